@@ -1,0 +1,29 @@
+package io.logwake.internal.sql;
+
+import org.jspecify.annotations.Nullable;
+
+/** The exact, already folded name of a relation. All identifiers reach SQL through this type. */
+public record Name(@Nullable String schema, String name) {
+  public static String quote(String identifier) {
+    return '"' + identifier.replace("\"", "\"\"") + '"';
+  }
+
+  /** A string literal, for the places where SQL takes no parameter. */
+  public static String literal(String text) {
+    return "'" + text.replace("'", "''") + "'";
+  }
+
+  /** This name, placed in {@code fallback} if it has no schema. */
+  public Name in(String fallback) {
+    return schema == null ? new Name(fallback, name) : this;
+  }
+
+  public String sql() {
+    return schema == null ? quote(name) : quote(schema) + "." + quote(name);
+  }
+
+  @Override
+  public String toString() {
+    return schema == null ? name : schema + "." + name;
+  }
+}

@@ -1,0 +1,33 @@
+package io.logwake.internal.sql.syntax;
+
+import static java.util.Objects.requireNonNull;
+
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** A value in a Logwake statement or call that is known no later than at execution. */
+public sealed interface Argument {
+  /** A {@link Long}, a {@link String}, or null. */
+  record Literal(@Nullable Object value) implements Argument {}
+
+  /** A parameter, by its number in the whole string. */
+  record Parameter(int number) implements Argument {}
+
+  /** Reads a parameter or a literal. A bare name reads as the string that would denote it. */
+  static Argument parse(Tokens tokens, Part part, String what) throws SQLException {
+    Token token = tokens.peek();
+    if (token.kind() == Token.Kind.PARAMETER) {
+      return new Parameter(requireNonNull(part.parameters().get(tokens.take().start())));
+    }
+    if (token.kind() == Token.Kind.STRING) {
+      return new Literal(tokens.take().content());
+    }
+    if (tokens.accept("NULL")) {
+      return new Literal(null);
+    }
+    if (token.isIdentifier()) {
+      return new Literal(tokens.take().text());
+    }
+    return new Literal(tokens.accept("-") ? -tokens.count(what) : tokens.count(what));
+  }
+}

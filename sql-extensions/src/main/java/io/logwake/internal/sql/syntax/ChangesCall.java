@@ -1,0 +1,162 @@
+package io.logwake.internal.sql.syntax;
+
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.Naming;
+import io.logwake.internal.sql.State;
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A call of {@code CHANGES} that stands where a table can.
+ *
+ * @param start the offset of the call in its statement
+ * @param end the offset after its closing bracket
+ * @param source the source, or null for {@code '*'}
+ * @param from a bookmark or a position; null reads this connection's watch
+ * @param options the named arguments
+ * @param aliased whether the statement gives the call a name of its own
+ */
+public record ChangesCall(
+    int start,
+    int end,
+    @Nullable Name source,
+    @Nullable Argument from,
+    Map<Option, Argument> options,
+    boolean aliased) {
+
+  /** The named arguments. */
+  public enum Option {
+    MAX_ROWS,
+    WAIT_MS,
+    NET
+  }
+
+  private static final Set<String> OPEN_QUERY = Set.of("SELECT", "DELETE", "UPDATE", "MERGE");
+  private static final Set<String> BEFORE_TABLE = Set.of("FROM", "JOIN", "USING", ",", "(");
+
+  /** The words that end a FROM clause. */
+  public static final Set<String> AFTER_FROM =
+      Set.of(
+          "WHERE",
+          "GROUP",
+          "HAVING",
+          "WINDOW",
+          "QUALIFY",
+          "ORDER",
+          "LIMIT",
+          "OFFSET",
+          "FETCH",
+          "FOR",
+          "UNION",
+          "EXCEPT",
+          "MINUS",
+          "INTERSECT",
+          "WHEN",
+          "WITH");
+
+  /** The words that may follow a table within a FROM clause, and so are no alias. */
+  public static final Set<String> JOINING =
+      Set.of("JOIN", "INNER", "LEFT", "RIGHT", "FULL", "CROSS", "NATURAL", "ON", "USING", "USE");
+
+  /** What one level of brackets is in the middle of. */
+  private enum Clause {
+    EXPRESSION,
+    QUERY,
+    FROM
+  }
+
+  /**
+   * The calls in a statement. A table or CTE named {@code changes} is never followed by a bracket
+   * in a FROM clause, so it is left alone.
+   */
+  public static List<ChangesCall> find(Part part, Naming naming) throws SQLException {
+    List<ChangesCall> calls = new ArrayList<>();
+    Tokens tokens = new Tokens(part.text(), naming);
+    Deque<Clause> outer = new ArrayDeque<>();
+    Clause clause = Clause.EXPRESSION;
+    int cases = 0;
+    while (!tokens.atEnd()) {
+      Token previous = tokens.peek(-1);
+      boolean tableMayStart =
+          clause == Clause.FROM
+              && previous.in(BEFORE_TABLE)
+              && !(previous.is("FROM") && tokens.peek(-2).is("DISTINCT"));
+      if (tableMayStart && tokens.sees("CHANGES", "(")) {
+        calls.add(parse(tokens, part));
+        continue;
+      }
+      Token token = tokens.take();
+      cases += token.is("CASE") ? 1 : token.is("END") && cases > 0 ? -1 : 0;
+      if (token.opens()) {
+        outer.push(clause);
+        clause = tableMayStart ? Clause.FROM : Clause.EXPRESSION;
+      } else if (token.closes()) {
+        clause = outer.isEmpty() ? Clause.EXPRESSION : outer.pop();
+      } else if (token.in(OPEN_QUERY)
+          || (token.in(AFTER_FROM) && cases == 0 && clause == Clause.FROM)) {
+        clause = token.is("WITH") && tokens.sees("TIME") ? clause : Clause.QUERY;
+      } else if (token.is("VALUES")) {
+        clause = Clause.EXPRESSION;
+      } else if (token.is("JOIN")
+          || (clause == Clause.QUERY
+              && (token.is("USING") || (token.is("FROM") && !previous.is("DISTINCT"))))) {
+        clause = Clause.FROM;
+      }
+    }
+    return calls;
+  }
+
+  private static ChangesCall parse(Tokens tokens, Part part) throws SQLException {
+    int start = tokens.take().start();
+    tokens.expect("(");
+    if (tokens.peek().kind() != Token.Kind.STRING) {
+      throw tokens.expected("the source's name as a string, as in CHANGES('orders', 'billing')");
+    }
+    String text = tokens.take().content();
+    Name source = text.trim().equals("*") ? null : source(text, tokens.naming());
+    Argument from = null;
+    Map<Option, Argument> options = new EnumMap<>(Option.class);
+    while (tokens.accept(",")) {
+      if (tokens.peek(1).is("=>")) {
+        Option option = option(tokens, options.keySet());
+        options.put(option, Argument.parse(tokens, part, "a whole number, TRUE, FALSE or ?"));
+      } else if (from == null && options.isEmpty()) {
+        from = Argument.parse(tokens, part, "a bookmark, a position or ?");
+      } else {
+        throw tokens.expected("max_rows =>, wait_ms => or net =>");
+      }
+    }
+    int end = tokens.peek().end();
+    tokens.expect(")");
+    Token next = tokens.peek();
+    boolean aliased = next.isIdentifier() && !next.in(AFTER_FROM) && !next.in(JOINING);
+    return new ChangesCall(start, end, source, from, options, aliased);
+  }
+
+  private static Name source(String text, Naming naming) throws SQLException {
+    Optional<Name> name = Tokens.nameIn(text, naming);
+    if (name.isEmpty()) {
+      throw State.UNKNOWN_SOURCE.error(
+          "The first argument of CHANGES is not a name; write it as in 'orders' or"
+              + " 'sales.\"Order Lines\"'");
+    }
+    return name.get();
+  }
+
+  private static Option option(Tokens tokens, Set<Option> seen) throws SQLException {
+    for (Option option : Option.values()) {
+      if (!seen.contains(option) && tokens.accept(option.name(), "=>")) {
+        return option;
+      }
+    }
+    throw tokens.expected("max_rows, wait_ms or net, each at most once");
+  }
+}

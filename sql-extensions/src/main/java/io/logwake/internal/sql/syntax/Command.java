@@ -1,0 +1,82 @@
+package io.logwake.internal.sql.syntax;
+
+import io.logwake.internal.sql.Name;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One of Logwake's own statements, parsed. */
+public sealed interface Command {
+  /** A source with the condition, as written, that picks its subset. */
+  record Subset(Name source, @Nullable String condition) {}
+
+  /** When a view is brought up to date. */
+  record Mode(boolean deferred, boolean full, @Nullable Duration every) {}
+
+  /** A statement about the named bookmark. */
+  sealed interface OnBookmark extends Command {
+    String name();
+  }
+
+  /** A statement about the named view, which may turn out to be the database's own. */
+  sealed interface OnView extends Command {
+    Name name();
+  }
+
+  record CreateBookmark(String name, boolean ifNotExists, List<Subset> sources, boolean snapshot)
+      implements OnBookmark {}
+
+  record AddSource(String name, Subset source, boolean snapshot) implements OnBookmark {}
+
+  record DropSource(String name, Name source) implements OnBookmark {}
+
+  record Reset(String name, boolean snapshot) implements OnBookmark {}
+
+  record ResetToPosition(String name, Argument position) implements OnBookmark {}
+
+  record ResetToTime(String name, String timestamp) implements OnBookmark {}
+
+  record SetMaxLag(String name, @Nullable Duration lag) implements OnBookmark {}
+
+  record DropBookmark(String name, boolean ifExists) implements OnBookmark {}
+
+  record LockBookmark(String name, boolean noWait) implements OnBookmark {}
+
+  record Acknowledge(String name, Argument position) implements OnBookmark {}
+
+  /** {@code ACKNOWLEDGE} with a scalar subquery, given as the statement that selects it. */
+  record AcknowledgeQuery(String name, Part query) implements OnBookmark {}
+
+  record Watch(Subset source, long buffer) implements Command {}
+
+  record Unwatch(Name source) implements Command {}
+
+  record SetOrigin(Argument origin) implements Command {}
+
+  record CreateChangeTable(Name name, boolean ifNotExists, Name source, Duration retain)
+      implements Command {}
+
+  record DropChangeTable(Name name, boolean ifExists) implements Command {}
+
+  record CreateView(
+      Name name,
+      boolean orReplace,
+      boolean ifNotExists,
+      List<String> columns,
+      @Nullable Mode mode,
+      String query)
+      implements Command {}
+
+  record AlterView(Name name, Mode mode) implements OnView {}
+
+  record RefreshView(Name name, boolean incremental) implements OnView {}
+
+  record DropView(Name name, boolean ifExists, boolean cascade) implements OnView {}
+
+  record ExplainView(Name name) implements OnView {}
+
+  record CheckView(Name name) implements OnView {}
+
+  /** A statement on a materialized view in a form that only the database itself has. */
+  record Native() implements Command {}
+}

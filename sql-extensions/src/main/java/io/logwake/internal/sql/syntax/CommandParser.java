@@ -1,0 +1,279 @@
+package io.logwake.internal.sql.syntax;
+
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.Naming;
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.syntax.Command.Mode;
+import io.logwake.internal.sql.syntax.Command.Subset;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+
+/** Parses the statements for which {@link Part#logwake} holds. */
+public final class CommandParser {
+  private static final long DEFAULT_BUFFER = 100_000;
+  private static final Duration DEFAULT_RETAIN = Duration.ofDays(7);
+  private static final Duration MAX_DURATION = Duration.ofDays(365_000);
+  private static final String BOOKMARK = "a bookmark's name";
+  private static final String SOURCE = "the name of a table or view";
+  private static final String VIEW = "a view's name";
+
+  private final Part part;
+  private final Tokens tokens;
+
+  private CommandParser(Part part, Naming naming) {
+    this.part = part;
+    this.tokens = new Tokens(part.text(), naming);
+  }
+
+  public static Command parse(Part part, Naming naming) throws SQLException {
+    CommandParser parser = new CommandParser(part, naming);
+    Command command = parser.command();
+    if (!(command instanceof Command.Native)) {
+      parser.tokens.expectEnd();
+    }
+    return command;
+  }
+
+  private Command command() throws SQLException {
+    return switch (tokens.take().upper()) {
+      case "CREATE" -> create();
+      case "ALTER" -> tokens.accept("BOOKMARK") ? alterBookmark() : alterView();
+      case "DROP" -> drop();
+      case "REFRESH" -> refresh();
+      case "EXPLAIN" -> new Command.ExplainView(view());
+      case "CHECK" -> new Command.CheckView(view());
+      case "ACKNOWLEDGE" -> acknowledge();
+      case "WATCH" -> watch();
+      case "UNWATCH" -> new Command.Unwatch(tokens.name(SOURCE));
+      case "LOCK" -> {
+        tokens.expect("BOOKMARK");
+        yield new Command.LockBookmark(tokens.identifier(BOOKMARK), tokens.accept("NOWAIT"));
+      }
+      default -> {
+        tokens.expect("CHANGE", "ORIGIN");
+        yield new Command.SetOrigin(argument(Token.Kind.STRING, "a string, ? or NULL"));
+      }
+    };
+  }
+
+  private Command create() throws SQLException {
+    if (tokens.accept("BOOKMARK")) {
+      boolean ifNotExists = tokens.accept("IF", "NOT", "EXISTS");
+      String name = tokens.identifier(BOOKMARK);
+      tokens.expect("FOR");
+      List<Subset> sources = new ArrayList<>();
+      do {
+        sources.add(subset());
+      } while (tokens.accept(","));
+      return new Command.CreateBookmark(name, ifNotExists, sources, withSnapshot());
+    }
+    if (tokens.accept("CHANGE")) {
+      tokens.expect("TABLE");
+      boolean ifNotExists = tokens.accept("IF", "NOT", "EXISTS");
+      Name name = tokens.name("a change table's name");
+      tokens.expect("FOR");
+      Name source = tokens.name(SOURCE);
+      Duration retain = tokens.accept("RETAIN") ? duration() : DEFAULT_RETAIN;
+      return new Command.CreateChangeTable(name, ifNotExists, source, retain);
+    }
+    return createView();
+  }
+
+  private Command createView() throws SQLException {
+    boolean orReplace = tokens.accept("OR", "REPLACE");
+    tokens.expect("MATERIALIZED", "VIEW");
+    boolean ifNotExists = tokens.accept("IF", "NOT", "EXISTS");
+    Name name = tokens.name(VIEW);
+    List<String> columns = new ArrayList<>();
+    if (tokens.accept("(")) {
+      do {
+        columns.add(tokens.identifier("a column's name"));
+      } while (tokens.accept(","));
+      tokens.expect(")");
+    }
+    Mode mode = tokens.sees("REFRESH") ? mode() : null;
+    if (mode == null && tokens.peek().in(Set.of("USING", "TABLESPACE", "WITH", "COMMENT"))) {
+      return new Command.Native();
+    }
+    tokens.expect("AS");
+    String query =
+        textUntil(
+            "a query", () -> tokens.sees("WITH", "DATA") || tokens.sees("WITH", "NO", "DATA"));
+    if (tokens.sees("WITH", "DATA", "AS") || tokens.sees("WITH", "DATA", "(")) {
+      query += " " + textUntil("a query", () -> false);
+    }
+    return mode == null && tokens.sees("WITH")
+        ? new Command.Native()
+        : new Command.CreateView(name, orReplace, ifNotExists, columns, mode, query);
+  }
+
+  private Mode mode() throws SQLException {
+    tokens.expect("REFRESH");
+    if (tokens.accept("IMMEDIATE")) {
+      return new Mode(false, false, null);
+    }
+    if (!tokens.accept("DEFERRED")) {
+      throw tokens.expected("IMMEDIATE or DEFERRED");
+    }
+    boolean full = !tokens.accept("INCREMENTAL") && tokens.accept("FULL");
+    return new Mode(true, full, tokens.accept("EVERY") ? duration() : null);
+  }
+
+  private Command alterView() throws SQLException {
+    Name name = view();
+    return tokens.sees("REFRESH") || tokens.atEnd()
+        ? new Command.AlterView(name, mode())
+        : new Command.Native();
+  }
+
+  private Command refresh() throws SQLException {
+    tokens.expect("MATERIALIZED", "VIEW");
+    tokens.accept("CONCURRENTLY");
+    Name name = tokens.name(VIEW);
+    if (tokens.sees("WITH")) {
+      return new Command.Native();
+    }
+    return new Command.RefreshView(name, !tokens.accept("FULL") && tokens.accept("INCREMENTAL"));
+  }
+
+  private Command alterBookmark() throws SQLException {
+    String name = tokens.identifier(BOOKMARK);
+    if (tokens.accept("ADD")) {
+      return new Command.AddSource(name, subset(), withSnapshot());
+    }
+    if (tokens.accept("DROP")) {
+      return new Command.DropSource(name, tokens.name(SOURCE));
+    }
+    if (tokens.accept("RESET", "TO", "TIMESTAMP")) {
+      tokens.accept("WITH", "TIME", "ZONE");
+      if (tokens.peek().kind() != Token.Kind.STRING) {
+        throw tokens.expected("a timestamp in quotes");
+      }
+      return new Command.ResetToTime(name, tokens.take().content());
+    }
+    if (tokens.accept("RESET", "TO")) {
+      return new Command.ResetToPosition(name, argument(Token.Kind.NUMBER, "a position"));
+    }
+    if (tokens.accept("RESET")) {
+      return new Command.Reset(name, withSnapshot());
+    }
+    if (tokens.accept("SET", "MAX", "LAG")) {
+      return new Command.SetMaxLag(name, tokens.accept("NONE") ? null : duration());
+    }
+    throw tokens.expected("ADD, DROP, RESET or SET MAX LAG");
+  }
+
+  private Command drop() throws SQLException {
+    if (tokens.accept("BOOKMARK")) {
+      boolean ifExists = tokens.accept("IF", "EXISTS");
+      return new Command.DropBookmark(tokens.identifier(BOOKMARK), ifExists);
+    }
+    boolean changeTable = tokens.accept("CHANGE");
+    tokens.expect(changeTable ? new String[] {"TABLE"} : new String[] {"MATERIALIZED", "VIEW"});
+    boolean ifExists = tokens.accept("IF", "EXISTS");
+    if (changeTable) {
+      return new Command.DropChangeTable(tokens.name("a change table's name"), ifExists);
+    }
+    Name name = tokens.name(VIEW);
+    return new Command.DropView(
+        name, ifExists, !tokens.accept("RESTRICT") && tokens.accept("CASCADE"));
+  }
+
+  private Command acknowledge() throws SQLException {
+    String name = tokens.identifier(BOOKMARK);
+    tokens.expect("THROUGH");
+    if (!tokens.sees("(")) {
+      return new Command.Acknowledge(
+          name, argument(Token.Kind.NUMBER, "a position, ? or a subquery in brackets"));
+    }
+    int from = tokens.index();
+    tokens.skipBrackets();
+    String query = "SELECT " + tokens.text(from, tokens.index());
+    return new Command.AcknowledgeQuery(
+        name,
+        new Part(
+            query,
+            "SELECT",
+            false,
+            part.mentionsChanges(),
+            true,
+            part.firstParameter(),
+            part.lastParameter()));
+  }
+
+  private Command watch() throws SQLException {
+    Subset source = subset();
+    if (!tokens.accept("BUFFER")) {
+      return new Command.Watch(source, DEFAULT_BUFFER);
+    }
+    long rows = tokens.count("a number of rows");
+    if (!tokens.accept("ROW")) {
+      tokens.expect("ROWS");
+    }
+    if (rows == 0) {
+      throw State.INVALID_ARGUMENT.error("A watch's BUFFER must hold at least 1 row");
+    }
+    return new Command.Watch(source, rows);
+  }
+
+  private Subset subset() throws SQLException {
+    Name source = tokens.name(SOURCE);
+    if (!tokens.accept("WHERE")) {
+      return new Subset(source, null);
+    }
+    BooleanSupplier ends =
+        () ->
+            tokens.sees(",")
+                || tokens.sees("WITH", "SNAPSHOT")
+                || (tokens.sees("BUFFER") && tokens.peek(1).kind() == Token.Kind.NUMBER);
+    return new Subset(source, textUntil("a condition", ends));
+  }
+
+  private String textUntil(String what, BooleanSupplier stop) throws SQLException {
+    int from = tokens.index();
+    tokens.skipUntil(stop);
+    if (tokens.index() == from && !tokens.sees("WITH", "DATA")) {
+      throw tokens.expected(what);
+    }
+    return tokens.text(from, tokens.index());
+  }
+
+  private Argument argument(Token.Kind literal, String what) throws SQLException {
+    Token.Kind kind = tokens.peek().kind();
+    if (kind != literal && kind != Token.Kind.PARAMETER && !tokens.sees("NULL")) {
+      throw tokens.expected(what);
+    }
+    return Argument.parse(tokens, part, what);
+  }
+
+  private Name view() throws SQLException {
+    tokens.expect("MATERIALIZED", "VIEW");
+    return tokens.name(VIEW);
+  }
+
+  private boolean withSnapshot() {
+    return tokens.accept("WITH", "SNAPSHOT");
+  }
+
+  private Duration duration() throws SQLException {
+    long amount = tokens.count("a duration, such as 7 DAYS");
+    Duration unit =
+        switch (tokens.peek().upper()) {
+          case "MILLISECOND", "MILLISECONDS" -> Duration.ofMillis(1);
+          case "SECOND", "SECONDS" -> Duration.ofSeconds(1);
+          case "MINUTE", "MINUTES" -> Duration.ofMinutes(1);
+          case "HOUR", "HOURS" -> Duration.ofHours(1);
+          case "DAY", "DAYS" -> Duration.ofDays(1);
+          default -> throw tokens.expected("MILLISECONDS, SECONDS, MINUTES, HOURS or DAYS");
+        };
+    tokens.take();
+    if (amount > MAX_DURATION.dividedBy(unit)) {
+      throw State.LIMIT.error("A duration may be at most " + MAX_DURATION.toDays() + " DAYS");
+    }
+    return unit.multipliedBy(amount);
+  }
+}

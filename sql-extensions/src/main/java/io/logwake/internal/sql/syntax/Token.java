@@ -1,0 +1,87 @@
+package io.logwake.internal.sql.syntax;
+
+import io.logwake.internal.sql.Naming;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** One token, with its offset in the text it came from and its spelling there. */
+public record Token(Kind kind, int start, String text) {
+  private static final Pattern UNICODE_ESCAPE =
+      Pattern.compile("\\\\(?:\\\\|\\+(\\p{XDigit}{6})|(\\p{XDigit}{4}))");
+
+  /** The classes of token. */
+  public enum Kind {
+    WORD,
+    QUOTED,
+    STRING,
+    NUMBER,
+    PARAMETER,
+    SYMBOL,
+    /** A string, quoted name or comment that runs to the end of the text. */
+    UNCLOSED,
+    END
+  }
+
+  public int end() {
+    return start + text.length();
+  }
+
+  /** Whether this is the given symbol, or the given unquoted word in any letter case. */
+  public boolean is(String spelling) {
+    return (kind == Kind.WORD || kind == Kind.SYMBOL) && text.equalsIgnoreCase(spelling);
+  }
+
+  /** Whether this is one of the upper-case words or symbols in {@code spellings}. */
+  public boolean in(Set<String> spellings) {
+    return (kind == Kind.WORD || kind == Kind.SYMBOL) && spellings.contains(upper());
+  }
+
+  public String upper() {
+    return text.toUpperCase(Locale.ROOT);
+  }
+
+  public boolean isIdentifier() {
+    return kind == Kind.WORD || kind == Kind.QUOTED;
+  }
+
+  public boolean opens() {
+    return is("(") || is("[") || is("{");
+  }
+
+  public boolean closes() {
+    return is(")") || is("]") || is("}");
+  }
+
+  /** The exact identifier that this token denotes. */
+  public String identifier(Naming naming) {
+    if (kind == Kind.WORD) {
+      return naming.fold(text);
+    }
+    return text.charAt(0) == '`' ? naming.fold(content()) : content();
+  }
+
+  /** The text between the quotes of a string or a quoted name. */
+  public String content() {
+    if (text.startsWith("$$")) {
+      return text.substring(2, text.length() - 2);
+    }
+    String quote = text.substring(text.length() - 1);
+    String content =
+        text.substring(text.indexOf(quote) + 1, text.length() - 1).replace(quote + quote, quote);
+    return text.regionMatches(true, 0, "U&", 0, 2) ? unescape(content) : content;
+  }
+
+  private static String unescape(String content) {
+    return UNICODE_ESCAPE
+        .matcher(content)
+        .replaceAll(
+            match -> {
+              String hex = match.group(1) != null ? match.group(1) : match.group(2);
+              int point = hex == null ? '\\' : Integer.parseInt(hex, 16);
+              return Matcher.quoteReplacement(
+                  Character.isValidCodePoint(point) ? Character.toString(point) : match.group());
+            });
+  }
+}
