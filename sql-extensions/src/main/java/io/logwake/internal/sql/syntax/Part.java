@@ -111,13 +111,18 @@ public record Part(
     return numbers;
   }
 
-  /** Every identifier in this statement, in upper case: a superset of the objects it names. */
-  public Set<String> names() {
+  /** Every identifier in this statement, folded: a superset of the objects it names. */
+  public Set<String> names(Naming naming) {
+    return namesIn(text, naming);
+  }
+
+  /** Every identifier in {@code text}, folded. */
+  public static Set<String> namesIn(String text, Naming naming) {
     Set<String> names = new HashSet<>();
     for (Lexer lexer = new Lexer(text); lexer.next(); ) {
       if (lexer.kind() == Token.Kind.WORD || lexer.kind() == Token.Kind.QUOTED) {
         Token token = new Token(lexer.kind(), 0, lexer.text());
-        names.add(token.identifier(Naming.STANDARD).toUpperCase(Locale.ROOT));
+        names.add(naming.key(token.identifier(naming)));
       }
     }
     return names;

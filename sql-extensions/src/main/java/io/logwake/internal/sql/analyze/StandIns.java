@@ -1,0 +1,78 @@
+package io.logwake.internal.sql.analyze;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.sql.SqlAggFunction;
+import org.apache.calcite.sql.SqlFunction;
+import org.apache.calcite.sql.SqlFunctionCategory;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlOperatorTable;
+import org.apache.calcite.sql.SqlSyntax;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.OperandTypes;
+import org.apache.calcite.sql.type.ReturnTypes;
+import org.apache.calcite.sql.type.SqlReturnTypeInference;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.validate.SqlNameMatcher;
+import org.apache.calcite.util.Optionality;
+import org.jspecify.annotations.Nullable;
+
+/** Declares the stand-in functions of a masked query to Calcite, as they are looked up. */
+final class StandIns implements SqlOperatorTable {
+  private static final SqlReturnTypeInference ANY = binding -> any(binding.getTypeFactory());
+
+  private final Map<String, SqlOperator> declared = new HashMap<>();
+
+  /** The type of every column and expression, so that Calcite finds nothing to cast or fold. */
+  static RelDataType any(RelDataTypeFactory types) {
+    return types.createTypeWithNullability(types.createSqlType(SqlTypeName.ANY), true);
+  }
+
+  @Override
+  public void lookupOperatorOverloads(
+      SqlIdentifier name,
+      @Nullable SqlFunctionCategory category,
+      SqlSyntax syntax,
+      List<SqlOperator> found,
+      SqlNameMatcher matcher) {
+    if (name.isSimple() && name.getSimple().startsWith("$")) {
+      found.add(declared.computeIfAbsent(name.getSimple(), StandIns::declare));
+    } else {
+      SqlStdOperatorTable.instance()
+          .lookupOperatorOverloads(name, category, syntax, found, matcher);
+    }
+  }
+
+  @Override
+  public List<SqlOperator> getOperatorList() {
+    return List.copyOf(declared.values());
+  }
+
+  private static SqlOperator declare(String name) {
+    if (!Character.isDigit(name.charAt(name.length() - 1))) {
+      return new SqlAggFunction(
+          name,
+          null,
+          SqlKind.OTHER_FUNCTION,
+          ANY,
+          null,
+          OperandTypes.VARIADIC,
+          SqlFunctionCategory.SYSTEM,
+          false,
+          false,
+          Optionality.FORBIDDEN) {};
+    }
+    return new SqlFunction(
+        name,
+        SqlKind.OTHER_FUNCTION,
+        name.startsWith("$C") ? ReturnTypes.BOOLEAN_FORCE_NULLABLE : ANY,
+        null,
+        OperandTypes.VARIADIC,
+        SqlFunctionCategory.SYSTEM);
+  }
+}

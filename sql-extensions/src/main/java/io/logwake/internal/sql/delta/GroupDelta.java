@@ -1,0 +1,145 @@
+package io.logwake.internal.sql.delta;
+
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.sql.plan.ColumnType;
+import io.logwake.internal.sql.plan.Input;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * GROUP BY and DISTINCT over {@link Totals}. COUNT, SUM and AVG follow from totals. MIN and MAX
+ * cannot be taken back, so a second set of totals counts each value in each group, and the result
+ * is one index lookup there. No aggregate reads the grouped rows again.
+ */
+final class GroupDelta {
+  private final Input.Grouping grouping;
+  private final String rows;
+  private final Workspace workspace;
+  private final Totals totals;
+  private final Map<List<Object>, Stage> counted = new HashMap<>();
+
+  private GroupDelta(Input.Grouping grouping, String rows, Workspace workspace) {
+    this.grouping = grouping;
+    this.rows = rows;
+    this.workspace = workspace;
+    this.totals = new Totals(rows, grouping.groups(), workspace);
+  }
+
+  /** Compiles a grouping whose rows change as the delta table {@code rows} says. */
+  static Stage compile(Input.Grouping grouping, String rows, Workspace workspace)
+      throws SQLException {
+    return new GroupDelta(grouping, rows, workspace).compile();
+  }
+
+  private Stage compile() throws SQLException {
+    Map<Integer, Integer> results = new HashMap<>();
+    Map<Integer, Integer> exposed = new HashMap<>();
+    for (int column = 0; column < grouping.groups(); column++) {
+      exposed.put(column, column);
+      // A group of 'a' and 'A' must show a spelling that one of its rows still has.
+      if (type(column).loose()) {
+        results.put(
+            column, totals.add(new Totals.Result(Workspace.column(column), extreme(column, ""))));
+      }
+    }
+    for (int i = 0; i < grouping.calls().size(); i++) {
+      results.put(grouping.groups() + i, totals.add(result(grouping.calls().get(i))));
+    }
+    results.forEach((column, result) -> exposed.put(column, totals.columnOf(result)));
+    return totals.compile("groups", exposed);
+  }
+
+  private Totals.Result result(Input.Call call) throws SQLException {
+    int column = call.argument();
+    if (column < 0) {
+      return new Totals.Result("COUNT(*)", "COALESCE(" + totals.count() + ", 0)");
+    }
+    String function = call.function() == Input.Aggregate.ONLY ? "MIN" : call.function().name();
+    String typedAs = function + "(" + Workspace.column(column) + ")";
+    return new Totals.Result(
+        typedAs,
+        switch (call.function()) {
+          case COUNT -> "COALESCE(" + count(column) + ", 0)";
+          case SUM -> sum(column);
+          case AVG ->
+              workspace
+                  .dialect()
+                  .average(sum(column), count(column), workspace.typeOver(rows, typedAs));
+          case MIN -> extreme(column, "");
+          case MAX -> extreme(column, " DESC");
+          // A scalar subquery fails on a second row, as the query itself would.
+          case ONLY -> "(SELECT DISTINCT " + valuesInGroup(counts(column, true)) + ")";
+        });
+  }
+
+  private String count(int column) {
+    return totals.total("CASE WHEN " + isSet(column) + " THEN w END");
+  }
+
+  private String sum(int column) {
+    List<String> parts =
+        workspace.dialect().summands(Workspace.column(column), type(column)).stream()
+            .map(summand -> totals.total(summand + " * w"))
+            .toList();
+    return "CASE WHEN "
+        + count(column)
+        + " > 0 THEN "
+        + workspace.dialect().sum(parts, type(column))
+        + " END";
+  }
+
+  private String extreme(int column, String direction) throws SQLException {
+    return "(SELECT "
+        + valuesInGroup(counts(column, false))
+        + IntStream.rangeClosed(0, grouping.groups())
+            .mapToObj(i -> "m." + Workspace.column(i) + direction)
+            .collect(joining(", ", " ORDER BY ", ""))
+        + " FETCH FIRST ROW ONLY)";
+  }
+
+  private String valuesInGroup(Stage counts) {
+    List<String> inGroup = totals.inGroup("m");
+    return "m."
+        + Workspace.column(grouping.groups())
+        + " FROM "
+        + counts.stored()
+        + " m"
+        + (inGroup.isEmpty() ? "" : " WHERE " + String.join(" AND ", inGroup));
+  }
+
+  /** The stage that counts how often each value of a column occurs in each group. */
+  private Stage counts(int column, boolean withNull) throws SQLException {
+    Stage stage = counted.get(List.<Object>of(column, withNull));
+    if (stage == null) {
+      List<String> columns = new ArrayList<>();
+      IntStream.range(0, grouping.groups()).mapToObj(Workspace::column).forEach(columns::add);
+      columns.add(Workspace.column(column));
+      if (type(column).loose()) {
+        columns.add(workspace.dialect().storedForm(Workspace.column(column)));
+      }
+      String select = Workspace.select("w", Workspace.named(columns)) + " FROM ";
+      String values = workspace.delta(select + "(" + workspace.definition(rows) + ") r");
+      String query =
+          select + Workspace.qualified(rows) + (withNull ? "" : " WHERE " + isSet(column));
+      workspace.query(
+          Step.When.ALWAYS, rows, values, query, "take the values that MIN or MAX chooses from");
+      stage = new Totals(values, columns.size(), workspace).compile("counts of values", Map.of());
+      counted.put(List.of(column, withNull), stage);
+    }
+    return stage;
+  }
+
+  /** Unlike IS NOT NULL, this holds for a row value with a NULL field, which aggregates count. */
+  private static String isSet(int column) {
+    return Workspace.column(column) + " IS DISTINCT FROM NULL";
+  }
+
+  private ColumnType type(int column) {
+    return workspace.types(rows).get(column);
+  }
+}

@@ -1,0 +1,225 @@
+package io.logwake.internal.sql.delta;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.delta.Step.When;
+import io.logwake.internal.sql.plan.Block;
+import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Expr.Ref;
+import io.logwake.internal.sql.render.Dialect;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Δ(R₁ ⋈ … ⋈ Rₙ) = Σᵢ R₁ ⋈ … ⋈ Rᵢ₋₁ ⋈ ΔRᵢ ⋈ old Rᵢ₊₁ ⋈ … ⋈ old Rₙ, where the tables hold the new
+ * rows, old R = R − ΔR, and the weights of joined rows multiply. If only one input changed, old and
+ * new are the same and the sum is a single flat join.
+ *
+ * <p>If several changed, the terms hold pairs of an old and a new row that never existed together.
+ * They cancel, but an expression could fail on them, so expressions wait until after netting.
+ */
+final class JoinDelta {
+  private static final Pattern COMPARISONS =
+      Pattern.compile(
+          "(?i)(?:[\\s()<>=!,]|\\b(?:AND|OR|NOT|BETWEEN|IS|NULL|DISTINCT|FROM|IN)\\b)*+");
+
+  private final Block block;
+  private final List<Stage> inputs;
+  private final Workspace workspace;
+
+  JoinDelta(Block block, List<Stage> inputs, Workspace workspace) {
+    this.block = block;
+    this.inputs = inputs;
+    this.workspace = workspace;
+  }
+
+  /** Adds the steps, and returns the delta table that they fill. */
+  String compile() throws SQLException {
+    String target = workspace.delta(whole(block.outputs(), Stage::definition, List.of()));
+    String load = whole(block.outputs(), Stage::stored, block.conditions());
+    workspace.query(When.LOAD, "", target, load, "first load or REFRESH: read all rows");
+    for (int i = 0; i < inputs.size(); i++) {
+      if (!othersOf(i).contains(inputs.get(i).delta())) {
+        term(i, When.ALONE, block, target);
+      }
+    }
+    if (inputs.size() > 1) {
+      together(target);
+    }
+    return target;
+  }
+
+  private void together(String target) throws SQLException {
+    List<Expr> late = block.conditions().stream().filter(c -> !isSafeOnAnyPair(c)).toList();
+    boolean direct = late.isEmpty() && block.outputs().stream().allMatch(Ref.class::isInstance);
+    List<Expr> carried =
+        Stream.concat(late.stream(), block.outputs().stream())
+            .<Expr>flatMap(Expr::refs)
+            .distinct()
+            .toList();
+    List<Expr> early = block.conditions().stream().filter(c -> !late.contains(c)).toList();
+    Block raw = direct ? block : new Block(block.inputs(), early, carried);
+    String definition = whole(raw.outputs(), Stage::definition, List.of());
+    String pairs = direct ? target : workspace.delta(definition);
+    for (int i = 0; i < inputs.size(); i++) {
+      term(i, When.TOGETHER, raw, pairs);
+    }
+    if (!direct) {
+      String netted = workspace.delta(definition);
+      workspace.add(
+          new Step(
+              Step.Kind.NET,
+              When.UPKEEP,
+              pairs,
+              netted,
+              List.of(),
+              List.of(),
+              "",
+              "net the joined rows"));
+      Function<Ref, String> columns = ref -> "t." + Workspace.column(carried.indexOf(ref));
+      String query =
+          Workspace.select("t.w", sql(block.outputs(), columns))
+              + " FROM "
+              + Workspace.qualified(netted)
+              + " t"
+              + where(late, columns);
+      workspace.query(
+          When.UPKEEP, netted, target, query, "evaluate expressions on the joined rows");
+    }
+  }
+
+  /** Whether a condition cannot fail merely because its rows never existed together. */
+  private static boolean isSafeOnAnyPair(Expr condition) {
+    if (condition.inputs().size() < 2) {
+      return true;
+    }
+    return condition instanceof Expr.Template template
+        && template.pieces().stream().allMatch(piece -> COMPARISONS.matcher(piece).matches())
+        && template.arguments().stream().allMatch(JoinDelta::isSafeOnAnyPair);
+  }
+
+  /** Adds the term of the sum in which input {@code changed} gives its delta. */
+  private void term(int changed, When when, Block join, String target) {
+    IntPredicate weighted = i -> i == changed || (when == When.TOGETHER && i > changed);
+    Function<Ref, String> columns =
+        ref -> {
+          Stage stage = inputs.get(ref.input());
+          return "t"
+              + ref.input()
+              + "."
+              + (weighted.test(ref.input())
+                  ? stage.deltaColumn(ref.column())
+                  : stage.storedColumn(ref.column()));
+        };
+    List<Dialect.Joined> tables = new ArrayList<>();
+    List<Expr> waiting = new ArrayList<>(join.conditions());
+    Set<Integer> visited = new HashSet<>();
+    StringJoiner weight = new StringJoiner(" * ");
+    StringJoiner strategy = new StringJoiner(", then ");
+    for (JoinOrder.Visit visit : JoinOrder.from(changed, join)) {
+      int i = visit.input();
+      Stage stage = inputs.get(i);
+      visited.add(i);
+      List<Expr> ready = waiting.stream().filter(c -> visited.containsAll(c.inputs())).toList();
+      waiting.removeAll(ready);
+      String table =
+          i == changed
+              ? Workspace.qualified(stage.delta())
+              : weighted.test(i) ? stage.before() : stage.stored();
+      List<String> conditions = ready.stream().map(c -> "(" + c.sql(columns) + ")").toList();
+      List<String> all =
+          stage.source() == null
+              ? List.of()
+              : stage.source().columnNames().stream().map(Name::quote).toList();
+      tables.add(new Dialect.Joined(table, "t" + i, weighted.test(i), all, conditions));
+      if (weighted.test(i)) {
+        weight.add("t" + i + ".w");
+      }
+      strategy.add(
+          i == changed
+              ? "take the change of " + stage.label()
+              : lookUp(stage, visit.lookup(), weighted.test(i)));
+    }
+    String query =
+        Workspace.select(weight.toString(), sql(join.outputs(), columns))
+            + " "
+            + workspace.dialect().join(tables);
+    String suffix =
+        inputs.size() == 1
+            ? ""
+            : when == When.ALONE ? " (if it changed alone)" : " (if others changed too)";
+    workspace.add(
+        new Step(
+            Step.Kind.QUERY,
+            when,
+            inputs.get(changed).delta(),
+            target,
+            othersOf(changed),
+            List.of(),
+            query,
+            strategy + suffix));
+  }
+
+  /** Arranges the indexes for a visit, and describes it. */
+  private String lookUp(Stage stage, List<Integer> lookup, boolean readsDelta) {
+    List<Integer> columns =
+        lookup.stream()
+            .filter(c -> workspace.types(stage.delta()).get(stage.deltaNumber(c)).indexable())
+            .toList();
+    if (columns.isEmpty()) {
+      return "scan "
+          + stage.label()
+          + " for each changed row, unless an index serves the condition";
+    }
+    List<Integer> inDelta = columns.stream().map(stage::deltaNumber).toList();
+    if (readsDelta) {
+      workspace.index(stage.delta(), inDelta);
+    }
+    if (stage.state() != null) {
+      workspace.index(stage.state(), inDelta);
+    } else {
+      workspace.want(requireNonNull(stage.source()), columns);
+    }
+    return "look up " + stage.label();
+  }
+
+  private List<String> othersOf(int input) {
+    return IntStream.range(0, inputs.size())
+        .filter(i -> i != input)
+        .mapToObj(i -> inputs.get(i).delta())
+        .distinct()
+        .toList();
+  }
+
+  /** The join over whole tables, in an order that the database chooses. */
+  private String whole(List<Expr> outputs, Function<Stage, String> table, List<Expr> conditions) {
+    Function<Ref, String> columns =
+        ref -> "t" + ref.input() + "." + inputs.get(ref.input()).storedColumn(ref.column());
+    return Workspace.select(Workspace.WEIGHT, Workspace.named(sql(outputs, columns)))
+        + IntStream.range(0, inputs.size())
+            .mapToObj(i -> table.apply(inputs.get(i)) + " t" + i)
+            .collect(joining(", ", " FROM ", ""))
+        + where(conditions, columns);
+  }
+
+  private static List<String> sql(List<Expr> expressions, Function<Ref, String> columns) {
+    return expressions.stream().map(expression -> expression.sql(columns)).toList();
+  }
+
+  private static String where(List<Expr> conditions, Function<Ref, String> columns) {
+    return conditions.isEmpty()
+        ? ""
+        : sql(conditions, columns).stream().collect(joining(") AND (", " WHERE (", ")"));
+  }
+}

@@ -1,0 +1,37 @@
+package io.logwake.internal.sql.delta;
+
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.sql.Name;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A compiled view. Its tables live in schema {@code logwake}.
+ *
+ * @param key the view's columns that identify a row; null if none do
+ * @param lookup the view's columns that need an index, for finding a row to remove
+ * @param grouped whether rows that are equal but differ in stored form may stand for each other
+ * @param wanted the indexes on sources that upkeep uses, or would use if they were there
+ */
+public record Program(
+    List<Storage> tables,
+    List<Step> steps,
+    @Nullable List<Integer> key,
+    List<Integer> lookup,
+    boolean grouped,
+    List<WantedIndex> wanted) {
+
+  /** A table with the columns of {@code definition}, and an index on each list of them. */
+  public record Storage(String name, String definition, Set<List<String>> indexes) {}
+
+  /** An index that the step numbered {@code step}, from 0, looks rows up by. */
+  public record WantedIndex(int step, Name table, List<String> columns, boolean present) {
+    public String sql() {
+      return "CREATE INDEX ON "
+          + table.sql()
+          + columns.stream().map(Name::quote).collect(joining(", ", " (", ")"));
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package io.logwake.internal.sql.delta;
+
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.plan.Block;
+import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Input;
+import io.logwake.internal.sql.plan.Relation;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Δ(source) = the transaction's captured rows, cut to the columns that the view uses, then netted.
+ * Cutting first makes an update of other columns cancel out.
+ */
+final class SourceDelta {
+  private SourceDelta() {}
+
+  static Stage compile(Relation source, int id, Block plan, Workspace workspace)
+      throws SQLException {
+    Input scan = new Input.Scan(source);
+    List<Integer> used =
+        plan.blocks()
+            .flatMap(
+                block -> block.refs().filter(ref -> block.inputs().get(ref.input()).equals(scan)))
+            .map(Expr.Ref::column)
+            .distinct()
+            .sorted()
+            .toList();
+    List<String> names = used.stream().map(source.columnNames()::get).map(Name::quote).toList();
+    Map<Integer, String> storedColumns = new HashMap<>();
+    Map<Integer, Integer> deltaColumns = new HashMap<>();
+    for (int i = 0; i < used.size(); i++) {
+      storedColumns.put(used.get(i), names.get(i));
+      deltaColumns.put(used.get(i), i);
+    }
+    String table = source.name().sql();
+    String delta =
+        workspace.delta(
+            Workspace.select(Workspace.WEIGHT, Workspace.named(names)) + " FROM " + table);
+    workspace.add(
+        new Step(
+            Step.Kind.INPUT,
+            Step.When.UPKEEP,
+            Integer.toString(id),
+            delta,
+            List.of(),
+            used,
+            "",
+            "net the changes of " + source.name()));
+    return new Stage(
+        source.name().toString(), table, table, storedColumns, delta, deltaColumns, null, source);
+  }
+}

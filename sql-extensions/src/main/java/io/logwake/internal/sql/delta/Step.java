@@ -1,0 +1,70 @@
+package io.logwake.internal.sql.delta;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * One step of a view's upkeep. Steps pass rows through <em>delta tables</em>, whose first column
+ * {@code w} is a row's weight: how many copies of it are added, or removed if negative. Delta
+ * tables are empty before and after each upkeep.
+ *
+ * @param source the delta table that is read; upkeep skips the step while that is empty
+ * @param target the table that is written; empty for the view's own
+ * @param others the deltas of a join's other inputs, for {@link When#ALONE} and {@link
+ *     When#TOGETHER}
+ * @param columns for INPUT, the source's columns that are kept; for APPLY, the columns of the index
+ *     that finds a row of the target
+ * @param query for QUERY, the SELECT whose rows are added to the target
+ * @param strategy what the step does, for EXPLAIN
+ */
+public record Step(
+    Kind kind,
+    When when,
+    String source,
+    String target,
+    List<String> others,
+    List<Integer> columns,
+    String query,
+    String strategy) {
+
+  /** What a step does. */
+  public enum Kind {
+    /** Nets the transaction's new changes to a source, whose id is {@code source}. */
+    INPUT,
+    /** Adds the rows of a query to a delta table. */
+    QUERY,
+    /** Copies a delta table, adding up the weights of rows with the same stored form. */
+    NET,
+    /** Nets a delta table, then removes and adds those rows in a stored table. */
+    APPLY
+  }
+
+  /**
+   * When a step runs. A load, which computes the view from nothing, skips no step for being empty.
+   */
+  public enum When {
+    ALWAYS,
+    LOAD,
+    UPKEEP,
+    /** In an upkeep in which none of the other inputs changed. */
+    ALONE,
+    /** In an upkeep in which another input changed too. */
+    TOGETHER
+  }
+
+  /** Whether this step runs in a load, or else in an upkeep where the given tables hold rows. */
+  public boolean runs(boolean load, Set<String> filled) {
+    if (load || when == When.LOAD) {
+      return load && (when == When.LOAD || when == When.ALWAYS);
+    }
+    if (kind != Kind.INPUT && !filled.contains(source)) {
+      return false;
+    }
+    return switch (when) {
+      case ALONE -> Collections.disjoint(others, filled);
+      case TOGETHER -> !Collections.disjoint(others, filled);
+      default -> true;
+    };
+  }
+}

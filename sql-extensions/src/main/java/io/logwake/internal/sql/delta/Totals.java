@@ -1,0 +1,154 @@
+package io.logwake.internal.sql.delta;
+
+import io.logwake.internal.sql.render.Dialect;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * A state table with one row for each group: its grouping columns, running totals, and results.
+ *
+ * <p>total(g) = old total(g) + Σ w · term, over the delta's rows in group g. The stage's own delta
+ * is the old row of each touched group with weight −1, and the new one with +1 unless it is empty.
+ */
+final class Totals {
+  /** A column of the state table: a query that gives its type, and its value over the totals. */
+  record Result(String typedAs, String value) {}
+
+  private final Workspace workspace;
+  private final String rows;
+  private final List<Integer> groups;
+  private final List<String> terms = new ArrayList<>(List.of("w"));
+  private final List<Result> results = new ArrayList<>();
+
+  /** Totals of the delta table {@code rows}, by its first {@code groups} columns. */
+  Totals(String rows, int groups, Workspace workspace) {
+    this.workspace = workspace;
+    this.rows = rows;
+    this.groups = IntStream.range(0, groups).boxed().toList();
+  }
+
+  /** The new number of rows in the group, for use in a result. */
+  String count() {
+    return total("w");
+  }
+
+  /** The new total of a weighted term, for use in a result. NULL until a term is not NULL. */
+  String total(String term) {
+    if (!terms.contains(term)) {
+      terms.add(term);
+    }
+    return "n." + Workspace.column(groups.size() + terms.indexOf(term));
+  }
+
+  /** A condition that a row of {@code alias} belongs to the group whose result is computed. */
+  List<String> inGroup(String alias) {
+    return same(alias, "n");
+  }
+
+  /** Adds a result, and returns its number for {@link #columnOf}. */
+  int add(Result result) {
+    results.add(result);
+    return results.size() - 1;
+  }
+
+  /** The state table's column for a result. Valid once all totals have been asked for. */
+  int columnOf(int result) {
+    return groups.size() + terms.size() + result;
+  }
+
+  /** Adds the tables and steps; {@code exposed} maps the stage's columns to the state table's. */
+  Stage compile(String label, Map<Integer, Integer> exposed) throws SQLException {
+    List<String> keys = groups.stream().map(Workspace::column).toList();
+    List<String> sums = new ArrayList<>(keys);
+    terms.forEach(term -> sums.add("SUM(" + term + ")"));
+    List<String> typed = new ArrayList<>(sums);
+    results.forEach(result -> typed.add(result.typedAs()));
+    String groupBy = keys.isEmpty() ? "" : " GROUP BY " + String.join(", ", keys);
+    String ofRows = " FROM (" + workspace.definition(rows) + ") r" + groupBy;
+    String definition = "SELECT " + String.join(", ", Workspace.named(typed)) + ofRows;
+    String state = workspace.state(definition);
+    String delta =
+        workspace.delta(Workspace.select(Workspace.WEIGHT, Workspace.named(typed)) + ofRows);
+    List<Integer> index = workspace.index(state, groups);
+    // With this index the database groups the delta as it reads it, and not in memory.
+    workspace.index(rows, groups);
+
+    String touched = " FROM " + Workspace.qualified(rows) + groupBy;
+    String old =
+        keys.isEmpty()
+            ? "FROM " + Workspace.qualified(state) + " s"
+            : workspace
+                .dialect()
+                .join(
+                    List.of(
+                        new Dialect.Joined(
+                            "(SELECT " + String.join(", ", keys) + touched + ")",
+                            "g",
+                            true,
+                            List.of(),
+                            List.of()),
+                        new Dialect.Joined(
+                            Workspace.qualified(state), "s", false, List.of(), same("s", "g"))));
+    workspace.query(
+        Step.When.UPKEEP,
+        rows,
+        delta,
+        "SELECT -1, s.* " + old,
+        "take the old rows of the touched " + label);
+    String changes = "SELECT " + String.join(", ", Workspace.named(sums)) + touched;
+    workspace.query(
+        Step.When.ALWAYS,
+        rows,
+        delta,
+        newRows(changes, state),
+        "add the change to the totals of the touched " + label);
+    workspace.apply(delta, state, index, "store the " + label);
+
+    Map<Integer, String> names = new HashMap<>();
+    exposed.forEach((column, stored) -> names.put(column, Workspace.column(stored)));
+    return new Stage(
+        label,
+        Workspace.qualified(state),
+        "(" + definition + ")",
+        names,
+        delta,
+        exposed,
+        state,
+        null);
+  }
+
+  private String newRows(String changes, String state) {
+    List<String> merged = new ArrayList<>();
+    List<String> row = new ArrayList<>();
+    for (int i = 0; i < groups.size() + terms.size(); i++) {
+      String c = Workspace.column(i);
+      String sum = i < groups.size() ? "" : "s." + c + " + g." + c + ", ";
+      merged.add("COALESCE(" + sum + "s." + c + ", g." + c + ")");
+      row.add("n." + c);
+    }
+    results.forEach(result -> row.add(result.value()));
+    return Workspace.select("1", row)
+        + " FROM (SELECT "
+        + String.join(", ", Workspace.named(merged))
+        + " FROM ("
+        + changes
+        + ") g LEFT JOIN "
+        + Workspace.qualified(state)
+        + " s ON "
+        + (groups.isEmpty() ? "TRUE" : String.join(" AND ", same("s", "g")))
+        + ") n"
+        // Adding 0 keeps the database from pushing the test into the derived table.
+        + (groups.isEmpty() ? "" : " WHERE " + count() + " + 0 <> 0");
+  }
+
+  private List<String> same(String left, String right) {
+    return groups.stream()
+        .map(Workspace::column)
+        .map(c -> workspace.dialect().same(left + "." + c, right + "." + c))
+        .toList();
+  }
+}

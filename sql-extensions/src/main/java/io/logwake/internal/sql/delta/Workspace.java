@@ -1,0 +1,139 @@
+package io.logwake.internal.sql.delta;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.sql.plan.ColumnType;
+import io.logwake.internal.sql.plan.Relation;
+import io.logwake.internal.sql.render.Dialect;
+import io.logwake.internal.sql.render.Lookup;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The tables and steps of a program while its stages add to them. */
+final class Workspace {
+  static final String WEIGHT = "CAST(1 AS BIGINT) AS w";
+
+  private final String prefix;
+  private final Lookup lookup;
+  private final Map<String, Program.Storage> tables = new LinkedHashMap<>();
+  private final Map<String, List<ColumnType>> types = new HashMap<>();
+  private final List<Step> steps = new ArrayList<>();
+  private final List<Program.WantedIndex> wanted = new ArrayList<>();
+
+  Workspace(String prefix, Lookup lookup) {
+    this.prefix = prefix;
+    this.lookup = lookup;
+  }
+
+  static String qualified(String table) {
+    return "logwake." + table;
+  }
+
+  /** The name of a column in a delta or state table. */
+  static String column(int number) {
+    return "c" + number;
+  }
+
+  /** The expressions as a select list that names them as columns. */
+  static List<String> named(List<String> expressions) {
+    return IntStream.range(0, expressions.size())
+        .mapToObj(i -> expressions.get(i) + " AS " + column(i))
+        .toList();
+  }
+
+  static String select(String first, List<String> rest) {
+    return "SELECT " + Stream.concat(Stream.of(first), rest.stream()).collect(joining(", "));
+  }
+
+  Dialect dialect() {
+    return lookup.dialect();
+  }
+
+  /** Adds a state table with the columns of {@code definition}. */
+  String state(String definition) throws SQLException {
+    return table(definition, lookup.types(definition));
+  }
+
+  /**
+   * Adds a delta table with the columns of {@code definition}, of which the first is the weight.
+   */
+  String delta(String definition) throws SQLException {
+    List<ColumnType> all = lookup.types(definition);
+    return table(definition, all.subList(1, all.size()));
+  }
+
+  private String table(String definition, List<ColumnType> columns) {
+    String name = prefix + tables.size();
+    tables.put(name, new Program.Storage(name, definition, new LinkedHashSet<>()));
+    types.put(name, columns);
+    return name;
+  }
+
+  /** A query with the table's columns that is valid before the table exists. */
+  String definition(String table) {
+    return requireNonNull(tables.get(table)).definition();
+  }
+
+  /** The types of a table's columns, without the weight. */
+  List<ColumnType> types(String table) {
+    return requireNonNull(types.get(table));
+  }
+
+  /** The type of an aggregate over a table. */
+  ColumnType typeOver(String table, String aggregate) throws SQLException {
+    return lookup.types("SELECT " + aggregate + " FROM (" + definition(table) + ") r").get(0);
+  }
+
+  /** Indexes those of the columns that can be, and returns them. */
+  List<Integer> index(String table, List<Integer> columns) {
+    List<Integer> usable = indexable(table, columns);
+    if (!usable.isEmpty()) {
+      requireNonNull(tables.get(table))
+          .indexes()
+          .add(usable.stream().map(Workspace::column).toList());
+    }
+    return usable;
+  }
+
+  List<Integer> indexable(String table, List<Integer> columns) {
+    return columns.stream().filter(column -> types(table).get(column).indexable()).toList();
+  }
+
+  /** Notes that the next step looks up rows of a source by these columns. */
+  void want(Relation source, List<Integer> columns) {
+    Optional<List<Integer>> existing =
+        source.indexes().stream()
+            .map(index -> index.stream().takeWhile(columns::contains).toList())
+            .filter(prefix -> !prefix.isEmpty())
+            .max(Comparator.comparing(List::size));
+    List<String> names = existing.orElse(columns).stream().map(source.columnNames()::get).toList();
+    wanted.add(new Program.WantedIndex(steps.size(), source.name(), names, existing.isPresent()));
+  }
+
+  void add(Step step) {
+    steps.add(step);
+  }
+
+  void query(Step.When when, String source, String target, String query, String strategy) {
+    add(new Step(Step.Kind.QUERY, when, source, target, List.of(), List.of(), query, strategy));
+  }
+
+  void apply(String delta, String target, List<Integer> index, String strategy) {
+    add(new Step(Step.Kind.APPLY, Step.When.ALWAYS, delta, target, List.of(), index, "", strategy));
+  }
+
+  Program program(@Nullable List<Integer> key, List<Integer> index, boolean grouped) {
+    return new Program(List.copyOf(tables.values()), steps, key, index, grouped, wanted);
+  }
+}

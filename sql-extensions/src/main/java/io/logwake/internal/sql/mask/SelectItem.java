@@ -1,0 +1,78 @@
+package io.logwake.internal.sql.mask;
+
+import io.logwake.internal.sql.Naming;
+import io.logwake.internal.sql.syntax.Token;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** An expression of a select list, and the {@link Naming#key key} of its alias if it has one. */
+record SelectItem(Span expression, @Nullable String alias) {
+  private static final Set<String> NEVER_ALIAS =
+      Set.of("END", "NULL", "TRUE", "FALSE", "UNKNOWN", "ARRAY");
+  private static final Set<String> UNITS =
+      Set.of("YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND");
+
+  /** Pairs of words that can end an expression. */
+  private static final Set<String> ENDINGS =
+      Set.of(
+          "DOUBLE PRECISION",
+          "CHARACTER VARYING",
+          "CHAR VARYING",
+          "BINARY VARYING",
+          "LARGE OBJECT",
+          "TIME ZONE",
+          "AT LOCAL",
+          "IS JSON",
+          "NOT JSON",
+          "FORMAT JSON",
+          "JSON VALUE",
+          "JSON OBJECT",
+          "JSON SCALAR",
+          "UNIQUE KEYS");
+
+  static SelectItem of(Span item) {
+    int last = item.size() - 1;
+    if (item.get(last - 1).is("AS")) {
+      return new SelectItem(item.slice(0, last - 1).bare(), item.key(last));
+    }
+    return last > 0 && isAlias(item, last)
+        ? new SelectItem(item.slice(0, last).bare(), item.key(last))
+        : new SelectItem(item.bare(), null);
+  }
+
+  private static boolean isAlias(Span item, int last) {
+    Token word = item.get(last);
+    Token previous = item.get(last - 1);
+    if (!word.isIdentifier() || word.in(NEVER_ALIAS)) {
+      return false;
+    }
+    if (previous.kind() == Token.Kind.SYMBOL && !previous.closes()) {
+      return false;
+    }
+    boolean previousIsColumn = last == 1 || item.get(last - 2).is(".");
+    if (previous.is("NOT") || (!previousIsColumn && previous.in(ScalarMasker.BEFORE_OPERAND))) {
+      return ENDINGS.contains(item.get(last - 2).upper() + " " + previous.upper());
+    }
+    if (previous.is("ZONE") && item.get(last - 3).is("AT")) {
+      return false;
+    }
+    if (word.in(UNITS) && item.find(i -> item.get(i).is("INTERVAL")) < last) {
+      return false;
+    }
+    return previousIsColumn || !ENDINGS.contains(previous.upper() + " " + word.upper());
+  }
+
+  boolean isStar() {
+    return expression.get(expression.size() - 1).is("*");
+  }
+
+  /** The name by which an enclosing query can refer to this item. */
+  Optional<String> name() {
+    int size = expression.size();
+    if (alias == null && expression.get(0).isIdentifier() && expression.nameLength(0) == size) {
+      return Optional.of(expression.key(size - 1));
+    }
+    return Optional.ofNullable(alias);
+  }
+}

@@ -1,0 +1,28 @@
+package io.logwake.internal.sql.render;
+
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.Naming;
+import io.logwake.internal.sql.plan.ColumnType;
+import io.logwake.internal.sql.plan.Relation;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/** The questions that the compiler asks of the database. It opens no connection itself. */
+public interface Lookup {
+  /** A user's function or aggregate. */
+  record Routine(Name name, boolean aggregate, boolean deterministic) {}
+
+  Naming naming();
+
+  Dialect dialect();
+
+  /** The table or Logwake view that {@code name} denotes; an error if it is anything else. */
+  Relation relation(Name name) throws SQLException;
+
+  /** The user's routine that {@code name} denotes, if any. */
+  Optional<Routine> routine(Name name) throws SQLException;
+
+  /** The types of a query's columns. The query is not run. */
+  List<ColumnType> types(String query) throws SQLException;
+}
