@@ -1,0 +1,54 @@
+package io.logwake.internal.catalog;
+
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.db.Sql;
+import io.logwake.internal.sql.State;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The version of what Logwake stores. */
+public final class Format {
+  public static final int VERSION = 1;
+
+  private Format() {}
+
+  /** Fails if the installed schema was written by a newer Logwake. */
+  public static void check(Sql sql) throws SQLException {
+    long stored = sql.number("SELECT MAX(version) FROM logwake.format").orElse(0L);
+    if (stored > VERSION) {
+      throw State.NEWER_FORMAT.error(
+          "Schema logwake has format version "
+              + stored
+              + ", but this driver knows only up to "
+              + VERSION
+              + "; upgrade the Logwake driver");
+    }
+  }
+
+  /** A new id for a source, holder or view. Ids rise and are not reused. */
+  public static int nextId(Sql sql) throws SQLException {
+    sql.run("UPDATE logwake.format SET last_id = last_id + 1");
+    return sql.number("SELECT last_id FROM logwake.format").orElseThrow().intValue();
+  }
+
+  /** A list as stored: in brackets, so that an empty one is not NULL in any SQL mode. */
+  static @Nullable String encode(@Nullable List<?> list) {
+    return list == null ? null : list.stream().map(String::valueOf).collect(joining(",", "[", "]"));
+  }
+
+  static List<String> words(String stored) {
+    return stored.length() == 2
+        ? List.of()
+        : List.of(stored.substring(1, stored.length() - 1).split(",", -1));
+  }
+
+  static List<Integer> numbers(String stored) {
+    return words(stored).stream().map(Integer::valueOf).toList();
+  }
+
+  static @Nullable List<Integer> key(@Nullable String stored) {
+    return stored == null ? null : numbers(stored);
+  }
+}

@@ -1,0 +1,29 @@
+package io.logwake.internal.catalog;
+
+import io.logwake.internal.sql.Name;
+
+/**
+ * Something that keeps records in the log: a bookmark, a watch or a change table.
+ *
+ * @param name for a watch, the token of its connection
+ * @param position the last position handled
+ * @param capacity a watch's buffer in rows, or a change table's retention in milliseconds
+ */
+public record Holder(
+    int id, Kind kind, Name name, long position, long capacity, boolean overflowed) {
+  /** The kinds of holder. */
+  public enum Kind {
+    BOOKMARK,
+    WATCH,
+    CHANGE_TABLE
+  }
+
+  /** How messages refer to it. */
+  public String describe() {
+    return switch (kind) {
+      case BOOKMARK -> "bookmark " + name;
+      case WATCH -> "a connection's watch";
+      case CHANGE_TABLE -> "change table " + name;
+    };
+  }
+}

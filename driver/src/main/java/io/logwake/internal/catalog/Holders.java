@@ -1,0 +1,128 @@
+package io.logwake.internal.catalog;
+
+import io.logwake.internal.db.Sql;
+import io.logwake.internal.sql.Name;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The catalog's rows for holders and their subscriptions. */
+public record Holders(Sql sql) {
+  public List<Holder> all() throws SQLException {
+    return where("TRUE");
+  }
+
+  public Optional<Holder> find(int id) throws SQLException {
+    return where("id = ?", id).stream().findFirst();
+  }
+
+  /** The bookmark or change table of that name, or the watches of that connection. */
+  public List<Holder> named(Holder.Kind kind, Name name) throws SQLException {
+    return where(
+        "name = ? AND kind = ? AND schema_name IS NOT DISTINCT FROM ?",
+        name.name(),
+        kind.name(),
+        name.schema());
+  }
+
+  public List<Holder> of(Source source) throws SQLException {
+    return where(
+        "id IN (SELECT holder_id FROM logwake.subscription WHERE source_id = ?)", source.id());
+  }
+
+  private List<Holder> where(String condition, @Nullable Object... parameters) throws SQLException {
+    return sql.list(
+        "SELECT id, kind, schema_name, name, acknowledged, capacity, overflowed FROM logwake.holder WHERE "
+            + condition
+            + " ORDER BY id",
+        row ->
+            new Holder(
+                row.getInt(1),
+                Holder.Kind.valueOf(row.getString(2)),
+                new Name(row.getString(3), row.getString(4)),
+                row.getLong(5),
+                row.getLong(6),
+                row.getBoolean(7)),
+        parameters);
+  }
+
+  public int add(Holder.Kind kind, Name name, long position, long capacity) throws SQLException {
+    int id = Format.nextId(sql);
+    sql.run(
+        "INSERT INTO logwake.holder(id, kind, schema_name, name, acknowledged, capacity) VALUES (?, ?, ?, ?, ?, ?)",
+        id,
+        kind.name(),
+        name.schema(),
+        name.name(),
+        position,
+        capacity);
+    return id;
+  }
+
+  public void move(int id, long position) throws SQLException {
+    sql.run("UPDATE logwake.holder SET acknowledged = ? WHERE id = ?", position, id);
+  }
+
+  /** Removes a holder, and the relation if it is a change table. */
+  public void remove(Holder holder) throws SQLException {
+    if (holder.kind() == Holder.Kind.CHANGE_TABLE) {
+      sql.run("DROP VIEW IF EXISTS " + holder.name().sql() + " CASCADE");
+    }
+    sql.run("DELETE FROM logwake.holder WHERE id = ?", holder.id());
+    sql.run("DELETE FROM logwake.subscription WHERE holder_id = ?", holder.id());
+  }
+
+  public List<Subscription> subscriptions(int holder) throws SQLException {
+    return sql
+        .list(
+            "SELECT source_id, subset, test_after, test_before, since, snapshot_txn, snapshot_end"
+                + " FROM logwake.subscription WHERE holder_id = ? ORDER BY source_id",
+            this::subscription,
+            holder)
+        .stream()
+        .flatMap(Optional::stream)
+        .toList();
+  }
+
+  public Optional<Subscription> subscription(int holder, Source source) throws SQLException {
+    return subscriptions(holder).stream().filter(s -> s.source().id() == source.id()).findFirst();
+  }
+
+  /** Empty if the source was dropped since the row was read. */
+  private Optional<Subscription> subscription(ResultSet row) throws SQLException {
+    Optional<Source> source = new Sources(sql).find(row.getInt(1));
+    String subset = row.getString(2);
+    Subscription.Filter filter =
+        subset == null ? null : new Subscription.Filter(subset, row.getString(3), row.getString(4));
+    return source.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new Subscription(source.get(), filter, row.getLong(5), row.getLong(6), row.getLong(7)));
+  }
+
+  /** Adds the subscription, in place of any to the same source. */
+  public void subscribe(int holder, Subscription subscription) throws SQLException {
+    unsubscribe(holder, subscription.source());
+    Subscription.Filter filter = subscription.filter();
+    sql.run(
+        "INSERT INTO logwake.subscription(holder_id, source_id, subset, test_after, test_before,"
+            + " since, snapshot_txn, snapshot_end) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        holder,
+        subscription.source().id(),
+        filter == null ? null : filter.text(),
+        filter == null ? null : filter.after(),
+        filter == null ? null : filter.before(),
+        subscription.since(),
+        subscription.snapshot(),
+        subscription.snapshotEnd());
+  }
+
+  public void unsubscribe(int holder, Source source) throws SQLException {
+    sql.run(
+        "DELETE FROM logwake.subscription WHERE holder_id = ? AND source_id = ?",
+        holder,
+        source.id());
+  }
+}

@@ -1,0 +1,172 @@
+package io.logwake.internal.catalog;
+
+import io.logwake.internal.db.Backend;
+import io.logwake.internal.db.SchemaChange;
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.Naming;
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.syntax.Part;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Stands between the database's own DDL and capture: refuses it, or takes dependents along. */
+public final class SchemaGuard {
+  private static final String DROP_FIRST = "drop those first, or use CASCADE";
+
+  /** What is left to do: a statement to send, or nothing but an update count to report. */
+  public record Rest(@Nullable String statement, long count) {}
+
+  private final Backend backend;
+  private final Dependents dependents;
+
+  public SchemaGuard(Backend backend) {
+    this.backend = backend;
+    this.dependents = new Dependents(backend);
+  }
+
+  /** Prepares for a statement on a database that has Logwake's schema. */
+  public Rest admit(Part part) throws SQLException {
+    Rest unchanged = new Rest(part.text(), 0);
+    SchemaChange change = backend.schemaChange(part).orElse(null);
+    if (change instanceof SchemaChange.Truncate truncate) {
+      refuseIfOwn(truncate.table(), "truncate");
+      Optional<Source> source = new Sources(backend.sql()).find(truncate.table());
+      if (source.isPresent()) {
+        backend.transactions().beforeDdl();
+        return new Rest(
+            null, backend.log().truncate(source.get().id(), truncate.restartIdentity()));
+      }
+    } else if (change instanceof SchemaChange.Reshape reshape) {
+      refuseIfOwn(reshape.relation(), "alter");
+      dependents.refuseIfAny(
+          reshape.relation(), "alter", "drop those, alter the table, and create them again");
+    } else if (change instanceof SchemaChange.Drop drop) {
+      return drop(drop).orElse(unchanged);
+    } else if (change instanceof SchemaChange.DropSchema drop) {
+      return dropSchema(drop) ? new Rest(null, 0) : unchanged;
+    } else if (change instanceof SchemaChange.DropNamed drop) {
+      refuseIfNamed(drop.name());
+    } else if (change instanceof SchemaChange.DropEverything) {
+      backend.transactions().beforeDdl();
+      backend.uninstall();
+    }
+    return unchanged;
+  }
+
+  private Optional<Rest> drop(SchemaChange.Drop drop) throws SQLException {
+    List<Name> ours = new ArrayList<>();
+    for (Name relation : drop.relations()) {
+      if (!drop.cascade() || isInternal(relation.schema())) {
+        refuseIfOwn(relation, "drop");
+        dependents.refuseIfAny(relation, "drop", DROP_FIRST);
+      } else if (relations().contains(relation)) {
+        ours.add(relation);
+      }
+    }
+    if (ours.isEmpty()) {
+      return Optional.empty();
+    }
+    takeAlong(ours);
+    List<Name> left = new ArrayList<>();
+    for (Name relation : drop.relations()) {
+      backend.metadata().resolve(relation).ifPresent(left::add);
+    }
+    return Optional.of(new Rest(left.isEmpty() ? null : drop.without().apply(left), 0));
+  }
+
+  /** Returns true if the schema was Logwake's own, and is gone. */
+  private boolean dropSchema(SchemaChange.DropSchema drop) throws SQLException {
+    boolean internal = isInternal(drop.schema());
+    List<Name> ours =
+        relations().stream().filter(name -> drop.schema().equals(name.schema())).toList();
+    if (!drop.cascade() && (internal || !ours.isEmpty())) {
+      throw State.WOULD_BREAK.error(
+          "Cannot drop or rename schema "
+              + drop.schema()
+              + ", because Logwake uses "
+              + (internal ? "it" : ours.get(0))
+              + "; DROP SCHEMA … CASCADE takes Logwake's objects along");
+    }
+    if (internal) {
+      backend.transactions().beforeDdl();
+      backend.uninstall();
+    } else if (!ours.isEmpty()) {
+      takeAlong(ours);
+    }
+    return internal;
+  }
+
+  private void takeAlong(List<Name> relations) throws SQLException {
+    backend.transactions().beforeDdl();
+    backend.define(
+        () -> {
+          for (Name relation : relations) {
+            dependents.drop(relation);
+          }
+        });
+  }
+
+  /** Every source, view and change table. */
+  private List<Name> relations() throws SQLException {
+    return Stream.of(
+            new Sources(backend.sql()).all().stream().map(Source::name),
+            new Views(backend.sql()).all().stream().map(View::name),
+            new Holders(backend.sql())
+                .all().stream().map(Holder::name).filter(name -> name.schema() != null))
+        .flatMap(names -> names)
+        .distinct()
+        .toList();
+  }
+
+  private void refuseIfOwn(Name relation, String action) throws SQLException {
+    String refusal = "Cannot " + action + " " + relation + ", which is ";
+    if (isInternal(relation.schema())) {
+      throw State.WOULD_BREAK.error(
+          refusal + "Logwake's own; DROP SCHEMA logwake CASCADE removes all of Logwake");
+    }
+    if (new Views(backend.sql()).find(relation).isPresent()) {
+      throw State.WOULD_BREAK.error(
+          refusal + "a Logwake view; change its tables, or use DROP MATERIALIZED VIEW");
+    }
+    if (!new Holders(backend.sql()).named(Holder.Kind.CHANGE_TABLE, relation).isEmpty()) {
+      throw State.WOULD_BREAK.error(refusal + "a change table; use DROP CHANGE TABLE");
+    }
+  }
+
+  private void refuseIfNamed(String name) throws SQLException {
+    Naming naming = backend.metadata().naming();
+    Map<String, String> users = new LinkedHashMap<>();
+    for (View view : new Views(backend.sql()).all()) {
+      users.put(view.query(), "view " + view.name());
+    }
+    Holders holders = new Holders(backend.sql());
+    for (Holder holder : holders.all()) {
+      for (Subscription subscription : holders.subscriptions(holder.id())) {
+        if (subscription.filter() != null) {
+          users.put(subscription.filter().text(), holder.describe());
+        }
+      }
+    }
+    for (Map.Entry<String, String> user : users.entrySet()) {
+      if (Part.namesIn(user.getKey(), naming).contains(naming.key(name))) {
+        throw State.WOULD_BREAK.error(
+            "Cannot drop or replace "
+                + name
+                + ", because "
+                + user.getValue()
+                + " names it; drop that first");
+      }
+    }
+  }
+
+  private boolean isInternal(@Nullable String schema) {
+    Naming naming = backend.metadata().naming();
+    return schema != null && naming.same(schema, naming.fold("logwake"));
+  }
+}

@@ -1,0 +1,35 @@
+package io.logwake.internal.catalog;
+
+import io.logwake.internal.sql.Name;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A captured table or view.
+ *
+ * @param key the columns that pair an old row with a new one; null if it has no key
+ * @param logged whether anything holds its log; if not, only views use its changes
+ */
+public record Source(
+    int id,
+    Name name,
+    List<String> columns,
+    @Nullable List<Integer> key,
+    Phase phase,
+    boolean logged) {
+
+  /** The SQL name of its log table. */
+  public String log() {
+    return "logwake.log_" + id;
+  }
+
+  /** The log column that holds a source column after the change. */
+  public static String after(int column) {
+    return "c" + column;
+  }
+
+  /** The log column that holds a source column before the change. */
+  public static String before(int column) {
+    return "o" + column;
+  }
+}

@@ -1,0 +1,106 @@
+package io.logwake.internal.catalog;
+
+import io.logwake.internal.db.Sql;
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.plan.Relation;
+import java.sql.SQLException;
+import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The catalog's rows for sources. */
+public record Sources(Sql sql) {
+  /**
+   * How far back a source's log reaches.
+   *
+   * @param purged no record of the source at or before this position is left
+   * @param purgedTime the time of the last purged record, if there was one
+   */
+  public record Horizon(long purged, @Nullable OffsetDateTime purgedTime) {}
+
+  public List<Source> all() throws SQLException {
+    return where("TRUE");
+  }
+
+  public Optional<Source> find(Name name) throws SQLException {
+    return where(
+            "schema_name = ? AND table_name = ? AND phase = 'ACTIVE'", name.schema(), name.name())
+        .stream()
+        .findFirst();
+  }
+
+  public Optional<Source> find(int id) throws SQLException {
+    return where("id = ?", id).stream().findFirst();
+  }
+
+  private List<Source> where(String condition, @Nullable Object... parameters) throws SQLException {
+    return sql.list(
+        "SELECT id, schema_name, table_name, key_columns, phase, logged FROM logwake.source_def WHERE "
+            + condition
+            + " ORDER BY id",
+        row ->
+            new Source(
+                row.getInt(1),
+                new Name(row.getString(2), row.getString(3)),
+                columns(row.getInt(1)),
+                Format.key(row.getString(4)),
+                Phase.valueOf(row.getString(5)),
+                row.getBoolean(6)),
+        parameters);
+  }
+
+  private List<String> columns(int source) throws SQLException {
+    return sql.list(
+        "SELECT name FROM logwake.source_column WHERE source_id = ? ORDER BY ordinal",
+        row -> row.getString(1),
+        source);
+  }
+
+  /** Adds a STARTING source whose log begins after {@code position}. */
+  public int add(Relation relation, long position) throws SQLException {
+    int id = Format.nextId(sql);
+    sql.run(
+        "INSERT INTO logwake.source_def(id, schema_name, table_name, key_columns) VALUES (?, ?, ?, ?)",
+        id,
+        relation.name().schema(),
+        relation.name().name(),
+        Format.encode(relation.key()));
+    for (int i = 0; i < relation.columns().size(); i++) {
+      sql.run(
+          "INSERT INTO logwake.source_column(source_id, ordinal, name) VALUES (?, ?, ?)",
+          id,
+          i,
+          relation.columns().get(i).name());
+    }
+    sql.run("INSERT INTO logwake.source_log(source_id, purged) VALUES (?, ?)", id, position);
+    return id;
+  }
+
+  public void set(int id, Phase phase, boolean logged) throws SQLException {
+    sql.run(
+        "UPDATE logwake.source_def SET phase = ?, logged = ? WHERE id = ?",
+        phase.name(),
+        logged,
+        id);
+  }
+
+  public void remove(int id) throws SQLException {
+    sql.run("DELETE FROM logwake.source_column WHERE source_id = ?", id);
+    sql.run("DELETE FROM logwake.source_log WHERE source_id = ?", id);
+    sql.run("DELETE FROM logwake.source_def WHERE id = ?", id);
+  }
+
+  public Horizon horizon(int id) throws SQLException {
+    return sql.first(
+            "SELECT purged, purged_time FROM logwake.source_log WHERE source_id = ?",
+            row -> new Horizon(row.getLong(1), row.getObject(2, OffsetDateTime.class)),
+            id)
+        .orElse(new Horizon(Long.MAX_VALUE, null));
+  }
+
+  /** The highest position given out, as this transaction sees it. */
+  public long end() throws SQLException {
+    return sql.number("SELECT last_position FROM logwake.log_end").orElseThrow();
+  }
+}

@@ -1,0 +1,91 @@
+package io.logwake.internal.catalog;
+
+import io.logwake.internal.db.Sql;
+import io.logwake.internal.sql.syntax.Lexer;
+import java.sql.SQLException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which of a source's records a reader gets. All conditions are over a log row called {@code r}.
+ *
+ * @param since records up to this position predate the subscription
+ * @param snapshot the {@code _txn} of its own snapshot, or 0
+ * @param snapshotEnd the last position of that snapshot
+ */
+public record Subscription(
+    Source source, @Nullable Filter filter, long since, long snapshot, long snapshotEnd) {
+
+  /** A subset's condition as written, and as tests of the row after and before a change. */
+  public record Filter(String text, String after, String before) {}
+
+  /** Every public record of a source. */
+  public static Subscription whole(Source source) {
+    return new Subscription(source, null, 0, 0, 0);
+  }
+
+  /** One of these conditions, over a log row called {@code alias} instead. */
+  public static String aliased(String condition, String alias) {
+    StringBuilder sql = new StringBuilder();
+    int copied = 0;
+    for (Lexer lexer = new Lexer(condition); lexer.next(); ) {
+      // The user's own tokens are all set off by spaces, so only Logwake's "r." matches.
+      if (lexer.is("r") && condition.startsWith(".", lexer.end())) {
+        sql.append(condition, copied, lexer.start()).append(alias);
+        copied = lexer.end();
+      }
+    }
+    return sql.append(condition, copied, condition.length()).toString();
+  }
+
+  /** A condition that the record is delivered. */
+  public String delivers() {
+    String audience =
+        snapshot == 0 ? "NOT r.personal" : "(NOT r.personal OR r.txn = " + snapshot + ")";
+    if (filter == null) {
+      return audience;
+    }
+    // A DELETE holds the deleted row on both sides.
+    return audience
+        + " AND CASE r.op WHEN 'RESET' THEN TRUE WHEN 'UPDATE' THEN "
+        + filter.after()
+        + " OR "
+        + filter.before()
+        + " ELSE "
+        + filter.after()
+        + " END";
+  }
+
+  /** The record's operation for this reader: an update may enter or leave the subset. */
+  public String op() {
+    return filter == null
+        ? "r.op"
+        : "CASE WHEN r.op <> 'UPDATE' THEN r.op WHEN NOT "
+            + filter.before()
+            + " THEN 'INSERT' WHEN NOT "
+            + filter.after()
+            + " THEN 'DELETE' ELSE r.op END";
+  }
+
+  /** FROM and WHERE clauses for the delivered records in a range of positions. */
+  public String range(long after, long through) {
+    return " FROM "
+        + source.log()
+        + " r WHERE r.pos > "
+        + Math.max(after, since)
+        + " AND r.pos <= "
+        + through
+        + " AND "
+        + delivers();
+  }
+
+  /** The position of the n-th delivered record in a range, counting from 1. */
+  public Optional<Long> nth(Sql sql, long after, long through, long n) throws SQLException {
+    return sql.number(
+        "SELECT r.pos"
+            + range(after, through)
+            + " ORDER BY r.pos OFFSET "
+            + (n - 1)
+            + " ROWS FETCH FIRST ROW ONLY");
+  }
+}

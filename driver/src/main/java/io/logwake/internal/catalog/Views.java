@@ -1,0 +1,121 @@
+package io.logwake.internal.catalog;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.db.Sql;
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.delta.Program;
+import io.logwake.internal.sql.delta.Step;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The catalog's rows for views and their programs. */
+public record Views(Sql sql) {
+  public List<View> all() throws SQLException {
+    return where("TRUE");
+  }
+
+  public Optional<View> find(Name name) throws SQLException {
+    return where("schema_name = ? AND name = ? AND phase = 'ACTIVE'", name.schema(), name.name())
+        .stream()
+        .findFirst();
+  }
+
+  /** The views, other than those being dropped, that read the source. */
+  public List<View> over(Source source) throws SQLException {
+    return where(
+        "phase <> 'STOPPING' AND id IN (SELECT view_id FROM logwake.view_step WHERE kind = 'INPUT' AND input = ?)",
+        Integer.toString(source.id()));
+  }
+
+  private List<View> where(String condition, @Nullable Object... parameters) throws SQLException {
+    return sql.list(
+        "SELECT id, schema_name, name, query, default_schema, time_zone, key_columns, grouped, phase"
+            + " FROM logwake.view_def WHERE "
+            + condition
+            + " ORDER BY id",
+        row ->
+            new View(
+                row.getInt(1),
+                new Name(row.getString(2), row.getString(3)),
+                row.getString(4),
+                row.getString(5),
+                row.getString(6),
+                Format.key(row.getString(7)),
+                row.getBoolean(8),
+                Phase.valueOf(row.getString(9))),
+        parameters);
+  }
+
+  public void add(View view) throws SQLException {
+    sql.run(
+        "INSERT INTO logwake.view_def(id, schema_name, name, query, default_schema, time_zone,"
+            + " key_columns, grouped, phase) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        view.id(),
+        view.name().schema(),
+        view.name().name(),
+        view.query(),
+        view.defaultSchema(),
+        view.timeZone(),
+        Format.encode(view.key()),
+        view.grouped(),
+        view.phase().name());
+    sql.run("INSERT INTO logwake.view_lock(id) VALUES (?)", view.id());
+  }
+
+  /** Stores the program. Writers run it once this is published. */
+  public void store(int view, Program program) throws SQLException {
+    for (int i = 0; i < program.steps().size(); i++) {
+      Step step = program.steps().get(i);
+      int ordinal = i;
+      List<Program.WantedIndex> wanted =
+          program.wanted().stream().filter(index -> index.step() == ordinal).distinct().toList();
+      sql.run(
+          "INSERT INTO logwake.view_step(view_id, ordinal, kind, runs, input, output, other_inputs,"
+              + " column_list, query, strategy, indexes) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+          view,
+          ordinal,
+          step.kind().name(),
+          step.when().name(),
+          step.source(),
+          step.target(),
+          Format.encode(step.others()),
+          Format.encode(step.columns()),
+          step.query(),
+          step.strategy(),
+          wanted.isEmpty()
+              ? null
+              : wanted.stream().map(Program.WantedIndex::sql).collect(joining("; ")));
+    }
+  }
+
+  public List<Step> steps(int view) throws SQLException {
+    return sql.list(
+        "SELECT kind, runs, input, output, other_inputs, column_list, query, strategy"
+            + " FROM logwake.view_step WHERE view_id = ? ORDER BY ordinal",
+        row ->
+            new Step(
+                Step.Kind.valueOf(row.getString(1)),
+                Step.When.valueOf(row.getString(2)),
+                requireNonNullElse(row.getString(3), ""),
+                requireNonNullElse(row.getString(4), ""),
+                Format.words(row.getString(5)),
+                Format.numbers(row.getString(6)),
+                requireNonNullElse(row.getString(7), ""),
+                row.getString(8)),
+        view);
+  }
+
+  public void set(int id, Phase phase) throws SQLException {
+    sql.run("UPDATE logwake.view_def SET phase = ? WHERE id = ?", phase.name(), id);
+  }
+
+  public void remove(int id) throws SQLException {
+    sql.run("DELETE FROM logwake.view_lock WHERE id = ?", id);
+    sql.run("DELETE FROM logwake.view_step WHERE view_id = ?", id);
+    sql.run("DELETE FROM logwake.view_def WHERE id = ?", id);
+  }
+}

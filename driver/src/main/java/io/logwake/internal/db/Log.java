@@ -1,0 +1,67 @@
+package io.logwake.internal.db;
+
+import io.logwake.internal.sql.State;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Capture and the log. Each source has a table {@code logwake.log_<id>}; its columns are listed in
+ * docs/architecture.md.
+ */
+public interface Log {
+  /** Where a holder starts: after {@code position}, with any snapshot ending at {@code last}. */
+  record Start(long position, long first, long last) {}
+
+  /** A watch's position, as last moved by any transaction. */
+  record WatchState(long position, boolean overflowed) {}
+
+  /** Starts capturing a published source. Returns once no uncaptured write can still commit. */
+  void attach(int source) throws SQLException;
+
+  /** Removes a source's capture and tables; false if writers are in the way for now. */
+  boolean detach(int source) throws SQLException;
+
+  /**
+   * Why a source's writes are no longer captured, if its table or triggers were changed outside.
+   */
+  Optional<String> problem(int source) throws SQLException;
+
+  /** Empties a captured table as TRUNCATE would, and returns how many rows it had. */
+  long truncate(int source, boolean restartIdentity) throws SQLException;
+
+  /** Gives positions to all committed changes, and returns the log's end. */
+  long seal() throws SQLException;
+
+  /** Waits up to {@code millis} for the log to grow past {@code position}; returns its end. */
+  long await(long position, int millis) throws SQLException;
+
+  /** Seals, then logs the sources' rows as they are at that same moment, as personal records. */
+  Start snapshot(List<Integer> sources, boolean reset) throws SQLException;
+
+  /** Identifies the physical connection, for as long as it lives. */
+  String session() throws SQLException;
+
+  WatchState watch(int holder) throws SQLException;
+
+  /**
+   * Moves a watch, whatever becomes of the open transaction: to {@code position}, or with {@code
+   * revive} to the present, forgetting an overflow.
+   */
+  void moveWatch(int holder, long position, boolean revive) throws SQLException;
+
+  /**
+   * A FROM item with the net effect of a range of records: {@code source_id}, {@code op}, {@code
+   * old_pos}, {@code new_pos}, {@code changed}, {@code is_first} and {@code is_last}, in order.
+   *
+   * @param holder whose subsets apply, or 0
+   * @param source the one source to net, or 0 for all of the holder's
+   */
+  String net(int holder, int source, long after, long through);
+
+  /** An expression for a row as JSON text. */
+  String json(List<String> names, List<String> values);
+
+  /** An expression that is true if {@code condition} is, and raises an error otherwise. */
+  String require(String condition, State state, String message);
+}

@@ -1,0 +1,34 @@
+package io.logwake.internal.db;
+
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.render.Lookup;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/** The database's own catalog, as the current session resolves names in it. */
+public interface Metadata extends Lookup {
+  /** The exact name of the table or view that {@code name} denotes, if any. */
+  Optional<Name> resolve(Name name) throws SQLException;
+
+  /** The name under which a new object would be created. */
+  Name placed(Name name) throws SQLException;
+
+  /** The column names of a query, after the database has checked it. It is not run. */
+  List<String> labels(String query) throws SQLException;
+
+  /** Whether {@code name} denotes one of the database's own materialized views. */
+  boolean isNativeView(Name name) throws SQLException;
+
+  /** Whether the user has a routine that a call of {@code changes(…)} would mean. */
+  boolean hasChangesRoutine() throws SQLException;
+
+  /** Fails unless the user may create Logwake's objects and read changes. */
+  void requireRights() throws SQLException;
+
+  /** Locks the rows of a SELECT; false if {@code noWait} is set and another transaction has one. */
+  boolean lockRows(String query, boolean noWait) throws SQLException;
+
+  /** The most characters in a name. */
+  int nameLimit();
+}

@@ -1,0 +1,25 @@
+package io.logwake.internal.db;
+
+import io.logwake.internal.sql.Name;
+import java.util.List;
+import java.util.function.Function;
+
+/** One of the database's own statements, as far as it concerns Logwake. */
+public sealed interface SchemaChange {
+  /** Drops tables or views; {@code without} gives the statement for those that are left. */
+  record Drop(List<Name> relations, boolean cascade, Function<List<Name>, String> without)
+      implements SchemaChange {}
+
+  /** Drops or renames a schema. */
+  record DropSchema(String schema, boolean cascade) implements SchemaChange {}
+
+  record DropEverything() implements SchemaChange {}
+
+  record Truncate(Name table, boolean restartIdentity) implements SchemaChange {}
+
+  /** Changes a relation's name, columns, key or Logwake triggers. */
+  record Reshape(Name relation) implements SchemaChange {}
+
+  /** Drops or changes a function, domain or constant, which a query may name. */
+  record DropNamed(String name) implements SchemaChange {}
+}

@@ -1,0 +1,105 @@
+package io.logwake.internal.db;
+
+import static java.util.Objects.requireNonNull;
+
+import io.logwake.internal.sql.syntax.Part;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs Logwake's own SQL on a connection of the wrapped driver.
+ *
+ * @param errors makes an error fit for the user, who did not write that SQL
+ */
+public record Sql(Connection connection, UnaryOperator<SQLException> errors) {
+  /** Leaves errors as they are. */
+  public Sql(Connection connection) {
+    this(connection, UnaryOperator.identity());
+  }
+
+  /** Reads the current row of a result. */
+  @FunctionalInterface
+  public interface RowReader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  /** Runs a statement of any kind, and returns its update count. */
+  public int run(String sql, @Nullable Object... parameters) throws SQLException {
+    try (PreparedStatement statement = prepare(sql, parameters)) {
+      statement.execute();
+      return statement.getUpdateCount();
+    } catch (SQLException e) {
+      throw errors.apply(e);
+    }
+  }
+
+  public <T> List<T> list(String sql, RowReader<T> reader, @Nullable Object... parameters)
+      throws SQLException {
+    try (PreparedStatement statement = prepare(sql, parameters);
+        ResultSet rows = statement.executeQuery()) {
+      List<T> list = new ArrayList<>();
+      while (rows.next()) {
+        list.add(reader.read(rows));
+      }
+      return list;
+    } catch (SQLException e) {
+      throw errors.apply(e);
+    }
+  }
+
+  /** The first row of a query that returns few. */
+  public <T> Optional<T> first(String sql, RowReader<T> reader, @Nullable Object... parameters)
+      throws SQLException {
+    return list(sql, reader, parameters).stream().findFirst();
+  }
+
+  /** The first value of a query; empty if there is none or it is NULL. */
+  public Optional<String> text(String sql, @Nullable Object... parameters) throws SQLException {
+    return first(sql, row -> Optional.ofNullable(row.getString(1)), parameters).flatMap(v -> v);
+  }
+
+  /** The first value of a query, as a number; empty if there is none or it is NULL. */
+  public Optional<Long> number(String sql, @Nullable Object... parameters) throws SQLException {
+    return text(sql, parameters).map(Long::valueOf);
+  }
+
+  /** The value of a query that returns one boolean. */
+  public boolean holds(String sql, @Nullable Object... parameters) throws SQLException {
+    return first(sql, row -> row.getBoolean(1), parameters).orElse(false);
+  }
+
+  /** A prepared statement with its parameters bound, which the caller closes. */
+  public PreparedStatement prepare(String sql, @Nullable Object... parameters) throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(sql);
+    try {
+      for (int i = 0; i < parameters.length; i++) {
+        statement.setObject(i + 1, parameters[i]);
+      }
+      return statement;
+    } catch (SQLException e) {
+      Work.cleanUp(e, statement::close);
+      throw e;
+    }
+  }
+
+  /** Runs each statement of a script that lies beside {@code owner}. */
+  public void script(Class<?> owner, String resource) throws SQLException {
+    try (InputStream in = requireNonNull(owner.getResourceAsStream(resource), resource)) {
+      for (Part part : Part.split(new String(in.readAllBytes(), StandardCharsets.UTF_8))) {
+        run(part.text());
+      }
+    } catch (IOException e) {
+      throw new SQLException("Cannot read " + resource + " from the Logwake jar", e);
+    }
+  }
+}

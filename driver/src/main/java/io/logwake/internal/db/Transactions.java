@@ -1,0 +1,64 @@
+package io.logwake.internal.db;
+
+import io.logwake.internal.sql.syntax.Part;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows the connection's statements and transaction ends, so that views are brought up to date
+ * before each commit and before the transaction reads them.
+ */
+public interface Transactions {
+  /** What executing some statements involves, worked out once for their text. */
+  interface Profile {
+    /** Whether a statement drops, alters or truncates something. */
+    boolean changesSchema();
+
+    /** Runs {@code execution}, which sends the statements to the database. */
+    <T> T run(Work<T> execution) throws SQLException;
+  }
+
+  /** The profile of statements that are sent together, as a batch or in one string. */
+  Profile profile(List<Part> parts, boolean batch);
+
+  /** Runs a write through an updatable result set. */
+  void write(Work.Action action) throws SQLException;
+
+  /** Runs a call that commits, such as {@link Connection#commit}. */
+  void committing(Work.Action action) throws SQLException;
+
+  /** Runs a call that turns autocommit off, or leaves it as it is. */
+  void changingMode(Work.Action action) throws SQLException;
+
+  /** Runs a call that sets the isolation level. */
+  void isolating(Work.Action action) throws SQLException;
+
+  /** Runs a call that rolls back, wholly or to a savepoint. */
+  void rollingBack(boolean wholly, Work.Action action) throws SQLException;
+
+  /** Does to the open transaction what the database's own DDL would do before it starts. */
+  void beforeDdl() throws SQLException;
+
+  /**
+   * Runs work of Logwake's own without letting it fix the snapshot of the user's next statement.
+   */
+  <T> T quietly(Work<T> work) throws SQLException;
+
+  /** Notes that Logwake is about to write or lock in the user's transaction. */
+  void join();
+
+  /** Identifies the open transaction, if it has written. */
+  Optional<String> current() throws SQLException;
+
+  /** Tags the connection's later changes. */
+  void setOrigin(@Nullable String origin) throws SQLException;
+
+  /** Notes that the application can now reach the wrapped connection, and so commit unseen. */
+  void expose() throws SQLException;
+
+  /** Leaves the connection fit for a pool's next borrower. */
+  void release() throws SQLException;
+}

@@ -1,0 +1,39 @@
+package io.logwake.internal.db;
+
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.delta.Program;
+import java.sql.SQLException;
+import java.util.List;
+
+/** Creates, loads and checks the tables of Logwake views. */
+public interface ViewStore {
+  /** The session's time zone, in which a view created now is kept whoever writes. */
+  String timeZone() throws SQLException;
+
+  /** Creates the view's tables, the visible one under a name of Logwake's for now. */
+  void create(int view, Name name, List<String> columns, String query, Program program)
+      throws SQLException;
+
+  /** Waits out writers that do not know the published view, loads and checks it, and names it. */
+  void activate(int view, Name name) throws SQLException;
+
+  /** Computes the view anew, and applies the difference. */
+  void refresh(int view) throws SQLException;
+
+  /**
+   * A query for one row: how many rows the view is {@code missing}, and how many are {@code extra}.
+   */
+  String check(int view);
+
+  /** Whether the view's visible table is still there. */
+  boolean hasTable(int view) throws SQLException;
+
+  /** Fails with LW005 if one of the database's ordinary views reads this one. */
+  void refuseIfRead(Name view) throws SQLException;
+
+  /** Drops the view's visible table, if it has one. */
+  void dropTable(int view) throws SQLException;
+
+  /** Drops the view's other tables; false if writers are in the way for now. */
+  boolean dropStorage(int view) throws SQLException;
+}

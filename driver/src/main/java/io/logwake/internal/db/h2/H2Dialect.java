@@ -1,0 +1,226 @@
+package io.logwake.internal.db.h2;
+
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.sql.plan.ColumnType;
+import io.logwake.internal.sql.render.Dialect;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** H2's SQL. */
+record H2Dialect(@Override boolean groupsByOrdinal) implements Dialect {
+  /**
+   * These name the construct in the error. H2 itself has the last word, when the view is created.
+   */
+  private static final Set<String> VOLATILE_WORDS =
+      Set.of(
+          "CURRENT_DATE",
+          "CURRENT_TIME",
+          "CURRENT_TIMESTAMP",
+          "LOCALTIME",
+          "LOCALTIMESTAMP",
+          "SYSDATE",
+          "SYSTIMESTAMP",
+          "CURRENT_USER",
+          "SESSION_USER",
+          "SYSTEM_USER",
+          "USER",
+          "CURRENT_ROLE",
+          "CURRENT_SCHEMA",
+          "CURRENT_CATALOG",
+          "CURRENT_PATH",
+          "ROWNUM",
+          "_ROWID_",
+          "NEXTVAL",
+          "CURRVAL");
+
+  private static final Set<String> VOLATILE_FUNCTIONS =
+      Set.of(
+          "NOW",
+          "CURDATE",
+          "CURTIME",
+          "GETDATE",
+          "RAND",
+          "RANDOM",
+          "SECURE_RAND",
+          "RANDOM_UUID",
+          "UUID",
+          "GEN_RANDOM_UUID",
+          "NEWID",
+          "SYS_GUID",
+          "SET",
+          "SESSION_ID",
+          "TRANSACTION_ID",
+          "DATABASE",
+          "SCHEMA",
+          "DATABASE_PATH",
+          "AUTOCOMMIT",
+          "READONLY",
+          "LOCK_MODE",
+          "LOCK_TIMEOUT",
+          "MEMORY_FREE",
+          "MEMORY_USED",
+          "DISK_SPACE_USED",
+          "FILE_READ",
+          "FILE_WRITE",
+          "CSVWRITE",
+          "ABORT_SESSION",
+          "CANCEL_SESSION",
+          "LAST_INSERT_ID",
+          "LASTVAL",
+          "IDENTITY",
+          "SCOPE_IDENTITY");
+
+  private static final Set<String> TAKE_A_FIELD =
+      Set.of("EXTRACT", "DATE_TRUNC", "DATEADD", "DATEDIFF", "TIMESTAMPADD", "TIMESTAMPDIFF");
+
+  private static final Set<String> FLOATING = Set.of("REAL", "DOUBLE PRECISION", "DECFLOAT");
+  private static final Pattern UNINDEXABLE = Pattern.compile("LARGE OBJECT|\\bNULL\\b");
+
+  static ColumnType type(String name, int precision, int scale, boolean collated) {
+    boolean loose =
+        name.contains("IGNORECASE")
+            || name.contains("WITH TIME ZONE")
+            || (collated && name.contains("CHARACTER"));
+    return new ColumnType(name, precision, scale, !UNINDEXABLE.matcher(name).find(), loose);
+  }
+
+  @Override
+  public boolean isAggregate(String function) {
+    return org.h2.expression.aggregate.Aggregate.getAggregateType(function) != null;
+  }
+
+  @Override
+  public boolean isVolatile(String function, boolean hasBrackets) {
+    return VOLATILE_WORDS.contains(function)
+        || (hasBrackets && VOLATILE_FUNCTIONS.contains(function));
+  }
+
+  @Override
+  public boolean takesWord(String function, int argument) {
+    return argument == 0 && TAKE_A_FIELD.contains(function);
+  }
+
+  @Override
+  public String same(String left, String right) {
+    return left + " IS NOT DISTINCT FROM " + right;
+  }
+
+  /**
+   * H2 would order an inner join by row counts, and keep a plan made while the tables were empty.
+   * It never reorders LEFT JOINs, so those are used, and rows without a match are filtered out.
+   */
+  @Override
+  public String join(List<Joined> tables) {
+    StringBuilder sql =
+        new StringBuilder("FROM " + tables.get(0).table() + " " + tables.get(0).alias());
+    List<String> matched = List.of();
+    for (Joined table : tables.subList(1, tables.size())) {
+      sql.append(
+          " LEFT JOIN "
+              + table.table()
+              + " "
+              + table.alias()
+              + " ON "
+              + all(matched, table.conditions()));
+      matched = List.of(isMatch(table));
+    }
+    return sql + " WHERE " + all(matched, tables.get(0).conditions());
+  }
+
+  /** A missing row has row id 0, and so has the one whose integer primary key is 0. */
+  private static String isMatch(Joined table) {
+    String alias = table.alias();
+    if (table.weighted()) {
+      // Adding 0 keeps H2 from pushing the test into the derived table.
+      return alias + ".w + 0 IS NOT NULL";
+    }
+    return table.columns().isEmpty()
+        ? alias + "._ROWID_ <> 0"
+        : table.columns().stream()
+            .map(column -> alias + "." + column)
+            .collect(joining(", ", "(" + alias + "._ROWID_ <> 0 OR NOT (ROW(", ") IS NULL))"));
+  }
+
+  private static String all(List<String> first, List<String> second) {
+    return first.isEmpty() && second.isEmpty()
+        ? "TRUE"
+        : Stream.concat(first.stream(), second.stream()).collect(joining(" AND "));
+  }
+
+  /** Floating-point values are added as exact decimals, and NaN and the infinities are counted. */
+  @Override
+  public List<String> summands(String value, ColumnType type) {
+    if (FLOATING.contains(type.name())) {
+      String exact =
+          "CAST("
+              + (type.name().equals("REAL") ? "logwake.exact_value(" + value + ")" : value)
+              + " AS DECFLOAT)";
+      String plus = "CAST('Infinity' AS " + type.name() + ")";
+      String minus = "CAST('-Infinity' AS " + type.name() + ")";
+      // H2 sorts NaN above all else. It counts as both infinities, whose sum is NaN too.
+      return List.of(
+          "CASE WHEN "
+              + value
+              + " > "
+              + minus
+              + " AND "
+              + value
+              + " < "
+              + plus
+              + " THEN "
+              + exact
+              + " END",
+          "CASE WHEN " + value + " >= " + plus + " THEN 1 END",
+          "CASE WHEN " + value + " = " + minus + " OR " + value + " > " + plus + " THEN 1 END");
+    }
+    return List.of(
+        switch (type.name()) {
+          case "BOOLEAN" -> "CAST(" + value + " AS INTEGER)";
+          case "BIGINT" -> "CAST(" + value + " AS NUMERIC(19))";
+          default -> value;
+        });
+  }
+
+  @Override
+  public String sum(List<String> totals, ColumnType argument) {
+    if (totals.size() == 1) {
+      return totals.get(0);
+    }
+    String plus = totals.get(1) + " > 0";
+    String minus = totals.get(2) + " > 0";
+    return "CASE WHEN "
+        + plus
+        + " AND "
+        + minus
+        + " THEN CAST('NaN' AS DECFLOAT)"
+        + (" WHEN " + plus + " THEN CAST('Infinity' AS DECFLOAT)")
+        + (" WHEN " + minus + " THEN CAST('-Infinity' AS DECFLOAT)")
+        + (" ELSE " + totals.get(0) + " END");
+  }
+
+  @Override
+  public String average(String sum, String count, ColumnType result) {
+    if (result.name().equals("DOUBLE PRECISION")) {
+      return "CAST(" + sum + " AS DOUBLE PRECISION) / CAST(" + count + " AS DOUBLE PRECISION)";
+    }
+    return "logwake.mean("
+        + sum
+        + ", "
+        + count
+        + ", "
+        + result.name().equals("DECFLOAT")
+        + ", "
+        + result.precision()
+        + ", "
+        + result.scale()
+        + ")";
+  }
+
+  @Override
+  public String storedForm(String value) {
+    return "logwake.stored_form(" + value + ")";
+  }
+}

@@ -1,0 +1,110 @@
+package io.logwake.internal.db.h2;
+
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.db.Log;
+import io.logwake.internal.db.Sql;
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.State;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+
+/** Capture and the log, as calls into the database's JVM. */
+final class H2Log implements Log {
+  private final Sql sql;
+  private final H2Transactions transactions;
+
+  H2Log(Sql sql, H2Transactions transactions) {
+    this.sql = sql;
+    this.transactions = transactions;
+  }
+
+  @Override
+  public void attach(int source) throws SQLException {
+    sql.run("CALL logwake.attach(?)", source);
+  }
+
+  @Override
+  public boolean detach(int source) throws SQLException {
+    return sql.holds("SELECT logwake.detach(?)", source);
+  }
+
+  @Override
+  public Optional<String> problem(int source) throws SQLException {
+    return sql.text("SELECT logwake.source_problem(?, FALSE)", source);
+  }
+
+  @Override
+  public long truncate(int source, boolean restartIdentity) throws SQLException {
+    AtomicLong rows = new AtomicLong();
+    transactions.ownTransaction(
+        () ->
+            rows.set(
+                sql.number("SELECT logwake.truncate_source(?, ?)", source, restartIdentity)
+                    .orElseThrow()));
+    return rows.get();
+  }
+
+  @Override
+  public long seal() throws SQLException {
+    return sql.number("SELECT logwake.seal()").orElseThrow();
+  }
+
+  @Override
+  public long await(long position, int millis) throws SQLException {
+    return sql.number("SELECT logwake.await(?, ?)", position, millis).orElseThrow();
+  }
+
+  @Override
+  public Start snapshot(List<Integer> sources, boolean reset) throws SQLException {
+    Object[] start =
+        sql.first(
+                "SELECT logwake.snapshot(?, ?)",
+                row -> (Object[]) row.getArray(1).getArray(),
+                sources.toArray(Integer[]::new),
+                reset)
+            .orElseThrow();
+    return new Start((Long) start[0], (Long) start[1], (Long) start[2]);
+  }
+
+  @Override
+  public String session() throws SQLException {
+    return sql.text("SELECT logwake.session_token()").orElseThrow();
+  }
+
+  @Override
+  public WatchState watch(int holder) throws SQLException {
+    long position = sql.number("SELECT logwake.watch_position(?)", holder).orElseThrow();
+    return new WatchState(Math.abs(position), position < 0);
+  }
+
+  @Override
+  public void moveWatch(int holder, long position, boolean revive) throws SQLException {
+    sql.run("CALL logwake.move_watch(?, ?, ?)", holder, position, revive);
+  }
+
+  @Override
+  public String net(int holder, int source, long after, long through) {
+    return "logwake.net(" + holder + ", " + source + ", " + after + ", " + through + ")";
+  }
+
+  @Override
+  public String json(List<String> names, List<String> values) {
+    return Stream.concat(names.stream().map(Name::literal), values.stream())
+        .collect(joining(", ", "logwake.row_json(", ")"));
+  }
+
+  @Override
+  public String require(String condition, State state, String message) {
+    return "logwake.require("
+        + condition
+        + ", "
+        + Name.literal(state.code())
+        + ", "
+        + Name.literal(message)
+        + ")";
+  }
+}

@@ -1,0 +1,262 @@
+package io.logwake.internal.db.h2;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.db.Metadata;
+import io.logwake.internal.db.Sql;
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.Naming;
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.plan.ColumnType;
+import io.logwake.internal.sql.plan.Relation;
+import io.logwake.internal.sql.render.Dialect;
+import io.logwake.internal.sql.syntax.Lexer;
+import io.logwake.internal.sql.syntax.Token;
+import java.sql.PreparedStatement;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.h2.api.ErrorCode;
+import org.h2.jdbc.JdbcConnection;
+
+/** H2's catalog. Names are resolved by preparing a query, so H2's own rules apply. */
+final class H2Metadata implements Metadata {
+  private static final Set<Integer> NO_SUCH_RELATION =
+      Set.of(
+          ErrorCode.TABLE_OR_VIEW_NOT_FOUND_1, ErrorCode.TABLE_OR_VIEW_NOT_FOUND_WITH_CANDIDATES_2,
+          ErrorCode.TABLE_OR_VIEW_NOT_FOUND_DATABASE_EMPTY_1, ErrorCode.SCHEMA_NOT_FOUND_1);
+
+  private final Sql sql;
+  private final JdbcConnection h2;
+  private final Naming naming;
+  private boolean admin;
+
+  H2Metadata(Sql sql, JdbcConnection h2, Naming naming) {
+    this.sql = sql;
+    this.h2 = h2;
+    this.naming = naming;
+  }
+
+  @Override
+  public Naming naming() {
+    return naming;
+  }
+
+  @Override
+  public Dialect dialect() {
+    return new H2Dialect(h2.getMode().groupByColumnIndex);
+  }
+
+  @Override
+  public int nameLimit() {
+    return org.h2.engine.Constants.MAX_IDENTIFIER_LENGTH;
+  }
+
+  @Override
+  public Optional<Name> resolve(Name name) throws SQLException {
+    try (PreparedStatement query = sql.prepare("SELECT * FROM " + name.sql())) {
+      ResultSetMetaData columns = query.getMetaData();
+      boolean known =
+          columns.getColumnCount() > 0
+              && !requireNonNullElse(columns.getTableName(1), "").isEmpty();
+      return Optional.of(
+          known ? new Name(columns.getSchemaName(1), columns.getTableName(1)) : placed(name));
+    } catch (SQLException e) {
+      if (NO_SUCH_RELATION.contains(e.getErrorCode())) {
+        return Optional.empty();
+      }
+      // The relation is there, though this user may not read it, or it is a view that is broken.
+      if (e.getErrorCode() == ErrorCode.NOT_ENOUGH_RIGHTS_FOR_1
+          || e.getErrorCode() == ErrorCode.VIEW_IS_INVALID_2) {
+        return Optional.of(placed(name));
+      }
+      throw e;
+    }
+  }
+
+  /** H2 keeps such a view's rows in a table whose name ends in $1. */
+  @Override
+  public boolean isNativeView(Name name) throws SQLException {
+    return resolve(new Name(name.schema(), name.name() + "$1")).isPresent();
+  }
+
+  @Override
+  public Name placed(Name name) throws SQLException {
+    return name.schema() == null ? name.in(sql.connection().getSchema()) : name;
+  }
+
+  @Override
+  public Relation relation(Name given) throws SQLException {
+    Optional<Name> resolved = resolve(given);
+    if (resolved.isEmpty()) {
+      throw State.UNKNOWN_SOURCE.error(
+          "There is no table or view " + given + "; check its spelling, letter case and schema");
+    }
+    Name name = resolved.get();
+    String where = " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?";
+    boolean stored =
+        sql.holds(
+            "SELECT TABLE_TYPE = 'BASE TABLE' AND TABLE_CLASS LIKE '%.MVTable' FROM INFORMATION_SCHEMA.TABLES"
+                + where,
+            name.schema(),
+            name.name());
+    if (!stored || naming.fold("logwake").equals(name.schema())) {
+      throw State.UNSUPPORTED.error(
+          name + ", an ordinary view or a temporary, linked or system table,");
+    }
+    Map<String, Boolean> visible = new LinkedHashMap<>();
+    sql.list(
+            "SELECT COLUMN_NAME, IS_VISIBLE FROM INFORMATION_SCHEMA.COLUMNS"
+                + where
+                + " ORDER BY ORDINAL_POSITION",
+            row -> Map.entry(row.getString(1), row.getBoolean(2)),
+            name.schema(),
+            name.name())
+        .forEach(column -> visible.put(column.getKey(), column.getValue()));
+    List<String> names = List.copyOf(visible.keySet());
+    List<ColumnType> types =
+        types(
+            "SELECT "
+                + names.stream().map(Name::quote).collect(joining(", "))
+                + " FROM "
+                + name.sql());
+    List<Relation.Attribute> columns =
+        IntStream.range(0, names.size())
+            .mapToObj(
+                i ->
+                    new Relation.Attribute(
+                        names.get(i), types.get(i), visible.getOrDefault(names.get(i), true)))
+            .toList();
+    Map<String, List<Integer>> indexes = new LinkedHashMap<>();
+    sql.list(
+            "SELECT INDEX_NAME, COLUMN_NAME FROM INFORMATION_SCHEMA.INDEX_COLUMNS"
+                + where
+                + " ORDER BY INDEX_NAME, ORDINAL_POSITION",
+            row -> Map.entry(row.getString(1), names.indexOf(row.getString(2))),
+            name.schema(),
+            name.name())
+        .forEach(
+            column ->
+                indexes
+                    .computeIfAbsent(column.getKey(), index -> new ArrayList<>())
+                    .add(column.getValue()));
+    Optional<String> key =
+        sql.text(
+            "SELECT INDEX_NAME FROM INFORMATION_SCHEMA.INDEXES"
+                + where
+                + " AND INDEX_TYPE_NAME = 'PRIMARY KEY'",
+            name.schema(),
+            name.name());
+    return new Relation(
+        name, columns, key.map(indexes::get).orElse(null), List.copyOf(indexes.values()));
+  }
+
+  @Override
+  public Optional<Routine> routine(Name name) throws SQLException {
+    List<Routine> named =
+        sql.list(
+            "SELECT ROUTINE_SCHEMA, ROUTINE_NAME, ROUTINE_TYPE, IS_DETERMINISTIC FROM INFORMATION_SCHEMA.ROUTINES WHERE UPPER(ROUTINE_NAME) = UPPER(?)",
+            row ->
+                new Routine(
+                    new Name(row.getString(1), row.getString(2)),
+                    "AGGREGATE".equals(row.getString(3)),
+                    "YES".equals(row.getString(4))),
+            name.name());
+    if (named.isEmpty()) {
+      return Optional.empty();
+    }
+    List<String> path = new ArrayList<>(List.of(requireNonNull(placed(name).schema())));
+    if (name.schema() == null) {
+      Lexer.tokens(sql.text("SELECT CURRENT_PATH").orElse("")).stream()
+          .filter(Token::isIdentifier)
+          .forEach(token -> path.add(token.identifier(naming)));
+    }
+    return path.stream()
+        .flatMap(
+            schema ->
+                named.stream().filter(r -> naming.same(schema, requireNonNull(r.name().schema()))))
+        .findFirst();
+  }
+
+  @Override
+  public boolean hasChangesRoutine() throws SQLException {
+    return routine(new Name(null, naming.fold("changes"))).isPresent();
+  }
+
+  @Override
+  public List<ColumnType> types(String query) throws SQLException {
+    boolean collated =
+        sql.holds(
+            "SELECT SETTING_VALUE <> 'OFF' FROM INFORMATION_SCHEMA.SETTINGS WHERE SETTING_NAME = 'COLLATION'");
+    try (PreparedStatement statement = sql.prepare(query)) {
+      ResultSetMetaData columns = statement.getMetaData();
+      List<ColumnType> types = new ArrayList<>();
+      for (int i = 1; i <= columns.getColumnCount(); i++) {
+        types.add(
+            H2Dialect.type(
+                columns.getColumnTypeName(i),
+                columns.getPrecision(i),
+                columns.getScale(i),
+                collated));
+      }
+      return types;
+    }
+  }
+
+  @Override
+  public List<String> labels(String query) throws SQLException {
+    try (PreparedStatement statement = sql.prepare(query)) {
+      ResultSetMetaData columns = statement.getMetaData();
+      if (columns == null) {
+        throw State.SYNTAX.error("A view needs a query after AS, such as a SELECT");
+      }
+      List<String> labels = new ArrayList<>();
+      for (int i = 1; i <= columns.getColumnCount(); i++) {
+        labels.add(columns.getColumnLabel(i));
+      }
+      return labels;
+    } catch (SQLException e) {
+      String message = String.valueOf(e.getMessage()).replaceFirst("(?s); SQL statement:.*", "");
+      if (NO_SUCH_RELATION.contains(e.getErrorCode())) {
+        throw State.UNKNOWN_SOURCE.error(message + "; check its spelling, letter case and schema");
+      }
+      throw e.getErrorCode() == ErrorCode.SYNTAX_ERROR_1
+              || e.getErrorCode() == ErrorCode.SYNTAX_ERROR_2
+          ? State.SYNTAX.error(message)
+          : e;
+    }
+  }
+
+  @Override
+  public void requireRights() throws SQLException {
+    admin =
+        admin
+            || sql.holds(
+                "SELECT IS_ADMIN FROM INFORMATION_SCHEMA.USERS WHERE UPPER(USER_NAME) = UPPER(CURRENT_USER)");
+    if (!admin) {
+      throw State.NO_RIGHT.error(
+          "On H2, Logwake's statements and CHANGES need an administrator; connect as one, or read a view or change table on which you have SELECT");
+    }
+  }
+
+  @Override
+  public boolean lockRows(String query, boolean noWait) throws SQLException {
+    try {
+      sql.run(query + " FOR UPDATE" + (noWait ? " NOWAIT" : ""));
+      return true;
+    } catch (SQLException e) {
+      if (noWait && e.getErrorCode() == ErrorCode.LOCK_TIMEOUT_1) {
+        return false;
+      }
+      throw e;
+    }
+  }
+}

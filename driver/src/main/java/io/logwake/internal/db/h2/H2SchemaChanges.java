@@ -1,0 +1,159 @@
+package io.logwake.internal.db.h2;
+
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.db.Metadata;
+import io.logwake.internal.db.SchemaChange;
+import io.logwake.internal.db.Sql;
+import io.logwake.internal.db.h2.engine.Hook;
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.syntax.Part;
+import io.logwake.internal.sql.syntax.Tokens;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Reads H2's ALTER, DROP and TRUNCATE. What it cannot read is left for H2 to judge. */
+final class H2SchemaChanges {
+  private static final Set<String> HARMLESS_ADD =
+      Set.of("CONSTRAINT", "FOREIGN", "UNIQUE", "CHECK", "PRIMARY", "INDEX", "KEY");
+  private static final Set<String> HARMLESS_IN_COLUMN =
+      Set.of("DEFAULT", "NOT", "NULL", "ON", "INCREMENT", "MAXVALUE", "MINVALUE", "CACHE");
+
+  private final Sql sql;
+  private final Metadata metadata;
+  private final Tokens tokens;
+
+  H2SchemaChanges(Sql sql, Metadata metadata, Part part) {
+    this.sql = sql;
+    this.metadata = metadata;
+    this.tokens = new Tokens(part.text(), metadata.naming());
+  }
+
+  Optional<SchemaChange> read() throws SQLException {
+    try {
+      if (tokens.accept("TRUNCATE", "TABLE")) {
+        Optional<Name> table = relation();
+        boolean restart =
+            !tokens.accept("CONTINUE", "IDENTITY")
+                && (tokens.accept("RESTART", "IDENTITY") || restartsByDefault());
+        return table
+            .filter(name -> tokens.atEnd())
+            .map(name -> new SchemaChange.Truncate(name, restart));
+      }
+      return tokens.accept("DROP") ? drop() : tokens.accept("ALTER") ? alter() : Optional.empty();
+    } catch (SQLException e) {
+      if (State.SYNTAX.matches(e)) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  private boolean restartsByDefault() throws SQLException {
+    return sql.connection()
+        .unwrap(org.h2.jdbc.JdbcConnection.class)
+        .getMode()
+        .truncateTableRestartIdentity;
+  }
+
+  private Optional<SchemaChange> drop() throws SQLException {
+    if (tokens.accept("ALL", "OBJECTS")) {
+      return Optional.of(new SchemaChange.DropEverything());
+    }
+    String kind = tokens.take().upper();
+    boolean ifExists = tokens.accept("IF", "EXISTS");
+    switch (kind) {
+      case "TABLE", "VIEW" -> {
+        List<Name> relations = new ArrayList<>();
+        boolean allExist = true;
+        do {
+          Optional<Name> relation = relation();
+          relation.ifPresent(relations::add);
+          allExist &= relation.isPresent();
+        } while (tokens.accept(","));
+        ifExists |= tokens.accept("IF", "EXISTS");
+        Function<List<Name>, String> without =
+            left ->
+                "DROP "
+                    + kind
+                    + " "
+                    + left.stream().map(Name::sql).collect(joining(", "))
+                    + " CASCADE";
+        return allExist || ifExists
+            ? Optional.of(new SchemaChange.Drop(relations, tokens.sees("CASCADE"), without))
+            : Optional.empty();
+      }
+      case "SCHEMA" -> {
+        String schema = tokens.name("a schema").name();
+        tokens.accept("IF", "EXISTS");
+        return Optional.of(new SchemaChange.DropSchema(schema, tokens.sees("CASCADE")));
+      }
+      case "TRIGGER" -> {
+        Name trigger = metadata.placed(tokens.name("a trigger"));
+        return Hook.parse(trigger.name()).isEmpty()
+            ? Optional.empty()
+            : sql.first(
+                "SELECT EVENT_OBJECT_SCHEMA, EVENT_OBJECT_TABLE FROM INFORMATION_SCHEMA.TRIGGERS WHERE TRIGGER_SCHEMA = ? AND TRIGGER_NAME = ?",
+                row -> new SchemaChange.Reshape(new Name(row.getString(1), row.getString(2))),
+                trigger.schema(),
+                trigger.name());
+      }
+      case "ALIAS", "CONSTANT", "DOMAIN", "TYPE" -> {
+        return Optional.of(new SchemaChange.DropNamed(tokens.name("a name").name()));
+      }
+      default -> {
+        return Optional.empty();
+      }
+    }
+  }
+
+  private Optional<SchemaChange> alter() throws SQLException {
+    String kind = tokens.take().upper();
+    tokens.accept("IF", "EXISTS");
+    if (kind.equals("SCHEMA")) {
+      return Optional.of(new SchemaChange.DropSchema(tokens.name("a schema").name(), false));
+    }
+    Optional<Name> relation =
+        kind.equals("TABLE") || kind.equals("VIEW") ? relation() : Optional.empty();
+    return relation.isEmpty() || isHarmless(relation.get())
+        ? Optional.empty()
+        : Optional.of(new SchemaChange.Reshape(relation.get()));
+  }
+
+  /** Whether the rest of an ALTER leaves names, columns, types and the primary key as they are. */
+  private boolean isHarmless(Name table) throws SQLException {
+    if (tokens.accept("ADD")) {
+      return tokens.peek().in(HARMLESS_ADD);
+    }
+    if (tokens.accept("DROP", "CONSTRAINT")) {
+      tokens.accept("IF", "EXISTS");
+      return !sql.holds(
+          "SELECT CONSTRAINT_TYPE = 'PRIMARY KEY' FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND CONSTRAINT_NAME = ?",
+          table.schema(),
+          table.name(),
+          tokens.name("a constraint").name());
+    }
+    if (tokens.accept("ALTER")) {
+      tokens.accept("COLUMN");
+      tokens.accept("IF", "EXISTS");
+      tokens.take();
+      return tokens.sees("RESTART")
+          || tokens.sees("SELECTIVITY")
+          || (tokens.take().in(Set.of("SET", "DROP")) && tokens.peek().in(HARMLESS_IN_COLUMN));
+    }
+    return tokens.sees("SET", "REFERENTIAL_INTEGRITY")
+        || tokens.sees("RENAME", "CONSTRAINT")
+        || tokens.sees("DROP", "FOREIGN")
+        || tokens.sees("DROP", "INDEX")
+        || tokens.sees("RECOMPILE");
+  }
+
+  private Optional<Name> relation() throws SQLException {
+    return metadata.resolve(tokens.name("a table"));
+  }
+}

@@ -1,0 +1,262 @@
+package io.logwake.internal.db.h2.engine;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.catalog.Source;
+import io.logwake.internal.catalog.Sources;
+import io.logwake.internal.catalog.View;
+import io.logwake.internal.db.Sql;
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.State;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
+import org.h2.api.ErrorCode;
+import org.h2.engine.SessionLocal;
+import org.h2.index.Index;
+import org.h2.message.DbException;
+import org.h2.schema.Schema;
+import org.h2.schema.TriggerObject;
+import org.h2.table.Column;
+import org.h2.table.Table;
+import org.h2.util.HasSQL;
+import org.h2.value.DataType;
+import org.h2.value.TypeInfo;
+import org.h2.value.Value;
+import org.h2.value.ValueBigint;
+
+/** Adds and removes a source's tables and triggers. */
+record Attachment(Instance instance) {
+  /** How long to wait for open writers at least, if LOCK_TIMEOUT is shorter. */
+  private static final int PATIENCE_MS = 10_000;
+
+  /** New writers queue behind a waiting exclusive lock, so each try ends before they time out. */
+  private static final int TRY_MS = 500;
+
+  private static final int DETACH_MS = 100;
+
+  void attach(SessionLocal caller, int id) throws SQLException {
+    Source source =
+        instance.apart(session -> new Sources(Instance.sql(session)).find(id).orElseThrow());
+    Table table = requireNonNull(instance.names.table(source.name()));
+    instance.apart(
+        session -> {
+          Sql sql = Instance.sql(session);
+          sql.run(
+              "CREATE TABLE "
+                  + source.log()
+                  + "("
+                  + LogWriter.COLUMNS
+                  + columns(table, Source::after)
+                  + columns(table, Source::before)
+                  + ")");
+          return sql.run(
+              "CREATE TABLE logwake.pending_"
+                  + id
+                  + "("
+                  + Pending.COLUMNS
+                  + columns(table, Source::after)
+                  + ")");
+        });
+    alone(
+        caller,
+        table,
+        session -> {
+          // The row trigger comes last, since the source counts as intact from then on.
+          for (Hook hook : List.of(Hook.OPEN, Hook.CLOSE, Hook.MERGE, Hook.ROW)) {
+            ddl(session, hook.create(id, source.name()));
+          }
+          anchor(session, id, table);
+          Value rows = ValueBigint.get(table.getRowCount(session));
+          Rows.update(
+              session,
+              instance.names.get("source_log"),
+              id,
+              row -> row[LogWriter.ROW_COUNT] = rows);
+          instance.forgetLayout();
+          return true;
+        });
+  }
+
+  /** TRUNCATE fires no trigger, but H2 refuses it for a table that a foreign key refers to. */
+  private static void anchor(SessionLocal session, int id, Table table) {
+    Index key = table.findPrimaryKey();
+    if (key != null) {
+      List<Column> columns = List.of(key.getColumns());
+      String names =
+          columns.stream()
+              .map(column -> Name.quote(column.getName()))
+              .collect(joining(", ", "(", ")"));
+      String definitions =
+          columns.stream()
+              .map(column -> Name.quote(column.getName()) + " " + type(column))
+              .collect(joining(", "));
+      ddl(
+          session,
+          "CREATE TABLE logwake.anchor_"
+              + id
+              + "("
+              + definitions
+              + ", CONSTRAINT logwake.anchor_"
+              + id
+              + "_key FOREIGN KEY "
+              + names
+              + " REFERENCES "
+              + Names.of(table).sql()
+              + names
+              + ")");
+    }
+  }
+
+  /** Returns once every transaction that has written the table so far has ended. */
+  void waitOut(SessionLocal caller, Table table) throws SQLException {
+    alone(caller, table, session -> true);
+  }
+
+  private void alone(SessionLocal caller, Table table, Instance.Job<Boolean> job)
+      throws SQLException {
+    long deadline =
+        System.nanoTime()
+            + TimeUnit.MILLISECONDS.toNanos(Math.max(caller.getLockTimeout(), PATIENCE_MS));
+    while (!instance.apart(session -> tryLock(session, table, TRY_MS) && job.run(session))) {
+      caller.checkCanceled();
+      if (System.nanoTime() - deadline > 0) {
+        throw State.LOCKED.error(
+            "A transaction that wrote " + Names.of(table) + " is still open; end it and try again");
+      }
+    }
+  }
+
+  boolean detach(int id) throws SQLException {
+    return instance.apart(
+        session -> {
+          for (Hook hook : Hook.CAPTURE) {
+            Table table = instance.names.tableOf(hook, id);
+            if (table != null) {
+              if (!tryLock(session, table, DETACH_MS)) {
+                return false;
+              }
+              ddl(
+                  session,
+                  "DROP TRIGGER "
+                      + Name.quote(table.getSchema().getName())
+                      + "."
+                      + hook.trigger(id));
+            }
+          }
+          return instance.sealer.paused(
+              () -> dropTables(session, List.of("anchor_" + id, "pending_" + id, "log_" + id)));
+        });
+  }
+
+  /** Drops a view's tables, once any upkeep that began before it was stopped has ended. */
+  boolean dropStorage(int view) throws SQLException {
+    String prefix = instance.names.naming().fold(View.prefix(view));
+    List<String> tables =
+        requireNonNull(instance.names.schema()).getAllTablesAndViews(null).stream()
+            .map(Table::getName)
+            .filter(name -> name.startsWith(prefix))
+            .toList();
+    Table locks = instance.names.get(ViewLocks.TABLE);
+    return instance.apart(
+        session -> {
+          try {
+            Rows.find(session, locks, view)
+                .ifPresent(row -> locks.lockRow(session, row, DETACH_MS));
+          } catch (DbException e) {
+            return refused(e);
+          }
+          instance.viewLocks.forget(view);
+          return dropTables(session, tables);
+        });
+  }
+
+  private boolean dropTables(SessionLocal session, List<String> names) {
+    for (String name : names) {
+      Table table = instance.names.find(name);
+      if (table != null) {
+        if (!tryLock(session, table, DETACH_MS)) {
+          return false;
+        }
+        ddl(session, "DROP TABLE " + Names.of(table).sql() + " CASCADE");
+      }
+    }
+    return true;
+  }
+
+  /** Removes all of Logwake. The caller holds the schema lock. */
+  void uninstall() throws SQLException {
+    instance.sealer.paused(
+        () ->
+            instance.apart(
+                session -> {
+                  for (Schema schema : instance.database.getAllSchemasNoMeta()) {
+                    for (TriggerObject trigger : List.copyOf(schema.getAllTriggers())) {
+                      Optional<Hook> hook =
+                          trigger.isValid()
+                              ? Hook.parse(trigger.getName()).map(Hook.Named::hook)
+                              : Optional.empty();
+                      if (hook.isPresent()) {
+                        ddl(
+                            session,
+                            Hook.CAPTURE.contains(hook.get())
+                                ? "DROP TRIGGER " + trigger.getSQL(HasSQL.DEFAULT_SQL_FLAGS)
+                                : "DROP TABLE " + Names.of(trigger.getTable()).sql() + " CASCADE");
+                      }
+                    }
+                  }
+                  ddl(session, "DROP SCHEMA IF EXISTS logwake CASCADE");
+                  instance.forgetLayout();
+                  return true;
+                }));
+  }
+
+  private static boolean tryLock(SessionLocal session, Table table, int millis) {
+    int timeout = session.getLockTimeout();
+    session.setLockTimeout(millis);
+    try {
+      table.lock(session, Table.EXCLUSIVE_LOCK);
+      return true;
+    } catch (DbException e) {
+      return refused(e);
+    } finally {
+      session.setLockTimeout(timeout);
+    }
+  }
+
+  private static boolean refused(DbException e) {
+    if (e.getErrorCode() != ErrorCode.LOCK_TIMEOUT_1 && e.getErrorCode() != ErrorCode.DEADLOCK_1) {
+      throw e;
+    }
+    return false;
+  }
+
+  /** Runs DDL without the commit that would release the session's table locks. */
+  private static void ddl(SessionLocal session, String sql) {
+    session.prepare(sql, false, true, null).update();
+  }
+
+  private static String columns(Table table, IntFunction<String> name) {
+    return Arrays.stream(table.getColumns())
+        .map(column -> ", " + name.apply(column.getColumnId()) + " " + type(column))
+        .collect(joining());
+  }
+
+  private static String type(Column column) {
+    return column.getType().getSQL(HasSQL.DEFAULT_SQL_FLAGS);
+  }
+
+  /** Whether a copy of a column still holds the same kind of value. A longer limit does no harm. */
+  static boolean sameType(Column column, Column copy) {
+    TypeInfo type = column.getType();
+    TypeInfo other = copy.getType();
+    boolean bothText =
+        DataType.isCharacterStringType(type.getValueType())
+            && DataType.isCharacterStringType(other.getValueType());
+    return type(column).equals(type(copy)) || bothText;
+  }
+}

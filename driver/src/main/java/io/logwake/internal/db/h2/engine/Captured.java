@@ -1,0 +1,39 @@
+package io.logwake.internal.db.h2.engine;
+
+import io.logwake.internal.catalog.Source;
+import io.logwake.internal.sql.State;
+import java.sql.SQLException;
+import org.h2.table.Table;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source with its H2 tables.
+ *
+ * @param table null if the table or its triggers are gone
+ * @param problem why its writes cannot be captured, if they cannot
+ * @param feedsViews whether any view reads it
+ */
+record Captured(
+    Source source,
+    @Nullable Table table,
+    Table pending,
+    Table log,
+    @Nullable String problem,
+    boolean feedsViews) {
+
+  int id() {
+    return source.id();
+  }
+
+  int width() {
+    return source.columns().size();
+  }
+
+  /** The source's table, or an error if it is no longer the one that was captured. */
+  Table intact() throws SQLException {
+    if (table == null || problem != null) {
+      throw State.WOULD_BREAK.error(String.valueOf(problem));
+    }
+    return table;
+  }
+}

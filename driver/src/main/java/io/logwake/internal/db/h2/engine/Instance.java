@@ -1,0 +1,187 @@
+package io.logwake.internal.db.h2.engine;
+
+import io.logwake.internal.db.Sql;
+import io.logwake.internal.db.Work;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.h2.engine.Database;
+import org.h2.engine.SessionLocal;
+import org.h2.mvstore.MVMap;
+import org.h2.table.Table;
+import org.h2.value.VersionedValue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Logwake holds in memory for one open database. Nothing here outlives it or is needed to
+ * recover.
+ */
+final class Instance {
+  private static final Map<Database, Instance> OPEN = new ConcurrentHashMap<>();
+
+  /** Work for a session of Logwake's own. */
+  interface Job<T> {
+    T run(SessionLocal session) throws SQLException;
+  }
+
+  final Database database;
+  final Names names;
+  final SchemaLock schemaLock = new SchemaLock();
+  final ViewLocks viewLocks = new ViewLocks();
+  final Sealer sealer;
+  final Worker worker;
+
+  private final String boot = UUID.randomUUID().toString();
+  private final Map<SessionLocal, Writer> writers = new ConcurrentHashMap<>();
+  private final Deque<SessionLocal> idleSessions = new ConcurrentLinkedDeque<>();
+  private final AtomicInteger sessionIds = new AtomicInteger(1 << 30);
+  private final AtomicLong lastStamp = new AtomicLong();
+  private final AtomicLong lastTransaction = new AtomicLong();
+  private volatile long lastInherited;
+  private volatile @Nullable Layout layout;
+
+  private Instance(Database database) {
+    this.database = database;
+    this.names = new Names(database);
+    this.sealer = new Sealer(this);
+    this.worker = new Worker(this);
+  }
+
+  static Instance of(SessionLocal session) {
+    Instance instance = OPEN.get(session.getDatabase());
+    if (instance == null) {
+      OPEN.values().removeIf(Instance::isClosed);
+      instance = OPEN.computeIfAbsent(session.getDatabase(), Instance::new);
+    }
+    instance.worker.start();
+    return instance;
+  }
+
+  /** Called while the database closes and is still usable. */
+  static void closing(Database database) {
+    Instance instance = OPEN.remove(database);
+    if (instance != null) {
+      instance.worker.finish();
+    }
+  }
+
+  boolean isClosed() {
+    return database.isClosing() || database.getStore().getMvStore().isClosed();
+  }
+
+  Layout layout() throws SQLException {
+    Layout current = layout;
+    return current != null && current.isCurrent() ? current : reload();
+  }
+
+  private synchronized Layout reload() throws SQLException {
+    Layout current = layout;
+    if (current == null || !current.isCurrent()) {
+      current = apart(session -> new Layout(database, names, sql(session)));
+      for (Captured source : current.sources()) {
+        // Rows from before a restart or a restore must not be taken for a new transaction's.
+        if (Internals.maps(source.pending()).get(0).lastKey() instanceof Long key
+            && lastTransaction.getAndAccumulate(Pending.transaction(key), Math::max)
+                < Pending.transaction(key)) {
+          lastInherited = Pending.transaction(key);
+        }
+      }
+      layout = current;
+    }
+    return current;
+  }
+
+  /** For DDL, which H2 counts a moment before its effect is visible. */
+  synchronized void forgetLayout() {
+    layout = null;
+  }
+
+  Writer writer(SessionLocal session) {
+    Writer writer = writers.get(session);
+    if (writer == null) {
+      writers.keySet().removeIf(SessionLocal::isClosed);
+      writer = new Writer(this, session);
+      writers.put(session, writer);
+    }
+    return writer;
+  }
+
+  /** The transactions that have captured rows and not begun to end, in order. */
+  long[] openTransactions() {
+    return writers.values().stream()
+        .mapToLong(Writer::openTransaction)
+        .filter(id -> id > 0)
+        .sorted()
+        .toArray();
+  }
+
+  long nextTransaction() {
+    return lastTransaction.incrementAndGet();
+  }
+
+  /** Whether a transaction's stamps come from an earlier run, whose clock may have been ahead. */
+  boolean isInherited(long transaction) {
+    return transaction <= lastInherited;
+  }
+
+  /** The time in microseconds, made strictly rising. It orders writes. */
+  long stamp() {
+    long now = now();
+    return lastStamp.updateAndGet(last -> Math.max(last + 1, now));
+  }
+
+  static long now() {
+    return java.time.temporal.ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+  }
+
+  /** Names a session, differently in each run. */
+  String token(SessionLocal session) {
+    return boot + ":" + session.getId();
+  }
+
+  /**
+   * Runs a job in a transaction of its own. H2 does not count these sessions, so they keep no
+   * database open, run no INIT, need no password, and work in an unnamed in-memory database.
+   */
+  <T> T apart(Job<T> job) throws SQLException {
+    SessionLocal session = idleSessions.poll();
+    if (session == null) {
+      session = new SessionLocal(database, database.getSystemUser(), sessionIds.incrementAndGet());
+      session.setAutoCommit(false);
+    }
+    SessionLocal own = session;
+    try {
+      T result = job.run(own);
+      own.commit(false);
+      idleSessions.push(own);
+      return result;
+    } catch (SQLException | RuntimeException | Error e) {
+      Work.cleanUp(
+          e,
+          () -> {
+            own.rollback();
+            database.unlockMeta(own);
+          });
+      throw e;
+    }
+  }
+
+  /** Fixes one snapshot of the tables for a job's reads beneath SQL, until its transaction ends. */
+  static void freeze(SessionLocal session, Stream<Table> tables) {
+    HashSet<MVMap<Object, VersionedValue<Object>>> maps = new HashSet<>();
+    tables.map(Internals::maps).forEach(maps::addAll);
+    session.getTransaction().markStatementStart(maps);
+  }
+
+  static Sql sql(SessionLocal session) {
+    return new Sql(session.createConnection(false));
+  }
+}

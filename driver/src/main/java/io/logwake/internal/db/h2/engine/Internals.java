@@ -1,0 +1,152 @@
+package io.logwake.internal.db.h2.engine;
+
+import io.logwake.internal.db.Work;
+import io.logwake.internal.sql.State;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.h2.constraint.Constraint;
+import org.h2.engine.IsolationLevel;
+import org.h2.engine.SessionLocal;
+import org.h2.index.Index;
+import org.h2.mvstore.MVMap;
+import org.h2.mvstore.db.MVIndex;
+import org.h2.mvstore.tx.Transaction;
+import org.h2.table.Table;
+import org.h2.value.VersionedValue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The only code that reaches H2 by reflection: methods whose signatures differ between 2.3 and 2.5,
+ * and a transaction's snapshot, which H2 offers no way to set aside.
+ */
+final class Internals {
+  private static final Method INDEXES = method("getIndexes");
+  private static final Method CONSTRAINTS = method("getConstraints");
+  private static final @Nullable Field SNAPSHOTS = field("transactionMaps");
+  private static final @Nullable Field ISOLATION = field("isolationLevel");
+
+  private Internals() {}
+
+  static List<Index> indexes(Table table) {
+    return list(INDEXES, table, Index.class);
+  }
+
+  static List<Constraint> constraints(Table table) {
+    return list(CONSTRAINTS, table, Constraint.class);
+  }
+
+  /** The maps that hold a table's rows and indexes. */
+  @SuppressWarnings("unchecked") // H2's own snapshot code erases the key and value types likewise.
+  static List<MVMap<Object, VersionedValue<Object>>> maps(Table table) {
+    List<MVMap<Object, VersionedValue<Object>>> maps = new ArrayList<>();
+    for (Index index : indexes(table)) {
+      if (index instanceof MVIndex<?, ?> stored) {
+        maps.add(((MVIndex<Object, Object>) stored).getMVMap());
+      }
+    }
+    return maps;
+  }
+
+  /**
+   * Runs work that sees the latest committed rows and the transaction's own, whatever its isolation
+   * level. Upkeep would be wrong on an old snapshot and on others' uncommitted rows. The user's
+   * snapshot is put back afterwards.
+   */
+  static void onLatest(SessionLocal session, Work.Action work) throws SQLException {
+    Transaction transaction = session.getTransaction();
+    IsolationLevel level = transaction.getIsolationLevel();
+    if (level == IsolationLevel.READ_COMMITTED) {
+      transaction.markStatementStart(null);
+      work.run();
+      return;
+    }
+    Map<Integer, Object> snapshots = snapshots(transaction);
+    Map<Integer, Object> saved = new HashMap<>(snapshots);
+    isolate(transaction, IsolationLevel.READ_COMMITTED);
+    snapshots.clear();
+    try {
+      work.run();
+    } finally {
+      snapshots.clear();
+      snapshots.putAll(saved);
+      isolate(transaction, level);
+    }
+  }
+
+  /** Makes the transaction's next statement take a new snapshot of a table. */
+  static void forgetSnapshot(SessionLocal session, Table table) throws SQLException {
+    Transaction transaction = session.getTransaction();
+    if (!transaction.allowNonRepeatableRead()) {
+      for (MVMap<?, ?> map : maps(table)) {
+        snapshots(transaction).remove(map.getId());
+      }
+    }
+  }
+
+  @SuppressWarnings("unchecked") // The field is declared with Integer keys.
+  private static Map<Integer, Object> snapshots(Transaction transaction) throws SQLException {
+    try {
+      return (Map<Integer, Object>) available(SNAPSHOTS).get(transaction);
+    } catch (IllegalAccessException e) {
+      throw unavailable();
+    }
+  }
+
+  private static void isolate(Transaction transaction, IsolationLevel level) throws SQLException {
+    try {
+      available(ISOLATION).set(transaction, level);
+    } catch (IllegalAccessException e) {
+      throw unavailable();
+    }
+  }
+
+  private static Field available(@Nullable Field field) throws SQLException {
+    if (field == null) {
+      throw unavailable();
+    }
+    return field;
+  }
+
+  private static SQLException unavailable() {
+    return State.UNSUPPORTED.error(
+        "With this H2 or Java version, Logwake can keep views only at READ COMMITTED; use that level");
+  }
+
+  private static <T> List<T> list(Method getter, Table table, Class<T> type) {
+    Object elements;
+    try {
+      elements = getter.invoke(table);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("Cannot call H2's " + getter.getName(), e);
+    }
+    // A copy by toArray cannot fail if DDL changes the list meanwhile.
+    return elements instanceof Collection<?> collection
+        ? Arrays.stream(collection.toArray()).filter(type::isInstance).map(type::cast).toList()
+        : List.of();
+  }
+
+  private static Method method(String name) {
+    try {
+      return Table.class.getMethod(name);
+    } catch (NoSuchMethodException e) {
+      throw new LinkageError("Logwake needs H2 2.3 to 2.5", e);
+    }
+  }
+
+  private static @Nullable Field field(String name) {
+    try {
+      Field field = Transaction.class.getDeclaredField(name);
+      field.setAccessible(true);
+      return field;
+    } catch (NoSuchFieldException | RuntimeException e) {
+      return null;
+    }
+  }
+}

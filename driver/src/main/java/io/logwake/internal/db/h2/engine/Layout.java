@@ -1,0 +1,177 @@
+package io.logwake.internal.db.h2.engine;
+
+import io.logwake.internal.catalog.Format;
+import io.logwake.internal.catalog.Phase;
+import io.logwake.internal.catalog.Source;
+import io.logwake.internal.catalog.Sources;
+import io.logwake.internal.catalog.View;
+import io.logwake.internal.catalog.Views;
+import io.logwake.internal.db.Sql;
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.delta.Step;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.h2.engine.Database;
+import org.h2.table.Column;
+import org.h2.table.Table;
+import org.jspecify.annotations.Nullable;
+
+/** The committed catalog, joined to H2's tables. It is replaced whenever either changes. */
+final class Layout {
+  private final Database database;
+  private final long metaVersion;
+  private final List<Table> catalog = new ArrayList<>();
+  private final long catalogVersion;
+  private final Map<Integer, Captured> sources = new LinkedHashMap<>();
+  private final Set<Integer> dormant = new HashSet<>();
+  private final Map<Integer, Kept> views = new LinkedHashMap<>();
+  private final boolean hasProcedures;
+
+  /** Versions are read before the catalog, so that a change meanwhile makes this layout stale. */
+  Layout(Database database, Names names, Sql sql) throws SQLException {
+    this.database = database;
+    this.metaVersion = database.getModificationMetaId();
+    if (names.find("format") != null) {
+      catalog.add(names.get("source_def"));
+      catalog.add(names.get("view_def"));
+    }
+    this.catalogVersion = catalogVersion();
+    this.hasProcedures = Mentions.anyProcedure(database, names);
+    if (catalog.isEmpty()) {
+      return;
+    }
+    Format.check(sql);
+    for (View view : new Views(sql).all()) {
+      addView(view, new Views(sql).steps(view.id()), names);
+    }
+    for (Source source : new Sources(sql).all()) {
+      addSource(source, names);
+    }
+  }
+
+  private void addView(View view, List<Step> steps, Names names) throws SQLException {
+    Table table = names.tableOf(Hook.GUARD, view.id());
+    if (view.phase() == Phase.STOPPING || steps.isEmpty() || table == null) {
+      return;
+    }
+    Map<String, Table> storage = new HashMap<>();
+    List<Integer> inputs = new ArrayList<>();
+    for (Step step : steps) {
+      if (!step.target().isEmpty()) {
+        storage.put(step.target(), names.get(step.target()));
+      }
+      if (step.kind() == Step.Kind.INPUT) {
+        inputs.add(Integer.valueOf(step.source()));
+      }
+    }
+    views.put(view.id(), new Kept(view, table, steps, storage, inputs));
+  }
+
+  private void addSource(Source source, Names names) {
+    int id = source.id();
+    Table pending = names.find("pending_" + id);
+    Table log = names.find("log_" + id);
+    if (source.phase() == Phase.STOPPING
+        || (source.phase() == Phase.STARTING && (pending == null || log == null))) {
+      dormant.add(id);
+    } else if (pending != null && log != null) {
+      Table table = names.tableOf(Hook.ROW, id);
+      boolean feedsViews = views.values().stream().anyMatch(view -> view.inputs().contains(id));
+      String problem = problem(source, table, pending, names);
+      sources.put(id, new Captured(source, table, pending, log, problem, feedsViews));
+    }
+  }
+
+  private static @Nullable String problem(
+      Source source, @Nullable Table table, Table pending, Names names) {
+    String cause;
+    if (table == null
+        || Hook.CAPTURE.stream().anyMatch(hook -> names.tableOf(hook, source.id()) == null)) {
+      cause = "The table or triggers of " + source.name() + " were dropped outside Logwake; ";
+    } else if (!Names.of(table).equals(source.name())) {
+      cause = source.name() + " was renamed outside Logwake; rename it back, or ";
+    } else if (!fits(table, pending, source)) {
+      cause = "The columns of " + source.name() + " were changed outside Logwake; undo that, or ";
+    } else {
+      return null;
+    }
+    return cause + "drop its views, bookmarks and change tables and create them again";
+  }
+
+  private static boolean fits(Table table, Table pending, Source source) {
+    Column[] columns = table.getColumns();
+    return Arrays.stream(columns).map(Column::getName).toList().equals(source.columns())
+        && IntStream.range(0, columns.length)
+            .allMatch(i -> Attachment.sameType(columns[i], pending.getColumn(Pending.WIDTH + i)));
+  }
+
+  private long catalogVersion() {
+    long version = 0;
+    for (Table table : catalog) {
+      version += table.getMaxDataModificationId();
+    }
+    return version;
+  }
+
+  boolean isCurrent() {
+    return metaVersion == database.getModificationMetaId() && catalogVersion == catalogVersion();
+  }
+
+  boolean installed() {
+    return !catalog.isEmpty();
+  }
+
+  Collection<Captured> sources() {
+    return sources.values();
+  }
+
+  @Nullable Captured source(int id) {
+    return sources.get(id);
+  }
+
+  Captured requireSource(int id) throws SQLException {
+    Captured source = sources.get(id);
+    if (source == null) {
+      throw State.UNKNOWN_SOURCE.error(
+          "Source " + id + " is no longer captured; logwake.sources lists those that are");
+    }
+    return source;
+  }
+
+  /** Whether the source's triggers may exist, but have nothing to do. */
+  boolean isDormant(int id) {
+    return dormant.contains(id);
+  }
+
+  /** The views, each after those that it reads. */
+  Collection<Kept> views() {
+    return views.values();
+  }
+
+  @Nullable Kept view(int id) {
+    return views.get(id);
+  }
+
+  Kept requireView(int id) throws SQLException {
+    Kept view = views.get(id);
+    if (view == null) {
+      throw State.UNKNOWN_SOURCE.error(
+          "The table of view " + id + " has been dropped; create the view again");
+    }
+    return view;
+  }
+
+  /** Whether any of the user's functions can run SQL, and so commit. */
+  boolean hasProcedures() {
+    return hasProcedures;
+  }
+}

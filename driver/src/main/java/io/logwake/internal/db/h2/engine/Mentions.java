@@ -1,0 +1,62 @@
+package io.logwake.internal.db.h2.engine;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.logwake.internal.sql.syntax.Part;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.h2.engine.Database;
+import org.h2.engine.SessionLocal;
+import org.h2.schema.FunctionAlias;
+import org.h2.schema.Schema;
+import org.h2.schema.UserDefinedFunction;
+import org.h2.table.Table;
+import org.h2.table.TableView;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides from the names in a statement whether it may read a view or commit. It errs towards yes.
+ */
+final class Mentions {
+  private Mentions() {}
+
+  static boolean reachView(
+      SessionLocal session, Names names, Layout layout, List<String> mentioned) {
+    Set<Table> views = layout.views().stream().map(Kept::table).collect(toSet());
+    Set<String> seen = new HashSet<>(mentioned);
+    Deque<String> waiting = new ArrayDeque<>(seen);
+    while (!views.isEmpty() && !waiting.isEmpty()) {
+      String name = waiting.pop();
+      for (Schema schema : session.getDatabase().getAllSchemasNoMeta()) {
+        if (schema.equals(names.schema())) {
+          continue;
+        }
+        Table table = schema.resolveTableOrView(session, name);
+        if (views.contains(table) || isProcedure(schema.findFunction(name))) {
+          return true;
+        }
+        if (table instanceof TableView view) {
+          Part.namesIn(view.getQuerySQL(), names.naming()).stream()
+              .filter(seen::add)
+              .forEach(waiting::push);
+        }
+      }
+    }
+    return false;
+  }
+
+  static boolean anyProcedure(Database database, Names names) {
+    return database.getAllSchemasNoMeta().stream()
+        .filter(schema -> !schema.equals(names.schema()))
+        .flatMap(schema -> schema.getAllFunctionsAndAggregates().stream())
+        .anyMatch(Mentions::isProcedure);
+  }
+
+  /** A function is asked no more than this, since looking at its methods would compile it. */
+  private static boolean isProcedure(@Nullable UserDefinedFunction function) {
+    return function instanceof FunctionAlias alias && !alias.isDeterministic();
+  }
+}

@@ -1,0 +1,165 @@
+package io.logwake.internal.db.h2.engine;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.h2.engine.SessionLocal;
+import org.h2.value.Value;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The net effect of weighted row images. Images cancel by stored form and are then paired by key,
+ * so the order in which triggers saw them does not matter. The result is in order of first touch.
+ */
+final class Netting implements AutoCloseable {
+  /** A row that is added, or removed if its weight is negative. Ids are positive and rise. */
+  @SuppressWarnings("ArrayRecordComponent") // Images are never compared, and H2's rows are arrays.
+  record Image(long id, long weight, Value[] values) {}
+
+  /**
+   * A removal, an addition, or both for one key.
+   *
+   * @param order the first image that took part
+   * @param before an image of the removed row, or 0
+   * @param after an image of the added row, or 0
+   */
+  record Change(long order, long before, long after, long copies) {
+    long weight() {
+      return before == 0 ? copies : -copies;
+    }
+
+    /** An image of the row afterwards, or of the removed row. */
+    long image() {
+      return after == 0 ? before : after;
+    }
+  }
+
+  private final Supplier<Stream<Image>> images;
+  private final @Nullable Sorter netted;
+
+  /** {@code key} pairs the changes; without one, none are paired. */
+  Netting(
+      SessionLocal session,
+      StoredForm form,
+      Supplier<Stream<Image>> images,
+      @Nullable List<Integer> key) {
+    this.images = images;
+    boolean nothingCancels =
+        images.get().allMatch(image -> image.weight() > 0)
+            || (key != null && images.get().allMatch(image -> image.weight() < 0));
+    netted = nothingCancels ? null : Sorter.ofNumbers(session, 4);
+    if (netted != null) {
+      try (Sorter byRow = Sorter.ofNumbers(session, 6)) {
+        images.get().forEach(image -> byRow.add(sortKey(image, key, form)));
+        Groups groups = new Groups(netted, key != null);
+        byRow.sorted().forEach(groups::add);
+        groups.endKey();
+      }
+    }
+  }
+
+  private static long[] sortKey(Image image, @Nullable List<Integer> key, StoredForm form) {
+    ByteBuffer row = ByteBuffer.wrap(form.of(image.values()));
+    ByteBuffer identity =
+        key == null ? row : ByteBuffer.wrap(form.of(Rows.pick(image.values(), key)));
+    return new long[] {
+      identity.getLong(0),
+      identity.getLong(8),
+      row.getLong(0),
+      row.getLong(8),
+      image.id(),
+      image.weight()
+    };
+  }
+
+  /** The changes. Each call ends the previous stream. */
+  Stream<Change> changes() {
+    if (netted == null) {
+      return images
+          .get()
+          .map(
+              i ->
+                  i.weight() > 0
+                      ? new Change(i.id(), 0, i.id(), i.weight())
+                      : new Change(i.id(), i.id(), 0, -i.weight()));
+    }
+    return netted
+        .sorted()
+        .map(
+            row ->
+                new Change(row[0].getLong(), row[1].getLong(), row[2].getLong(), row[3].getLong()));
+  }
+
+  @Override
+  public void close() {
+    if (netted != null) {
+      netted.close();
+    }
+  }
+
+  /** Adds up images that arrive sorted by key, then row, then id. */
+  private static final class Groups {
+    private final Sorter output;
+    private final boolean keyed;
+    private final List<Change> ofKey = new ArrayList<>();
+    private Value @Nullable [] previous;
+    private long first;
+    private long firstRemoved;
+    private long lastAdded;
+    private long weight;
+
+    Groups(Sorter output, boolean keyed) {
+      this.output = output;
+      this.keyed = keyed;
+    }
+
+    void add(Value[] image) {
+      if (previous != null && !Arrays.equals(previous, 0, 2, image, 0, 2)) {
+        endKey();
+      } else if (previous != null && !Arrays.equals(previous, 2, 4, image, 2, 4)) {
+        endRow();
+      }
+      previous = image;
+      long id = image[4].getLong();
+      first = first == 0 ? id : first;
+      if (image[5].getLong() > 0) {
+        lastAdded = id;
+      } else if (firstRemoved == 0) {
+        firstRemoved = id;
+      }
+      weight += image[5].getLong();
+    }
+
+    private void endRow() {
+      if (weight != 0) {
+        ofKey.add(
+            new Change(
+                first,
+                weight < 0 ? firstRemoved : 0,
+                weight > 0 ? lastAdded : 0,
+                Math.abs(weight)));
+      }
+      first = 0;
+      firstRemoved = 0;
+      lastAdded = 0;
+      weight = 0;
+    }
+
+    void endKey() {
+      endRow();
+      if (keyed && ofKey.size() == 2 && ofKey.get(0).weight() * ofKey.get(1).weight() == -1) {
+        Change a = ofKey.get(0);
+        Change b = ofKey.get(1);
+        output.add(
+            Math.min(a.order(), b.order()), a.before() + b.before(), a.after() + b.after(), 1);
+      } else {
+        ofKey.forEach(
+            change -> output.add(change.order(), change.before(), change.after(), change.copies()));
+      }
+      ofKey.clear();
+    }
+  }
+}

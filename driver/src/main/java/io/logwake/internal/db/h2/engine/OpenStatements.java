@@ -1,0 +1,108 @@
+package io.logwake.internal.db.h2.engine;
+
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import org.h2.constraint.ConstraintActionType;
+import org.h2.constraint.ConstraintReferential;
+import org.h2.schema.TriggerObject;
+import org.h2.table.Table;
+
+/**
+ * Tells when upkeep is safe for a session whose commit Logwake will not see.
+ *
+ * <p>H2 changes all of a statement's rows and then fires its row triggers one by one, so a cascade
+ * or a user's trigger runs while the table is ahead of what has been captured. Upkeep must wait for
+ * the outermost statement on a source. A statement that fails fires no closing trigger, so each
+ * open one writes a pending row, which its rollback removes; one that H2 retries opens twice, so
+ * each is also known by its depth on the call stack.
+ */
+final class OpenStatements {
+  private static final StackWalker STACK = StackWalker.getInstance();
+  private static final String DML = "org.h2.command.dml.";
+
+  private record Open(int depth, Table pending, long mark) {}
+
+  private final Writer writer;
+  private final Deque<Open> open = new ArrayDeque<>();
+
+  OpenStatements(Writer writer) {
+    this.writer = writer;
+  }
+
+  void clear() {
+    open.clear();
+  }
+
+  /** Notes the start of a statement, or with {@code row} of one insert within a MERGE. */
+  void open(Captured source, boolean row) throws SQLException {
+    long mark = writer.mark(source, Pending.OPEN);
+    open.push(new Open(closeFrom(row), source.pending(), mark));
+  }
+
+  /** Notes the end, and returns whether no statement on a source encloses it. */
+  boolean close(boolean row) {
+    writer.join();
+    if (!open.isEmpty()) {
+      closeFrom(row);
+    }
+    while (!open.isEmpty()
+        && Rows.find(writer.session, open.getFirst().pending(), open.getFirst().mark()).isEmpty()) {
+      open.pop();
+    }
+    return open.isEmpty();
+  }
+
+  private int closeFrom(boolean row) {
+    long statements =
+        STACK.walk(
+            frames ->
+                frames
+                    .filter(
+                        f -> f.getMethodName().equals("update") && f.getClassName().startsWith(DML))
+                    .count());
+    int depth = 2 * (int) statements + (row ? 1 : 0);
+    while (!open.isEmpty() && open.getFirst().depth() >= depth) {
+      open.pop();
+    }
+    return depth;
+  }
+
+  /** Whether a write to the table can run other statements before it ends. */
+  static boolean nests(Table table) {
+    return Arrays.stream(table.getTriggers().toArray(new TriggerObject[0]))
+            .anyMatch(trigger -> trigger != null && Hook.parse(trigger.getName()).isEmpty())
+        || Internals.constraints(table).stream()
+            .anyMatch(
+                c ->
+                    c instanceof ConstraintReferential key
+                        && table.equals(key.getRefTable())
+                        && (acts(key.getDeleteAction()) || acts(key.getUpdateAction())));
+  }
+
+  private static boolean acts(ConstraintActionType action) {
+    return action == ConstraintActionType.CASCADE
+        || action == ConstraintActionType.SET_NULL
+        || action == ConstraintActionType.SET_DEFAULT;
+  }
+
+  /** Whether the row trigger that is running was fired by MERGE … KEY or REPLACE. */
+  static boolean inMerge() {
+    return STACK
+        .walk(
+            frames ->
+                frames
+                    .map(StackWalker.StackFrame::getClassName)
+                    .filter(name -> name.startsWith(DML))
+                    .findFirst())
+        .filter(name -> name.equals(DML + "Merge"))
+        .isPresent();
+  }
+
+  /** Whether a user's function is running, which may commit. */
+  static boolean inFunction() {
+    return STACK.walk(
+        frames -> frames.anyMatch(f -> f.getClassName().startsWith("org.h2.schema.FunctionAlias")));
+  }
+}

@@ -1,0 +1,57 @@
+package io.logwake.internal.db.h2.engine;
+
+import java.util.stream.Stream;
+import org.h2.engine.SessionLocal;
+import org.h2.result.Row;
+import org.h2.table.Table;
+
+/**
+ * The layout of a source's pending table. A row's key is its transaction's number, then its own
+ * within the transaction, so one range of the primary key holds a transaction and no index is
+ * needed.
+ */
+final class Pending {
+  static final String COLUMNS = "id BIGINT PRIMARY KEY, kind INT, stamp BIGINT, origin VARCHAR";
+  static final int KIND = 1;
+  static final int STAMP = 2;
+  static final int ORIGIN = 3;
+  static final int WIDTH = 4;
+
+  /** The kinds of row. For an image, the kind is its weight. */
+  static final int REMOVED = -1;
+
+  static final int ADDED = 1;
+
+  /** Shows that a statement is still under way; see {@link OpenStatements}. */
+  static final int OPEN = 0;
+
+  /** Shows that views have taken in the transaction's earlier rows. */
+  static final int APPLIED = 2;
+
+  private static final int ROW_BITS = 28;
+  static final long MAX_ROWS = (1L << ROW_BITS) - 1;
+
+  private Pending() {}
+
+  static long key(long transaction, long row) {
+    return transaction << ROW_BITS | row;
+  }
+
+  static long transaction(long key) {
+    return key >>> ROW_BITS;
+  }
+
+  static int kind(Row row) {
+    return row.getValue(KIND).getInt();
+  }
+
+  /** The rows of the transaction of {@code key}, from that key on. */
+  static Stream<Row> from(SessionLocal session, Table pending, long key) {
+    return Rows.range(session, pending, key, key(transaction(key), MAX_ROWS));
+  }
+
+  static Stream<Netting.Image> images(Stream<Row> rows) {
+    return rows.filter(row -> Math.abs(kind(row)) == 1)
+        .map(row -> new Netting.Image(row.getKey(), kind(row), Rows.tail(row, WIDTH)));
+  }
+}

@@ -1,0 +1,156 @@
+package io.logwake.internal.db.h2.engine;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.logwake.internal.catalog.Holder;
+import io.logwake.internal.catalog.Holders;
+import io.logwake.internal.catalog.Source;
+import io.logwake.internal.catalog.Subscription;
+import io.logwake.internal.db.Sql;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Removes the records that nothing holds: a prefix of each source's log, in whole transactions, a
+ * bounded number at a time. It runs under the schema lock, so no bookmark starts or rewinds
+ * meanwhile.
+ */
+record Purger(Instance instance, Sql sql) {
+  private static final int STEP = 10_000;
+
+  /** Purges one step of a source's log, and returns whether there may be more to purge. */
+  boolean step(Source source) throws SQLException {
+    String log = source.log();
+    long limit =
+        sql.number(
+                "SELECT txn_end FROM "
+                    + log
+                    + " ORDER BY pos OFFSET "
+                    + STEP
+                    + " ROWS FETCH FIRST ROW ONLY")
+            .orElse(sql.number("SELECT MAX(pos) FROM " + log).orElse(0L));
+    Holders holders = new Holders(sql);
+    for (Holder holder : holders.of(source)) {
+      Optional<Subscription> subscription = holders.subscription(holder.id(), source);
+      if (limit > 0 && subscription.isPresent() && !holder.overflowed()) {
+        limit = firstHeld(holder, subscription.get(), limit).map(txn -> txn - 1).orElse(limit);
+      }
+    }
+    long through =
+        sql.number(
+                "SELECT pos FROM "
+                    + log
+                    + " ORDER BY pos OFFSET "
+                    + STEP
+                    + " ROWS FETCH FIRST ROW ONLY")
+            .orElse(limit);
+    return delete(source, Math.min(limit, through)) > STEP;
+  }
+
+  /** The transaction of the first record up to {@code limit} that the holder needs. */
+  private Optional<Long> firstHeld(Holder holder, Subscription subscription, long limit)
+      throws SQLException {
+    String first = " ORDER BY r.pos FETCH FIRST ROW ONLY";
+    if (holder.kind() == Holder.Kind.CHANGE_TABLE) {
+      return sql.number(
+          "SELECT r.txn FROM "
+              + subscription.source().log()
+              + " r WHERE r.pos <= ? AND r.written > ?"
+              + first,
+          limit,
+          Instant.now().minusMillis(holder.capacity()).atOffset(ZoneOffset.UTC));
+    }
+    try {
+      return sql.number("SELECT r.txn" + subscription.range(holder.position(), limit) + first);
+    } catch (java.sql.SQLDataException e) {
+      // The subset's condition fails on some record, so it is unknown which ones it would deliver.
+      return sql.number(
+          "SELECT r.txn FROM "
+              + subscription.source().log()
+              + " r WHERE r.pos > ? AND r.pos <= ?"
+              + first,
+          holder.position(),
+          limit);
+    }
+  }
+
+  /** The sealer is paused only for the marks, which share a row with its counts. */
+  private int delete(Source source, long through) throws SQLException {
+    String range = " FROM " + source.log() + " WHERE pos <= " + through;
+    Optional<Long> last = sql.number("SELECT MAX(pos)" + range + " AND NOT personal");
+    Optional<OffsetDateTime> time =
+        sql.first(
+            "SELECT written FROM " + source.log() + " WHERE pos = ?",
+            row -> row.getObject(1, OffsetDateTime.class),
+            last.orElse(0L));
+    long snapshot = sql.number("SELECT MAX(txn)" + range + " AND personal").orElse(0L);
+    int deleted = sql.run("DELETE" + range);
+    if (deleted > 0) {
+      instance.sealer.paused(
+          () -> {
+            sql.run(
+                "UPDATE logwake.source_log SET purged = GREATEST(purged, ?), purged_time = COALESCE(?, purged_time),"
+                    + " snapshot_purged = GREATEST(snapshot_purged, ?) WHERE source_id = ?",
+                last.orElse(0L),
+                time.orElse(null),
+                snapshot,
+                source.id());
+            sql.connection().commit();
+            return true;
+          });
+    }
+    return deleted;
+  }
+
+  /** When the oldest record that a change table holds will expire, in microseconds since 1970. */
+  long nextExpiry(Source source) throws SQLException {
+    OptionalLong retain =
+        new Holders(sql)
+            .of(source).stream()
+                .filter(holder -> holder.kind() == Holder.Kind.CHANGE_TABLE)
+                .mapToLong(Holder::capacity)
+                .max();
+    Optional<OffsetDateTime> oldest =
+        sql.first(
+            "SELECT written FROM " + source.log() + " ORDER BY pos FETCH FIRST ROW ONLY",
+            row -> row.getObject(1, OffsetDateTime.class));
+    long expiry =
+        retain.isEmpty() || oldest.isEmpty()
+            ? 0
+            : (oldest.get().toInstant().toEpochMilli() + retain.getAsLong()) * 1000;
+    // A record that has expired and is still there waits for a bookmark, not for the clock.
+    return expiry > Instance.now() - TimeUnit.MINUTES.toMicros(1) ? expiry : Long.MAX_VALUE;
+  }
+
+  /** Ends the watches of connections that are gone, and stops those that have overflowed. */
+  void tendWatches() throws SQLException {
+    Holders holders = new Holders(sql);
+    List<Holder> watches =
+        holders.all().stream().filter(holder -> holder.kind() == Holder.Kind.WATCH).toList();
+    Set<String> alive =
+        Arrays.stream(instance.database.getSessions(false)).map(instance::token).collect(toSet());
+    for (Holder watch : watches) {
+      if (!alive.contains(watch.name().name())) {
+        holders.remove(watch);
+      } else if (!watch.overflowed()) {
+        for (Subscription part : holders.subscriptions(watch.id())) {
+          if (part.nth(sql, watch.position(), Long.MAX_VALUE, watch.capacity() + 1).isPresent()) {
+            sql.run(
+                "UPDATE logwake.holder SET overflowed = TRUE WHERE id = ? AND acknowledged = ?",
+                watch.id(),
+                watch.position());
+          }
+        }
+      }
+      sql.connection().commit();
+    }
+  }
+}

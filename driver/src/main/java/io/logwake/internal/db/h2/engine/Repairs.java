@@ -1,0 +1,70 @@
+package io.logwake.internal.db.h2.engine;
+
+import io.logwake.internal.catalog.Phase;
+import io.logwake.internal.db.Sql;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.TreeMap;
+import org.h2.engine.SessionLocal;
+import org.h2.value.ValueBigint;
+import org.h2.value.ValueInteger;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The last line of defence for views. If a transaction commits in a way that neither the driver nor
+ * a trigger could see, the sealer finds rows that no upkeep took in, and the view is reloaded.
+ */
+final class Repairs {
+  private static final Logger LOG = LoggerFactory.getLogger(Repairs.class);
+  private static final String TABLE = "view_repair";
+
+  private Repairs() {}
+
+  /** Notes, in the sealer's transaction, that the views over a source have missed a commit. */
+  static void request(Instance instance, SessionLocal sealer, Captured source) throws SQLException {
+    for (Kept view : instance.layout().views()) {
+      if (view.inputs().contains(source.id()) && view.view().phase() == Phase.ACTIVE) {
+        Rows.insert(
+            sealer,
+            instance.names.get(TABLE),
+            ValueBigint.get(instance.stamp()),
+            ValueInteger.get(view.id()));
+      }
+    }
+  }
+
+  /** Reloads each view for which that was requested. One whose query fails stays requested. */
+  static void run(Instance instance) throws SQLException {
+    Map<Integer, Long> requests = new TreeMap<>();
+    instance.apart(
+        session -> {
+          Rows.all(session, instance.names.get(TABLE))
+              .forEach(row -> requests.put(row.getValue(1).getInt(), row.getKey()));
+          return requests;
+        });
+    for (Map.Entry<Integer, Long> request : requests.entrySet()) {
+      Kept view = instance.layout().view(request.getKey());
+      instance.apart(
+          session -> {
+            Sql sql = Instance.sql(session);
+            if (view != null) {
+              new Upkeep(instance.writer(session)).load(view.id());
+              String message =
+                  "View "
+                      + view.view().name()
+                      + " missed a commit that bypassed the Logwake connection, and has been recomputed; commit through Logwake";
+              LOG.warn(message);
+              sql.run(
+                  "INSERT INTO logwake.alerts(kind, subject, message) VALUES ('view repaired', ?, ?)",
+                  view.view().name().toString(),
+                  message);
+            }
+            return sql.run(
+                "DELETE FROM logwake.view_repair WHERE view_id = ? AND id <= ?",
+                request.getKey(),
+                request.getValue());
+          });
+    }
+  }
+}

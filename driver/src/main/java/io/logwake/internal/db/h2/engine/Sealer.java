@@ -1,0 +1,127 @@
+package io.logwake.internal.db.h2.engine;
+
+import io.logwake.internal.db.Work;
+import io.logwake.internal.sql.State;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
+import org.h2.engine.SessionLocal;
+import org.h2.table.Table;
+
+/**
+ * Moves committed pending rows to the log, one sealer at a time. It reads in one snapshot, so it
+ * sees whole transactions, and with each one all that it depended on.
+ */
+final class Sealer {
+  /** How long a waiter sleeps at most while some transaction might be about to commit. */
+  private static final long BUSY_POLL_MS = 8;
+
+  /** Work at the very point up to which the log is sealed. */
+  interface AtEnd<T> {
+    T run(SessionLocal snapshot, LogWriter log) throws SQLException;
+  }
+
+  private final Instance instance;
+  private final ReentrantLock lock = new ReentrantLock(true);
+  private final StoredForm form = new StoredForm();
+  private final Object signal = new Object();
+  private final AtomicInteger waiters = new AtomicInteger();
+
+  Sealer(Instance instance) {
+    this.instance = instance;
+  }
+
+  /** Seals, and returns the log's end. A read-only database shows what was sealed before. */
+  long seal() throws SQLException {
+    return seal(List.of(), (snapshot, log) -> log.end());
+  }
+
+  /** Seals, then runs {@code atEnd} with {@code tables} as they are at the log's end. */
+  <T> T seal(List<Table> tables, AtEnd<T> atEnd) throws SQLException {
+    return paused(
+        () ->
+            instance.apart(
+                reader ->
+                    instance.apart(
+                        writer -> {
+                          List<Captured> waiting = freeze(reader, tables);
+                          LogWriter log = new LogWriter(writer, instance.names, form);
+                          long before = log.end();
+                          if (!waiting.isEmpty() && !instance.database.isReadOnly()) {
+                            new SealRun(instance, reader, writer, log, form).run(waiting);
+                          }
+                          T result = atEnd.run(reader, log);
+                          log.commit();
+                          if (log.end() != before) {
+                            wake();
+                          }
+                          return result;
+                        })));
+  }
+
+  /** Takes the snapshot, and returns the sources that may have rows in it. */
+  private List<Captured> freeze(SessionLocal reader, List<Table> tables) throws SQLException {
+    while (true) {
+      Layout layout = instance.layout();
+      Instance.freeze(
+          reader, Stream.concat(tables.stream(), layout.sources().stream().map(Captured::pending)));
+      if (layout.isCurrent()) {
+        // Only this sealer removes committed rows, so a table that is empty now had none then.
+        return layout.sources().stream().filter(Sealer::mayHaveRows).toList();
+      }
+    }
+  }
+
+  static boolean mayHaveRows(Captured source) {
+    return source.pending().getRowCountApproximation(null) > 0;
+  }
+
+  /** Runs work while nothing is being sealed. */
+  <T> T paused(Work<T> work) throws SQLException {
+    lock.lock();
+    try {
+      return work.run();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Waits for the log to grow. H2 has no commit hook, so while a writer is open this polls. */
+  long await(long position, int millis) throws SQLException {
+    long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
+    waiters.incrementAndGet();
+    try {
+      for (long poll = 1; ; poll = Math.min(poll * 2, BUSY_POLL_MS)) {
+        boolean busy = instance.openTransactions().length > 0;
+        long end = seal();
+        long left = TimeUnit.NANOSECONDS.toMillis(deadline - System.nanoTime());
+        if (end > position || left <= 0) {
+          return end;
+        }
+        synchronized (signal) {
+          boolean quiet =
+              !busy && instance.layout().sources().stream().noneMatch(Sealer::mayHaveRows);
+          poll = quiet ? 1 : poll;
+          signal.wait(quiet ? left : Math.min(poll, left));
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw State.CANCELLED.error("Interrupted while waiting for changes");
+    } finally {
+      waiters.decrementAndGet();
+    }
+  }
+
+  /** Tells waiters that there may be news. */
+  void wake() {
+    if (waiters.get() > 0) {
+      synchronized (signal) {
+        signal.notifyAll();
+      }
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package io.logwake.internal.db.h2.engine;
+
+import io.logwake.internal.db.Log;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.h2.engine.SessionLocal;
+import org.h2.table.Table;
+import org.h2.value.Value;
+import org.h2.value.ValueVarchar;
+import org.jspecify.annotations.Nullable;
+
+/** Looks at sources' tables at the very point up to which the log is sealed. */
+record Snapshots(Instance instance) {
+  private static final Value ORIGIN = ValueVarchar.get("snapshot");
+
+  /** Logs the tables' rows as one personal transaction. All RESET records lead it. */
+  Log.Start log(List<Integer> ids, boolean reset) throws SQLException {
+    List<Captured> sources = new ArrayList<>();
+    List<Table> tables = new ArrayList<>();
+    for (int id : ids) {
+      sources.add(instance.layout().requireSource(id));
+      tables.add(sources.get(sources.size() - 1).intact());
+    }
+    return instance.sealer.seal(
+        tables,
+        (snapshot, log) -> {
+          long position = log.end();
+          Map<Integer, Long> counts = new HashMap<>();
+          for (Captured source : sources) {
+            long rows = count(snapshot, source);
+            counts.put(source.id(), rows + (reset ? 1 : 0));
+            if (reset) {
+              log.grow(source, rows - log.rowCount(source));
+            }
+          }
+          long first = log.begin(counts, Instance.now(), true);
+          if (reset) {
+            sources.forEach(source -> log.append(source, null, null, ORIGIN));
+          }
+          for (Captured source : sources) {
+            Rows.all(snapshot, source.intact())
+                .forEach(row -> log.append(source, null, row.getValueList(), ORIGIN));
+          }
+          return log.end() == position
+              ? new Log.Start(position, 0, 0)
+              : new Log.Start(position, first, log.end());
+        });
+  }
+
+  /** Why a source's capture cannot be trusted, or null. */
+  @Nullable String problem(int id) throws SQLException {
+    Captured source = instance.layout().source(id);
+    if (source == null || source.problem() != null) {
+      return source == null
+          ? "Logwake's tables for this source were dropped; drop what uses it"
+          : source.problem();
+    }
+    if (instance.database.isReadOnly()) {
+      return null;
+    }
+    long unexplained =
+        instance.sealer.seal(
+            List.of(source.intact()), (snapshot, log) -> unexplained(snapshot, log, source));
+    return unexplained == 0
+        ? null
+        : source.source().name()
+            + " has "
+            + Math.abs(unexplained)
+            + (unexplained < 0 ? " fewer" : " more")
+            + " rows than its captured changes explain, as after a TRUNCATE outside Logwake;"
+            + " REFRESH its views and RESET its bookmarks WITH SNAPSHOT";
+  }
+
+  /** Accepts a source's present number of rows as right. */
+  void recount(Captured source) throws SQLException {
+    instance.sealer.seal(
+        List.of(source.intact()),
+        (snapshot, log) -> {
+          log.grow(source, unexplained(snapshot, log, source));
+          return log.end();
+        });
+  }
+
+  private static long unexplained(SessionLocal snapshot, LogWriter log, Captured source)
+      throws SQLException {
+    long expected = log.rowCount(source);
+    return source.intact().getRowCount(snapshot) == expected
+        ? 0
+        : count(snapshot, source) - expected;
+  }
+
+  private static long count(SessionLocal snapshot, Captured source) throws SQLException {
+    return Rows.all(snapshot, source.intact()).count();
+  }
+}

@@ -1,0 +1,66 @@
+package io.logwake.internal.db.h2.engine;
+
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.h2.engine.SessionLocal;
+import org.h2.expression.Expression;
+import org.h2.expression.TypedValueExpression;
+import org.h2.result.LocalResult;
+import org.h2.result.SortOrder;
+import org.h2.value.TypeInfo;
+import org.h2.value.Value;
+import org.h2.value.ValueBigint;
+import org.h2.value.ValueNull;
+
+/** Sorts rows by all their columns. Past H2's MAX_MEMORY_ROWS, a file database sorts on disk. */
+final class Sorter implements AutoCloseable {
+  private final LocalResult rows;
+  private boolean sorted;
+
+  Sorter(SessionLocal session, List<TypeInfo> types) {
+    Expression[] columns =
+        types.stream()
+            .map(type -> TypedValueExpression.get(ValueNull.INSTANCE, type))
+            .toArray(Expression[]::new);
+    rows = new LocalResult(session, columns, columns.length, columns.length);
+    rows.setSortOrder(new SortOrder(session, IntStream.range(0, columns.length).toArray()));
+  }
+
+  static Sorter ofNumbers(SessionLocal session, int width) {
+    return new Sorter(session, Collections.nCopies(width, TypeInfo.TYPE_BIGINT));
+  }
+
+  void add(Value[] row) {
+    rows.addRow(row);
+  }
+
+  void add(long... numbers) {
+    Value[] row = new Value[numbers.length];
+    Arrays.setAll(row, i -> ValueBigint.get(numbers[i]));
+    rows.addRow(row);
+  }
+
+  /** The rows in order. Nothing can be added afterwards, and each call ends the previous stream. */
+  Stream<Value[]> sorted() {
+    if (!sorted) {
+      rows.done();
+      sorted = true;
+    }
+    rows.reset();
+    return LongStream.range(0, rows.getRowCount())
+        .mapToObj(
+            i -> {
+              rows.next();
+              return rows.currentRow();
+            });
+  }
+
+  @Override
+  public void close() {
+    rows.close();
+  }
+}

@@ -1,0 +1,204 @@
+package io.logwake.internal.db.h2.engine;
+
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.delta.Step;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.h2.engine.SessionLocal;
+import org.h2.index.Index;
+import org.h2.result.Row;
+import org.h2.result.SearchRow;
+import org.h2.table.Column;
+import org.h2.table.Table;
+import org.h2.value.Value;
+import org.h2.value.ValueBigint;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a view's program, under the view's lock. */
+final class Steps {
+  private final Writer writer;
+  private final SessionLocal session;
+  private final Layout layout;
+  private final Kept view;
+  private final Set<String> filled = new HashSet<>();
+
+  Steps(Writer writer, Layout layout, Kept view) {
+    this.writer = writer;
+    this.session = writer.session;
+    this.layout = layout;
+    this.view = view;
+  }
+
+  void run(boolean load) throws SQLException {
+    try {
+      if (load) {
+        forgetState();
+      }
+      for (Step step : view.steps()) {
+        if (step.runs(load, filled)) {
+          run(step);
+        }
+      }
+    } finally {
+      // Deleted rows would linger until the commit and slow each later run of a long transaction.
+      // Truncation is safe because only the lock's holder has rows here, and only inserted ones.
+      filled.forEach(delta -> view.stored(delta).truncate(session));
+    }
+  }
+
+  private void run(Step step) throws SQLException {
+    switch (step.kind()) {
+      case INPUT -> {
+        Captured source = layout.requireSource(Integer.parseInt(step.source()));
+        source.intact();
+        copyNet(
+            () ->
+                writer
+                    .unapplied(source)
+                    .map(
+                        i ->
+                            new Netting.Image(
+                                i.id(), i.weight(), Rows.pick(i.values(), step.columns()))),
+            id ->
+                Rows.pick(
+                    Rows.tail(source.pending().getRow(session, id), Pending.WIDTH), step.columns()),
+            step.target());
+      }
+      case QUERY -> {
+        Table target = view.stored(step.target());
+        ViewSession.stream(
+            writer.query(layout, view.view(), step),
+            row -> add(step.target(), ViewSession.fit(session, target, row)));
+      }
+      case NET -> copyNet(() -> images(step.source()), id -> row(step.source(), id), step.target());
+      case APPLY -> apply(step);
+    }
+  }
+
+  /** Empties the state tables, and starts the view's delta with the removal of all its rows. */
+  private void forgetState() {
+    for (Step step : view.steps()) {
+      if (step.kind() == Step.Kind.APPLY && step.target().isEmpty()) {
+        Rows.all(session, view.table()).forEach(row -> add(step.source(), -1, row.getValueList()));
+      } else if (step.kind() == Step.Kind.APPLY) {
+        Table state = view.stored(step.target());
+        Rows.all(session, state).forEach(row -> Rows.delete(session, state, row));
+      }
+    }
+  }
+
+  private void copyNet(
+      Supplier<Stream<Netting.Image>> images,
+      java.util.function.LongFunction<Value[]> rows,
+      String target) {
+    try (Netting net = new Netting(session, writer.form, images, null)) {
+      net.changes().forEach(change -> add(target, change.weight(), rows.apply(change.image())));
+    }
+  }
+
+  /** Removals come first, so that a unique index of the user's sees no passing duplicate. */
+  private void apply(Step step) throws SQLException {
+    boolean visible = step.target().isEmpty();
+    Table table = visible ? view.table() : view.stored(step.target());
+    Captured captured = visible ? capturedView() : null;
+    Index index = index(table, step.columns());
+    try (Netting net = new Netting(session, writer.form, () -> images(step.source()), null)) {
+      for (int weight : new int[] {Pending.REMOVED, Pending.ADDED}) {
+        for (Iterator<Netting.Change> changes = net.changes().iterator(); changes.hasNext(); ) {
+          Netting.Change change = changes.next();
+          if (Long.signum(change.weight()) == weight) {
+            Value[] values = row(step.source(), change.image());
+            write(
+                table,
+                index,
+                weight,
+                change.copies(),
+                ViewSession.fit(session, table, values),
+                captured);
+          }
+        }
+      }
+    }
+  }
+
+  private void write(
+      Table table,
+      Index index,
+      int weight,
+      long copies,
+      Value[] values,
+      @Nullable Captured captured)
+      throws SQLException {
+    Iterator<Row> equal =
+        weight < 0 ? equalRows(table, index, values) : Collections.emptyIterator();
+    for (long i = 0; i < copies; i++) {
+      if (weight > 0) {
+        Rows.insert(session, table, values.clone());
+      } else if (equal.hasNext()) {
+        Rows.delete(session, table, equal.next());
+      } else {
+        throw State.WOULD_BREAK.error(
+            "View "
+                + view.view().name()
+                + " lacks a row that it should have, so it or a table was changed outside Logwake; run REFRESH MATERIALIZED VIEW");
+      }
+      if (captured != null) {
+        writer.capture(captured, weight, values);
+      }
+    }
+  }
+
+  private Iterator<Row> equalRows(Table table, Index index, Value[] values) {
+    Row key =
+        index.getIndexType().isScan() ? null : table.createRow(values, SearchRow.MEMORY_CALCULATE);
+    return Rows.stream(index.find(session, key, key, false))
+        .filter(
+            row ->
+                IntStream.range(0, values.length)
+                    .allMatch(i -> writer.form.same(row.getValue(i), values[i])))
+        .iterator();
+  }
+
+  private Index index(Table table, List<Integer> columns) {
+    return Internals.indexes(table).stream()
+        .filter(index -> !index.getIndexType().isScan() && !index.getIndexType().isSpatial())
+        .filter(
+            index ->
+                Arrays.stream(index.getColumns()).map(Column::getColumnId).toList().equals(columns))
+        .findFirst()
+        .orElse(table.getScanIndex(session));
+  }
+
+  private @Nullable Captured capturedView() {
+    return layout.sources().stream()
+        .filter(source -> view.table().equals(source.table()))
+        .findFirst()
+        .orElse(null);
+  }
+
+  private Stream<Netting.Image> images(String delta) {
+    return Rows.all(session, view.stored(delta))
+        .map(row -> new Netting.Image(row.getKey(), row.getValue(0).getLong(), Rows.tail(row, 1)));
+  }
+
+  private Value[] row(String delta, long id) {
+    return Rows.tail(view.stored(delta).getRow(session, id), 1);
+  }
+
+  private void add(String delta, long weight, Value[] values) {
+    add(delta, Rows.join(new Value[] {ValueBigint.get(weight)}, values));
+  }
+
+  private void add(String delta, Value[] row) {
+    filled.add(delta);
+    Rows.insert(session, view.stored(delta), row);
+  }
+}

@@ -1,0 +1,85 @@
+package io.logwake.internal.db.h2.engine;
+
+import io.logwake.internal.catalog.Phase;
+import io.logwake.internal.sql.State;
+import java.sql.SQLException;
+import org.h2.engine.Database;
+import org.h2.engine.SessionLocal;
+import org.h2.table.Table;
+import org.h2.value.Value;
+import org.h2.value.ValueBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** What Logwake's triggers do. */
+public final class Triggers {
+  private Triggers() {}
+
+  public static void fire(
+      SessionLocal session, Hook.Named trigger, Value @Nullable [] before, Value @Nullable [] after)
+      throws SQLException {
+    Instance instance = Instance.of(session);
+    Layout layout = instance.layout();
+    Hook hook = trigger.hook();
+    if (!Hook.CAPTURE.contains(hook)) {
+      Kept view = layout.view(trigger.id());
+      throw State.WOULD_BREAK.error(
+          "Cannot write to "
+              + (view == null ? "this table" : view.view().name())
+              + ", which is a Logwake view; change its tables instead");
+    }
+    Captured source = layout.source(trigger.id());
+    if (source == null) {
+      if (layout.isDormant(trigger.id())) {
+        return;
+      }
+      throw State.WOULD_BREAK.error(
+          "Cannot capture this write, because Logwake's tables for it are gone; restore schema logwake, or drop the table's triggers whose names end in _"
+              + trigger.id());
+    }
+    if (source.source().phase() == Phase.STARTING && hook != Hook.ROW) {
+      return;
+    }
+    Table table = source.intact();
+    Writer writer = instance.writer(session);
+    if (hook == Hook.ROW) {
+      if (before != null) {
+        writer.capture(source, Pending.REMOVED, before);
+      }
+      if (after != null) {
+        writer.capture(source, Pending.ADDED, after);
+      }
+    }
+    if (source.feedsViews()) {
+      keepViews(writer, layout, source, table, hook, before == null);
+    }
+  }
+
+  private static void keepViews(
+      Writer writer, Layout layout, Captured source, Table table, Hook hook, boolean inserts)
+      throws SQLException {
+    SessionLocal session = writer.session;
+    Names names = writer.instance.names;
+    boolean deferred = session.getVariable(names.defer).isTrue();
+    if (deferred && !session.getVariable(names.due).isTrue()) {
+      session.setVariable(names.due, ValueBoolean.TRUE);
+    }
+    boolean eachRow = hook == Hook.ROW || hook == Hook.MERGE;
+    boolean opens = hook == Hook.OPEN || hook == Hook.MERGE;
+    if ((deferred && !layout.hasProcedures())
+        || (opens && !OpenStatements.nests(table))
+        || (eachRow && !(inserts && OpenStatements.inMerge()))
+        || (deferred && !OpenStatements.inFunction())) {
+      return;
+    }
+    if (opens) {
+      writer.statements.open(source, eachRow);
+    } else if (writer.statements.close(eachRow)) {
+      new Upkeep(writer).run(false);
+    }
+  }
+
+  /** Called for each trigger as its database closes. */
+  public static void closing(Database database) {
+    Instance.closing(database);
+  }
+}

@@ -1,0 +1,71 @@
+package io.logwake.internal.db.h2.engine;
+
+import io.logwake.internal.sql.Name;
+import java.sql.SQLException;
+import java.util.Iterator;
+import java.util.concurrent.atomic.AtomicLong;
+import org.h2.api.ErrorCode;
+import org.h2.constraint.ConstraintReferential;
+import org.h2.engine.Right;
+import org.h2.engine.SessionLocal;
+import org.h2.message.DbException;
+import org.h2.result.Row;
+import org.h2.schema.Schema;
+import org.h2.schema.Sequence;
+import org.h2.table.Column;
+import org.h2.table.Table;
+import org.h2.value.Value;
+import org.h2.value.ValueVarchar;
+
+/**
+ * TRUNCATE of a captured table: like H2's, it cascades to nothing and fires no trigger of the
+ * user's.
+ */
+final class Truncation {
+  private static final Value ORIGIN = ValueVarchar.get("truncate");
+
+  private Truncation() {}
+
+  static long run(Writer writer, Captured source, boolean restartIdentity) throws SQLException {
+    SessionLocal session = writer.session;
+    Table table = source.intact();
+    Schema own = writer.instance.names.schema();
+    boolean referenced =
+        Internals.constraints(table).stream()
+            .anyMatch(
+                c ->
+                    c instanceof ConstraintReferential key
+                        && table.equals(key.getRefTable())
+                        && !key.getTable().getSchema().equals(own));
+    if (referenced && !table.canTruncate()) {
+      throw DbException.get(ErrorCode.CANNOT_TRUNCATE_1, table.getTraceSQL());
+    }
+    session.getUser().checkTableRight(table, Right.DELETE);
+    table.lock(session, Table.EXCLUSIVE_LOCK);
+    AtomicLong count = new AtomicLong();
+    Internals.onLatest(
+        session,
+        () -> {
+          for (Iterator<Row> rows = Rows.all(session, table).iterator(); rows.hasNext(); ) {
+            Row row = rows.next();
+            writer.capture(source, Pending.REMOVED, row.getValueList(), ORIGIN);
+            table.removeRow(session, row);
+            count.incrementAndGet();
+          }
+        });
+    new Upkeep(writer).run(false);
+    for (Column column : table.getColumns()) {
+      Sequence sequence = column.getSequence();
+      if (restartIdentity && sequence != null) {
+        writer.instance.apart(
+            apart ->
+                Instance.sql(apart)
+                    .run(
+                        "ALTER SEQUENCE "
+                            + new Name(sequence.getSchema().getName(), sequence.getName()).sql()
+                            + " RESTART"));
+      }
+    }
+    return count.get();
+  }
+}

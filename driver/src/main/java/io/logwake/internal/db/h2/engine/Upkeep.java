@@ -1,0 +1,161 @@
+package io.logwake.internal.db.h2.engine;
+
+import io.logwake.internal.db.Work;
+import io.logwake.internal.sql.State;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.h2.api.ErrorCode;
+import org.h2.engine.SessionLocal;
+import org.h2.message.DbException;
+import org.h2.mvstore.tx.Transaction;
+import org.h2.result.Row;
+import org.h2.table.Table;
+
+/**
+ * Brings views up to date with one transaction's writes. Views are locked in the order of their
+ * ids.
+ */
+final class Upkeep {
+  private static final Set<Integer> NOT_THE_VIEWS_FAULT =
+      Set.of(
+          ErrorCode.DEADLOCK_1,
+          ErrorCode.LOCK_TIMEOUT_1,
+          ErrorCode.STATEMENT_WAS_CANCELED,
+          ErrorCode.OUT_OF_MEMORY,
+          ErrorCode.DATABASE_IS_CLOSED,
+          ErrorCode.IO_EXCEPTION_1,
+          ErrorCode.IO_EXCEPTION_2);
+
+  private final Writer writer;
+  private final SessionLocal session;
+  private final Instance instance;
+
+  Upkeep(Writer writer) {
+    this.writer = writer;
+    this.session = writer.session;
+    this.instance = writer.instance;
+  }
+
+  /**
+   * Applies what has not been applied yet, wholly or not at all.
+   *
+   * @param forRead whether the transaction is about to read a view. On an old snapshot the view
+   *     would then be ahead of its tables, so that is a serialization failure.
+   */
+  void run(boolean forRead) throws SQLException {
+    if (!writer.hasViewInput()) {
+      return;
+    }
+    Layout layout = instance.layout();
+    Map<Integer, Long> seen = new HashMap<>();
+    if (forRead && !session.getTransaction().allowNonRepeatableRead()) {
+      Rows.all(session, locks())
+          .forEach(lock -> seen.put((int) lock.getKey(), ViewLocks.version(lock)));
+    }
+    atomically(() -> follow(layout, seen));
+  }
+
+  /**
+   * Computes a view from its sources, and applies the difference to it and to the views over it.
+   */
+  void load(int id) throws SQLException {
+    writer.join();
+    Kept view = instance.layout().requireView(id);
+    atomically(
+        () -> {
+          if (instance.viewLocks.lock(session, locks(), id).isPresent()) {
+            execute(view, true);
+          }
+          follow(instance.layout(), Map.of());
+        });
+  }
+
+  private void atomically(Work.Action work) throws SQLException {
+    Transaction transaction = session.getTransaction();
+    long savepoint = transaction.setSavepoint();
+    try {
+      Internals.onLatest(session, work);
+    } catch (SQLException | RuntimeException e) {
+      Work.cleanUp(e, () -> transaction.rollbackToSavepoint(savepoint));
+      throw e;
+    }
+    for (Table view : writer.writtenViews()) {
+      Internals.forgetSnapshot(session, view);
+    }
+  }
+
+  private void follow(Layout start, Map<Integer, Long> seen) throws SQLException {
+    Map<Integer, Captured> changed = new HashMap<>();
+    for (Kept view : start.views()) {
+      boolean affected = false;
+      for (int id : view.inputs()) {
+        Captured source = instance.layout().source(id);
+        if (source != null
+            && (changed.containsKey(id) || writer.unapplied(source).findAny().isPresent())) {
+          changed.put(id, source);
+          affected = true;
+        }
+      }
+      Optional<Row> lock =
+          affected ? instance.viewLocks.lock(session, locks(), view.id()) : Optional.empty();
+      // A view that is not loaded yet will be, after this transaction has ended.
+      if (lock.isPresent() && ViewLocks.isLoaded(lock.get())) {
+        long version = ViewLocks.version(lock.get());
+        boolean firstTime = !writer.writtenViews().contains(view.table());
+        if (firstTime && seen.getOrDefault(view.id(), version) != version) {
+          throw State.SERIALIZATION.error(
+              "Another transaction has changed view "
+                  + view.view().name()
+                  + " since this one's snapshot, so it cannot read its own effects there; retry the transaction");
+        }
+        execute(view, false);
+      }
+    }
+    for (Captured source : changed.values()) {
+      writer.mark(source, Pending.APPLIED);
+    }
+  }
+
+  private void execute(Kept known, boolean load) throws SQLException {
+    // Taken before the layout is read: whoever starts to capture the view waits for this lock.
+    known.table().lock(session, Table.WRITE_LOCK);
+    Layout layout = instance.layout();
+    Kept view = layout.view(known.id());
+    if (view == null || !view.table().isValid()) {
+      return;
+    }
+    writer.writtenViews().add(view.table());
+    try {
+      instance.viewLocks.holding(
+          session,
+          locks(),
+          view.id(),
+          () ->
+              ViewSession.inZone(
+                  session, view.view(), () -> new Steps(writer, layout, view).run(load)));
+    } catch (DbException e) {
+      throw NOT_THE_VIEWS_FAULT.contains(e.getErrorCode())
+          ? e.getSQLException()
+          : failure(view, e.getSQLException());
+    }
+  }
+
+  /** H2's message quotes the offending value, so only its opening words are kept. */
+  private static SQLException failure(Kept view, SQLException cause) {
+    String reason = String.valueOf(cause.getMessage()).split("[\":;\\[]", 2)[0].strip();
+    return new SQLException(
+        "The query of view "
+            + view.view().name()
+            + " fails on these rows: "
+            + reason
+            + "; correct the rows, or drop the view",
+        cause.getSQLState());
+  }
+
+  private Table locks() throws SQLException {
+    return instance.names.get(ViewLocks.TABLE);
+  }
+}

@@ -1,0 +1,89 @@
+package io.logwake.internal.db.h2.engine;
+
+import io.logwake.internal.db.Work;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.h2.api.ErrorCode;
+import org.h2.engine.SessionLocal;
+import org.h2.message.DbException;
+import org.h2.result.Row;
+import org.h2.table.Table;
+import org.h2.value.ValueBigint;
+import org.h2.value.ValueBoolean;
+
+/**
+ * A view's lock is its row in {@code logwake.view_lock}, held until the transaction ends. Every
+ * transaction that changed a source takes it before committing, so for the holder the committed
+ * rows of all sources stand still.
+ */
+final class ViewLocks {
+  static final String TABLE = "view_lock";
+  private static final int LOADED = 1;
+  private static final int VERSION = 2;
+  private static final int REFRESHED = 3;
+
+  /** For each view, a count that is odd while a holder is running upkeep. */
+  private final Map<Integer, AtomicLong> progress = new ConcurrentHashMap<>();
+
+  /**
+   * Takes the lock; empty if the view is gone. LOCK_TIMEOUT counts only against a holder that is
+   * idle, since a large commit must not fail the small ones behind it.
+   */
+  Optional<Row> lock(SessionLocal session, Table locks, int view) {
+    locks.lock(session, Table.WRITE_LOCK);
+    while (true) {
+      long before = progress(view).get();
+      try {
+        return Rows.find(session, locks, view).map(row -> locks.lockRow(session, row, -1));
+      } catch (DbException e) {
+        boolean idle = before % 2 == 0 && progress(view).get() == before;
+        if (e.getErrorCode() != ErrorCode.LOCK_TIMEOUT_1
+            || idle
+            || Thread.currentThread().isInterrupted()) {
+          throw e;
+        }
+        session.checkCanceled();
+      }
+    }
+  }
+
+  /** Runs upkeep as the holder, and counts it in the lock's row. */
+  void holding(SessionLocal session, Table locks, int view, Work.Action upkeep)
+      throws SQLException {
+    AtomicLong count = progress(view);
+    count.incrementAndGet();
+    try {
+      upkeep.run();
+      Rows.update(
+          session,
+          locks,
+          view,
+          row -> {
+            row[LOADED] = ValueBoolean.TRUE;
+            row[VERSION] = ValueBigint.get(row[VERSION].getLong() + 1);
+            row[REFRESHED] = Rows.time(Instance.now());
+          });
+    } finally {
+      count.incrementAndGet();
+    }
+  }
+
+  void forget(int view) {
+    progress.remove(view);
+  }
+
+  private AtomicLong progress(int view) {
+    return progress.computeIfAbsent(view, id -> new AtomicLong());
+  }
+
+  static boolean isLoaded(Row lock) {
+    return lock.getValue(LOADED).getBoolean();
+  }
+
+  static long version(Row lock) {
+    return lock.getValue(VERSION).getLong();
+  }
+}

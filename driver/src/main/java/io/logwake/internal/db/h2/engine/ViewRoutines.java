@@ -1,0 +1,136 @@
+package io.logwake.internal.db.h2.engine;
+
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.delta.Step;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.List;
+import org.h2.command.query.Query;
+import org.h2.engine.SessionLocal;
+import org.h2.expression.ExpressionVisitor;
+import org.h2.jdbc.JdbcConnection;
+import org.h2.table.Table;
+import org.h2.tools.SimpleResultSet;
+import org.h2.value.ValueNull;
+import org.jspecify.annotations.Nullable;
+
+/** The routines for views. */
+public class ViewRoutines extends ScalarRoutines {
+  protected ViewRoutines() {}
+
+  /** Runs the upkeep that the session has put off. */
+  public static void upkeep(Connection connection) throws SQLException {
+    Instance instance = instance(connection);
+    Writer writer = instance.writer(session(connection));
+    // The flag stays up while the transaction lasts, since a rollback to a savepoint undoes upkeep.
+    if (!writer.hasViewInput()) {
+      writer.session.setVariable(instance.names.due, ValueNull.INSTANCE);
+    }
+    new Upkeep(writer).run(false);
+  }
+
+  /** Runs it if a statement with these names may read a view or commit, and returns whether so. */
+  public static boolean upkeepFor(Connection connection, String[] names) throws SQLException {
+    Instance instance = instance(connection);
+    SessionLocal session = session(connection);
+    boolean reaches =
+        Mentions.reachView(session, instance.names, instance.layout(), List.of(names));
+    if (reaches) {
+      new Upkeep(instance.writer(session)).run(true);
+    }
+    return reaches;
+  }
+
+  public static String timeZone(Connection connection) {
+    return session(connection).currentTimeZone().getId();
+  }
+
+  /** Lets H2 judge a new view's query, then waits out the writers that do not know the view. */
+  public static void admitView(Connection connection, int id) throws SQLException {
+    Instance instance = admin(connection);
+    SessionLocal session = session(connection);
+    instance.forgetLayout();
+    Kept view = instance.layout().requireView(id);
+    for (Step step : view.steps()) {
+      if (step.kind() == Step.Kind.QUERY) {
+        instance.writer(session).query(instance.layout(), view.view(), step);
+      }
+    }
+    if (!((Query) ViewSession.prepare(session, view.view(), view.view().query()))
+        .isEverything(ExpressionVisitor.DETERMINISTIC_VISITOR)) {
+      throw State.UNSUPPORTED.error(
+          "View "
+              + view.view().name()
+              + " cannot be kept, because its query is not deterministic; use an ordinary view");
+    }
+    for (int input : view.inputs()) {
+      new Attachment(instance).waitOut(session, instance.layout().requireSource(input).intact());
+    }
+    instance.sealer.seal();
+  }
+
+  public static void loadView(Connection connection, int id) throws SQLException {
+    Instance instance = admin(connection);
+    Layout layout = instance.layout();
+    for (int input : layout.requireView(id).inputs()) {
+      // Loading is the repair for a source's lost rows, unless a bookmark has missed them too.
+      if (!layout.requireSource(input).source().logged()) {
+        new Snapshots(instance).recount(layout.requireSource(input));
+      }
+    }
+    new Upkeep(instance.writer(session(connection))).load(id);
+  }
+
+  public static ResultSet compareView(Connection connection, int id) throws SQLException {
+    Instance instance = admin(connection);
+    SimpleResultSet result = new SimpleResultSet();
+    result.addColumn(instance.names.naming().fold("missing"), Types.BIGINT, 64, 0);
+    result.addColumn(instance.names.naming().fold("extra"), Types.BIGINT, 64, 0);
+    if (!wantsColumnsOnly(connection)) {
+      result.addRow(Comparison.run(instance, id).toArray());
+    }
+    return result;
+  }
+
+  /** The SQL name of the table that users read, or null if it is gone. */
+  public static @Nullable String viewTable(Connection connection, int id) {
+    Table table = instance(connection).names.tableOf(Hook.GUARD, id);
+    return table == null ? null : Names.of(table).sql();
+  }
+
+  /** The name of an ordinary view that reads the relation, or null. */
+  public static @Nullable String readerOf(Connection connection, String schema, String name) {
+    Table table = instance(connection).names.table(new Name(schema, name));
+    return table == null
+        ? null
+        : table.getDependentViews().stream()
+            .findFirst()
+            .map(view -> Names.of(view).toString())
+            .orElse(null);
+  }
+
+  public static boolean dropStorage(Connection connection, int view) throws SQLException {
+    return new Attachment(admin(connection)).dropStorage(view);
+  }
+
+  static SessionLocal session(Connection connection) {
+    return (SessionLocal) ((JdbcConnection) connection).getSession();
+  }
+
+  static Instance instance(Connection connection) {
+    return Instance.of(session(connection));
+  }
+
+  static Instance admin(Connection connection) {
+    session(connection).getUser().checkAdmin();
+    return instance(connection);
+  }
+
+  /** H2 calls a table function once while it parses, just to learn the columns. */
+  static boolean wantsColumnsOnly(Connection connection) throws SQLException {
+    return org.h2.engine.Constants.CONN_URL_COLUMNLIST.equals(connection.getMetaData().getURL());
+  }
+}

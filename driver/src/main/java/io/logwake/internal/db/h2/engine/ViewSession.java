@@ -1,0 +1,83 @@
+package io.logwake.internal.db.h2.engine;
+
+import io.logwake.internal.catalog.View;
+import io.logwake.internal.db.Work;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import org.h2.command.Prepared;
+import org.h2.command.query.Query;
+import org.h2.engine.Database;
+import org.h2.engine.SessionLocal;
+import org.h2.table.Column;
+import org.h2.table.Table;
+import org.h2.util.TimeZoneProvider;
+import org.h2.value.Value;
+
+/** Makes a session evaluate a view's SQL as the view's creator would, whoever is writing. */
+final class ViewSession {
+  private ViewSession() {}
+
+  /** Prepares without checking rights, so that writers need no grant on what the view reads. */
+  static Prepared prepare(SessionLocal session, View view, String query) {
+    String own = session.getCurrentSchemaName();
+    Database database = session.getDatabase();
+    boolean moves =
+        !own.equals(view.defaultSchema())
+            && database.findSchema(view.defaultSchema()) != null
+            && database.findSchema(own) != null;
+    if (moves) {
+      session.setCurrentSchemaName(view.defaultSchema());
+    }
+    try {
+      return session.prepare(query, true, true, null);
+    } finally {
+      if (moves) {
+        session.setCurrentSchemaName(own);
+      }
+    }
+  }
+
+  static void inZone(SessionLocal session, View view, Work.Action work) throws SQLException {
+    TimeZoneProvider own = session.currentTimeZone();
+    if (!own.getId().equals(view.timeZone())) {
+      session.setTimeZone(TimeZoneProvider.ofId(view.timeZone()));
+    }
+    try {
+      work.run();
+    } finally {
+      session.setTimeZone(own);
+    }
+  }
+
+  /** Runs a query and hands on its rows as they come. */
+  static void stream(Query query, Consumer<Value[]> rows) {
+    query.query(
+        0,
+        new org.h2.result.ResultTarget() {
+          private long count;
+
+          @Override
+          public void addRow(Value... values) {
+            count++;
+            rows.accept(values);
+          }
+
+          @Override
+          public long getRowCount() {
+            return count;
+          }
+
+          @Override
+          public void limitsWereApplied() {}
+        });
+  }
+
+  /** The values in the data types of the table's columns, with their precision left as it is. */
+  static Value[] fit(SessionLocal session, Table table, Value[] values) {
+    Column[] columns = table.getColumns();
+    Value[] fitted = new Value[columns.length];
+    Arrays.setAll(fitted, i -> values[i].convertTo(columns[i].getType(), session));
+    return fitted;
+  }
+}

@@ -1,0 +1,179 @@
+package io.logwake.internal.db.h2.engine;
+
+import io.logwake.internal.catalog.Captures;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.ReentrantLock;
+import org.h2.engine.SessionLocal;
+import org.h2.message.DbException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The background thread of one database. It seals, purges and tidies, and ends with the database's
+ * last connection. While nothing changes it only compares counters.
+ */
+final class Worker {
+  private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+  private static final long SEAL_EVERY_MS = 200;
+  private static final int SEALS_PER_TIDY = 3;
+  private static final long MAX_BACKOFF_MS = 5_000;
+  private static final long FINISH_WAIT_SECONDS = 30;
+
+  private final Instance instance;
+  private final AtomicBoolean running = new AtomicBoolean();
+  private final ReentrantLock working = new ReentrantLock(true);
+  private final CountDownLatch finished = new CountDownLatch(1);
+  private List<Object> tidied = List.of();
+  private long nextExpiry = Long.MAX_VALUE;
+
+  Worker(Instance instance) {
+    this.instance = instance;
+  }
+
+  void start() {
+    if (!running.get() && !instance.database.isReadOnly() && running.compareAndSet(false, true)) {
+      Thread thread =
+          new Thread(null, this::run, "logwake-" + instance.database.getShortName(), 0, false);
+      thread.setDaemon(true);
+      thread.start();
+    }
+  }
+
+  /** Stops work before the database closes, and seals what is left for read-only users. */
+  void finish() {
+    finished.countDown();
+    try {
+      if (working.tryLock(FINISH_WAIT_SECONDS, TimeUnit.SECONDS)) {
+        try {
+          if (instance.database.isPersistent()) {
+            seal();
+          }
+        } finally {
+          working.unlock();
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } catch (SQLException | RuntimeException e) {
+      report(e);
+    }
+  }
+
+  private void run() {
+    try {
+      long pause = SEAL_EVERY_MS;
+      for (int round = 1; !finished.await(pause, TimeUnit.MILLISECONDS) && isNeeded(); round++) {
+        pause =
+            work(round % SEALS_PER_TIDY == 0 || pause > SEAL_EVERY_MS)
+                ? SEAL_EVERY_MS
+                : Math.min(pause * 2, MAX_BACKOFF_MS);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      running.set(false);
+    }
+  }
+
+  private boolean isNeeded() {
+    return !instance.isClosed()
+        && instance.database.getSessionCount() > 0
+        && instance.names.schema() != null;
+  }
+
+  private boolean work(boolean tidy) {
+    working.lock();
+    try {
+      if (isActive() && instance.database.getExclusiveSession() == null) {
+        seal();
+        return !tidy || tidy();
+      }
+      return true;
+    } catch (SQLException | RuntimeException e) {
+      if (isNeeded()) {
+        report(e);
+      }
+      return false;
+    } finally {
+      working.unlock();
+    }
+  }
+
+  private boolean isActive() {
+    return finished.getCount() > 0 && !instance.isClosed();
+  }
+
+  private void seal() throws SQLException {
+    if (instance.layout().sources().stream().anyMatch(Sealer::mayHaveRows)) {
+      instance.sealer.seal();
+    }
+  }
+
+  /** Returns false if something had to be left for later. */
+  private boolean tidy() throws SQLException {
+    if (!instance.layout().installed()) {
+      return true;
+    }
+    List<Object> state =
+        new ArrayList<>(List.of(instance.layout(), Set.of(instance.database.getSessions(false))));
+    for (String table : List.of("holder", "subscription", "log_end", "view_repair")) {
+      state.add(instance.names.get(table).getMaxDataModificationId());
+    }
+    if (state.equals(tidied) && Instance.now() < nextExpiry) {
+      return true;
+    }
+    return instance.apart(
+        session -> {
+          if (!instance.schemaLock.tryLock(session)) {
+            return true;
+          }
+          try {
+            if (instance.layout().installed() && tidy(session)) {
+              tidied = state;
+            }
+            return true;
+          } finally {
+            instance.schemaLock.unlock(session);
+          }
+        });
+  }
+
+  private boolean tidy(SessionLocal session) throws SQLException {
+    Purger purger = new Purger(instance, Instance.sql(session));
+    purger.tendWatches();
+    boolean done =
+        new Captures(io.logwake.internal.db.Backends.open(session.createConnection(false))).sweep();
+    nextExpiry = Long.MAX_VALUE;
+    long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(2 * SEAL_EVERY_MS);
+    for (Captured source : instance.layout().sources()) {
+      boolean more = source.log().getRowCountApproximation(null) > 0;
+      while (more && isActive()) {
+        more = purger.step(source.source());
+        if (more && System.nanoTime() - deadline > 0) {
+          done = false;
+          break;
+        }
+      }
+      nextExpiry = Math.min(nextExpiry, purger.nextExpiry(source.source()));
+    }
+    session.commit(false);
+    Repairs.run(instance);
+    return done;
+  }
+
+  /** H2's messages may quote row values, so only their codes are logged. */
+  private void report(Exception failure) {
+    SQLException error = DbException.toSQLException(failure);
+    LOG.warn(
+        "Background work for database {} failed with SQLSTATE {} ({}) and will be tried again",
+        instance.database.getShortName(),
+        error.getSQLState(),
+        failure.getClass().getSimpleName());
+  }
+}

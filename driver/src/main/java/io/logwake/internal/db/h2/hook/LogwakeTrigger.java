@@ -1,0 +1,56 @@
+package io.logwake.internal.db.h2.hook;
+
+import static java.util.Objects.requireNonNull;
+
+import io.logwake.internal.db.h2.engine.Hook;
+import io.logwake.internal.db.h2.engine.Triggers;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import org.h2.api.Trigger;
+import org.h2.engine.Database;
+import org.h2.engine.SessionLocal;
+import org.h2.jdbc.JdbcConnection;
+import org.h2.jdbc.JdbcResultSet;
+import org.h2.tools.TriggerAdapter;
+import org.h2.value.Value;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one class that every Logwake trigger names; the trigger's own name says what it does. The
+ * plain {@link Trigger} interface would convert each value, which fails on some.
+ */
+public final class LogwakeTrigger extends TriggerAdapter {
+  private Hook.@Nullable Named trigger;
+  private @Nullable Database database;
+
+  @Override
+  public void init(
+      Connection connection, String schema, String name, String table, boolean before, int type)
+      throws SQLException {
+    super.init(connection, schema, name, table, before, type);
+    database = session(connection).getDatabase();
+    trigger =
+        Hook.parse(name)
+            .orElseThrow(() -> new SQLException(name + " is not one of Logwake's triggers"));
+  }
+
+  @Override
+  public void fire(Connection connection, @Nullable ResultSet oldRow, @Nullable ResultSet newRow)
+      throws SQLException {
+    Triggers.fire(session(connection), requireNonNull(trigger), values(oldRow), values(newRow));
+  }
+
+  @Override
+  public void close() {
+    Triggers.closing(requireNonNull(database));
+  }
+
+  private static SessionLocal session(Connection connection) {
+    return (SessionLocal) ((JdbcConnection) connection).getSession();
+  }
+
+  private static Value @Nullable [] values(@Nullable ResultSet row) {
+    return row == null ? null : ((JdbcResultSet) row).getResult().currentRow();
+  }
+}

@@ -1,0 +1,126 @@
+package io.logwake.internal.feed;
+
+import io.logwake.internal.catalog.Holder;
+import io.logwake.internal.catalog.Sources;
+import io.logwake.internal.db.Backend;
+import io.logwake.internal.sql.State;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** ACKNOWLEDGE and LOCK BOOKMARK, for one connection. Both belong to the caller's transaction. */
+public final class Acknowledgements {
+  /** A lock is held while its transaction is open and the bookmark's row shows its token. */
+  private record Lock(String transaction, long token) {}
+
+  private final Backend backend;
+  private final Map<Integer, Lock> locks = new HashMap<>();
+  private @Nullable Long fixedEnd;
+
+  public Acknowledgements(Backend backend) {
+    this.backend = backend;
+  }
+
+  public void lock(String name, boolean noWait) throws SQLException {
+    Holder bookmark = new Bookmarks(backend).get(name);
+    if (backend.sql().connection().getAutoCommit()) {
+      throw State.NO_TRANSACTION.error(
+          "LOCK BOOKMARK "
+              + name
+              + " would end at once in autocommit mode; turn autocommit off first");
+    }
+    forgetLostLocks();
+    if (locks.containsKey(bookmark.id())) {
+      return;
+    }
+    backend.transactions().join();
+    if (!backend
+        .metadata()
+        .lockRows("SELECT id FROM logwake.holder WHERE id = " + bookmark.id(), noWait)) {
+      throw State.LOCKED.error(
+          "Bookmark " + name + " is locked by another transaction; try again later");
+    }
+    long token = ThreadLocalRandom.current().nextLong();
+    if (backend
+            .sql()
+            .run("UPDATE logwake.holder SET lock_token = ? WHERE id = ?", token, bookmark.id())
+        == 0) {
+      throw Bookmarks.unknown(name);
+    }
+    locks.put(bookmark.id(), new Lock(backend.transactions().current().orElseThrow(), token));
+  }
+
+  /** Moves the bookmark forward, and returns the update count. */
+  public int acknowledge(String name, @Nullable Object through) throws SQLException {
+    Holder bookmark = new Bookmarks(backend).get(name);
+    Optional<Long> position = Values.count(through, "The position in ACKNOWLEDGE");
+    if (position.isEmpty()) {
+      return 0;
+    }
+    if (position.get() > new Sources(backend.sql()).end()
+        && position.get() > backend.log().seal()) {
+      throw Feeds.pastTheEnd(position.get(), backend.log().seal());
+    }
+    backend.transactions().join();
+    return backend
+        .sql()
+        .run(
+            "UPDATE logwake.holder SET acknowledged = ? WHERE id = ? AND acknowledged < ?",
+            position.get(),
+            bookmark.id(),
+            position.get());
+  }
+
+  /** Fails unless this transaction has locked the bookmark. */
+  public void requireLock(String name) throws SQLException {
+    Holder bookmark = new Bookmarks(backend).get(name);
+    forgetLostLocks();
+    if (!locks.containsKey(bookmark.id())) {
+      throw State.WOULD_BREAK.error(
+          "ACKNOWLEDGE "
+              + name
+              + " THROUGH (SELECT … FROM CHANGES(…)) could skip records that arrived after they were"
+              + " read; run LOCK BOOKMARK first, or acknowledge the last _position that was read");
+    }
+  }
+
+  /** The log's end for this transaction, once a read under a lock has fixed it. */
+  Optional<Long> fixedEnd() throws SQLException {
+    forgetLostLocks();
+    return Optional.ofNullable(fixedEnd);
+  }
+
+  void fixEnd(long end) {
+    if (!locks.isEmpty()) {
+      fixedEnd = end;
+    }
+  }
+
+  /**
+   * Asks the database, since a transaction can end or shrink in ways that the driver cannot see.
+   */
+  private void forgetLostLocks() throws SQLException {
+    if (locks.isEmpty()) {
+      return;
+    }
+    String transaction = backend.transactions().current().orElse("");
+    for (Map.Entry<Integer, Lock> held : Map.copyOf(locks).entrySet()) {
+      Lock lock = held.getValue();
+      if (!lock.transaction().equals(transaction)
+          || !backend
+              .sql()
+              .holds(
+                  "SELECT lock_token = ? FROM logwake.holder WHERE id = ?",
+                  lock.token(),
+                  held.getKey())) {
+        locks.remove(held.getKey());
+      }
+    }
+    if (locks.isEmpty()) {
+      fixedEnd = null;
+    }
+  }
+}

@@ -1,0 +1,185 @@
+package io.logwake.internal.feed;
+
+import io.logwake.internal.catalog.Captures;
+import io.logwake.internal.catalog.Holder;
+import io.logwake.internal.catalog.Holders;
+import io.logwake.internal.catalog.Source;
+import io.logwake.internal.catalog.Subscription;
+import io.logwake.internal.db.Backend;
+import io.logwake.internal.db.Log;
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.syntax.Command;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** CREATE, ALTER and DROP BOOKMARK. */
+public record Bookmarks(Backend backend) {
+  public void create(Command.CreateBookmark command) throws SQLException {
+    if (exists(command)) {
+      return;
+    }
+    Map<Name, Subsets.Checked> subsets = new LinkedHashMap<>();
+    for (Command.Subset subset : command.sources()) {
+      Subsets.Checked checked = new Subsets(backend).check(subset);
+      if (subsets.put(checked.relation().name(), checked) != null) {
+        throw twice(command.name(), checked.relation().name());
+      }
+    }
+    backend.define(
+        () -> {
+          if (!exists(command)) {
+            List<Subscription> parts = new Subsets(backend).capture(List.copyOf(subsets.values()));
+            int id = holders().add(Holder.Kind.BOOKMARK, new Name(null, command.name()), 0, 0);
+            holders().move(id, start(id, parts, command.snapshot(), false));
+          }
+        });
+  }
+
+  private boolean exists(Command.CreateBookmark command) throws SQLException {
+    boolean exists = find(command.name()).isPresent();
+    if (exists && !command.ifNotExists()) {
+      throw State.DUPLICATE.error(
+          "Bookmark " + command.name() + " already exists; drop it, or use IF NOT EXISTS");
+    }
+    return exists;
+  }
+
+  public void add(Command.AddSource command) throws SQLException {
+    get(command.name());
+    Subsets.Checked subset = new Subsets(backend).check(command.source());
+    alter(
+        command.name(),
+        bookmark -> {
+          List<Subscription> parts = new Subsets(backend).capture(List.of(subset));
+          if (holders().subscription(bookmark.id(), parts.get(0).source()).isPresent()) {
+            throw twice(command.name(), subset.relation().name());
+          }
+          lock(command.name());
+          start(bookmark.id(), parts, command.snapshot(), false);
+        });
+  }
+
+  public void remove(Command.DropSource command) throws SQLException {
+    alter(
+        command.name(),
+        bookmark -> {
+          Optional<Source> source = new Captures(backend).find(command.source());
+          if (source.isEmpty() || holders().subscription(bookmark.id(), source.get()).isEmpty()) {
+            throw notCovered(bookmark, command.source());
+          }
+          holders().unsubscribe(bookmark.id(), source.get());
+        });
+  }
+
+  public void reset(Command.Reset command) throws SQLException {
+    alter(
+        command.name(),
+        bookmark ->
+            holders()
+                .move(
+                    bookmark.id(),
+                    start(
+                        bookmark.id(),
+                        holders().subscriptions(bookmark.id()),
+                        command.snapshot(),
+                        true)));
+  }
+
+  public void resetTo(String name, long position) throws SQLException {
+    alter(name, bookmark -> new Rewind(backend, bookmark).toPosition(position));
+  }
+
+  public void resetTo(Command.ResetToTime command) throws SQLException {
+    alter(command.name(), bookmark -> new Rewind(backend, bookmark).toTime(command.timestamp()));
+  }
+
+  public void setMaxLag(Command.SetMaxLag command) throws SQLException {
+    get(command.name());
+    if (command.lag() != null) {
+      throw State.UNSUPPORTED.error(
+          "MAX LAG is not available yet, so bookmark "
+              + command.name()
+              + " never expires; watch lag_seconds in logwake.bookmarks");
+    }
+  }
+
+  public void drop(Command.DropBookmark command) throws SQLException {
+    if (!command.ifExists() || find(command.name()).isPresent()) {
+      alter(command.name(), holders()::remove);
+    }
+  }
+
+  /** Subscribes from the present, and returns that position. */
+  private long start(int bookmark, List<Subscription> parts, boolean snapshot, boolean reset)
+      throws SQLException {
+    List<Integer> sources =
+        snapshot ? parts.stream().map(part -> part.source().id()).toList() : List.of();
+    Log.Start start = backend.log().snapshot(sources, reset);
+    for (Subscription part : parts) {
+      holders()
+          .subscribe(
+              bookmark,
+              new Subscription(
+                  part.source(), part.filter(), start.position(), start.first(), start.last()));
+    }
+    return start.position();
+  }
+
+  private interface Change {
+    void apply(Holder bookmark) throws SQLException;
+  }
+
+  private void alter(String name, Change change) throws SQLException {
+    get(name);
+    backend.define(() -> change.apply(lock(name)));
+  }
+
+  /** Waits for a worker that has the bookmark locked. */
+  private Holder lock(String name) throws SQLException {
+    backend
+        .metadata()
+        .lockRows("SELECT id FROM logwake.holder WHERE id = " + get(name).id(), false);
+    return get(name);
+  }
+
+  Holder get(String name) throws SQLException {
+    Optional<Holder> bookmark = find(name);
+    if (bookmark.isEmpty()) {
+      throw unknown(name);
+    }
+    return bookmark.get();
+  }
+
+  private Optional<Holder> find(String name) throws SQLException {
+    return backend.installed()
+        ? holders().named(Holder.Kind.BOOKMARK, new Name(null, name)).stream().findFirst()
+        : Optional.empty();
+  }
+
+  private Holders holders() {
+    return new Holders(backend.sql());
+  }
+
+  static SQLException unknown(String name) {
+    return State.UNKNOWN_BOOKMARK.error(
+        "There is no bookmark " + name + "; create it with CREATE BOOKMARK");
+  }
+
+  static SQLException notCovered(Holder bookmark, Name source) {
+    return State.UNKNOWN_BOOKMARK.error(
+        "Bookmark "
+            + bookmark.name()
+            + " does not cover "
+            + source
+            + "; add the source with ALTER BOOKMARK … ADD");
+  }
+
+  private static SQLException twice(String bookmark, Name source) {
+    return State.DUPLICATE.error(
+        "Bookmark " + bookmark + " would cover " + source + " twice; join the conditions with OR");
+  }
+}

@@ -1,0 +1,67 @@
+package io.logwake.internal.feed;
+
+import io.logwake.internal.catalog.Holder;
+import io.logwake.internal.catalog.Holders;
+import io.logwake.internal.catalog.Subscription;
+import io.logwake.internal.db.Backend;
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.syntax.Command;
+import java.sql.SQLException;
+import java.util.List;
+
+/** CREATE and DROP CHANGE TABLE. A change table is an ordinary view over a source's log. */
+public record ChangeTables(Backend backend) {
+  public void create(Command.CreateChangeTable command) throws SQLException {
+    Name name = backend.metadata().placed(command.name());
+    if (exists(name, command)) {
+      return;
+    }
+    Subsets.Checked subset = new Subsets(backend).check(new Command.Subset(command.source(), null));
+    backend.define(
+        () -> {
+          if (exists(name, command)) {
+            return;
+          }
+          Subscription part = new Subsets(backend).capture(List.of(subset)).get(0);
+          Feed feed = new Feed(null, List.of(part), 0, false);
+          // Until the holder exists, a sweep takes this view along with the unused log.
+          backend
+              .sql()
+              .run(
+                  "CREATE VIEW "
+                      + name.sql()
+                      + " AS "
+                      + new RecordQuery(backend, feed).plain(0, Long.MAX_VALUE));
+          Holders holders = new Holders(backend.sql());
+          holders.subscribe(
+              holders.add(Holder.Kind.CHANGE_TABLE, name, 0, command.retain().toMillis()), part);
+        });
+  }
+
+  private boolean exists(Name name, Command.CreateChangeTable command) throws SQLException {
+    boolean exists = backend.metadata().resolve(name).isPresent();
+    if (exists && !command.ifNotExists()) {
+      throw State.DUPLICATE.error(name + " already exists; drop it or choose another name");
+    }
+    return exists;
+  }
+
+  public void drop(Command.DropChangeTable command) throws SQLException {
+    Name name =
+        backend
+            .metadata()
+            .resolve(command.name())
+            .orElse(backend.metadata().placed(command.name()));
+    Holders holders = new Holders(backend.sql());
+    List<Holder> found =
+        backend.installed() ? holders.named(Holder.Kind.CHANGE_TABLE, name) : List.of();
+    if (!found.isEmpty()) {
+      backend.views().refuseIfRead(name);
+      backend.define(() -> holders.remove(found.get(0)));
+    } else if (!command.ifExists()) {
+      throw State.UNKNOWN_SOURCE.error(
+          "There is no change table " + name + "; logwake.retention lists those that exist");
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package io.logwake.internal.feed;
+
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.catalog.Holder;
+import io.logwake.internal.catalog.Subscription;
+import io.logwake.internal.db.Sql;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The records that one reader gets, in position order.
+ *
+ * @param holder the bookmark or watch; null for a read by position
+ * @param parts what it gets of each source; one, unless {@code asJson}
+ * @param position the reader's start: it gets the records after this
+ */
+record Feed(@Nullable Holder holder, List<Subscription> parts, long position, boolean asJson) {
+  boolean isWatch() {
+    return holder != null && holder.kind() == Holder.Kind.WATCH;
+  }
+
+  /** The position of the n-th record in a range, counting from 1. */
+  Optional<Long> nth(Sql sql, long after, long through, long n) throws SQLException {
+    if (parts.size() < 2) {
+      return parts.isEmpty() ? Optional.empty() : parts.get(0).nth(sql, after, through, n);
+    }
+    return sql.number(
+        union(
+                part ->
+                    "SELECT r.pos"
+                        + part.range(after, through)
+                        + " ORDER BY r.pos FETCH FIRST "
+                        + n
+                        + " ROWS ONLY")
+            + " ORDER BY 1 OFFSET "
+            + (n - 1)
+            + " ROWS FETCH FIRST ROW ONLY");
+  }
+
+  /** A column of the last record in a range. */
+  Optional<Long> last(Sql sql, String column, long after, long through) throws SQLException {
+    return parts.isEmpty()
+        ? Optional.empty()
+        : sql.number(
+            "SELECT MAX(n) FROM ("
+                + union(
+                    part ->
+                        "SELECT r."
+                            + column
+                            + " AS n"
+                            + part.range(after, through)
+                            + " ORDER BY r.pos DESC FETCH FIRST ROW ONLY")
+                + ") u");
+  }
+
+  private String union(Function<Subscription, String> query) {
+    return parts.stream().map(query).collect(joining(") UNION ALL (", "(", ")"));
+  }
+}

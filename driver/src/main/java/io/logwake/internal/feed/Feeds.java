@@ -1,0 +1,106 @@
+package io.logwake.internal.feed;
+
+import io.logwake.internal.catalog.Captures;
+import io.logwake.internal.catalog.Holder;
+import io.logwake.internal.catalog.Holders;
+import io.logwake.internal.catalog.Source;
+import io.logwake.internal.catalog.Sources;
+import io.logwake.internal.catalog.Subscription;
+import io.logwake.internal.db.Backend;
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.syntax.ChangesCall;
+import io.logwake.internal.sql.syntax.Tokens;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the feed that the first two arguments of a {@code CHANGES} call denote. */
+record Feeds(Backend backend) {
+  Feed resolve(ChangesCall call, Values values) throws SQLException {
+    Name name = call.source();
+    if (call.from() == null) {
+      if (name == null) {
+        throw State.UNKNOWN_BOOKMARK.error(
+            "CHANGES('*', …) needs a bookmark as its second argument");
+      }
+      return new Watches(backend).feed(source(name));
+    }
+    Object from = values.of(call.from());
+    if (from instanceof String text && !text.matches("\\s*-?\\d+\\s*")) {
+      return bookmark(name, text);
+    }
+    Optional<Long> position = Values.count(from, "The position in CHANGES");
+    if (position.isEmpty() || name == null) {
+      throw State.UNKNOWN_BOOKMARK.error(
+          name == null
+              ? "CHANGES('*', …) needs a bookmark as its second argument"
+              : "The second argument of CHANGES is NULL; give a bookmark or a position");
+    }
+    Source source = source(name);
+    Sources sources = new Sources(backend.sql());
+    if (position.get() > 0 && position.get() < sources.horizon(source.id()).purged()) {
+      throw State.POSITION_LOST.error(purged(source, position.get()));
+    }
+    return new Feed(null, List.of(Subscription.whole(source)), position.get(), false);
+  }
+
+  /** A feed with the call's columns, for which no argument need be known. */
+  Feed describe(ChangesCall call) throws SQLException {
+    Name name = call.source();
+    return new Feed(
+        null,
+        name == null ? List.of() : List.of(Subscription.whole(source(name))),
+        0,
+        name == null);
+  }
+
+  private Feed bookmark(@Nullable Name name, String text) throws SQLException {
+    Source source = name == null ? null : source(name);
+    Optional<Name> parsed =
+        Tokens.nameIn(text, backend.metadata().naming()).filter(n -> n.schema() == null);
+    if (parsed.isEmpty()) {
+      throw State.UNKNOWN_BOOKMARK.error(
+          "The second argument of CHANGES is not a bookmark's name; put an unusual name in double quotes");
+    }
+    Holder bookmark = new Bookmarks(backend).get(parsed.get().name());
+    Holders holders = new Holders(backend.sql());
+    if (source == null) {
+      return new Feed(bookmark, holders.subscriptions(bookmark.id()), bookmark.position(), true);
+    }
+    Optional<Subscription> part = holders.subscription(bookmark.id(), source);
+    if (part.isEmpty()) {
+      throw Bookmarks.notCovered(bookmark, source.name());
+    }
+    return new Feed(bookmark, List.of(part.get()), bookmark.position(), false);
+  }
+
+  private Source source(Name name) throws SQLException {
+    Optional<Source> source = new Captures(backend).find(name);
+    if (source.isEmpty()) {
+      throw State.UNKNOWN_SOURCE.error(
+          backend.metadata().resolve(name).isEmpty()
+              ? "There is no table or view " + name + "; check its spelling, letter case and schema"
+              : name + " is not captured; create a bookmark or a change table for it, or WATCH it");
+    }
+    return source.get();
+  }
+
+  static String purged(Source source, long position) {
+    return "The records of "
+        + source.name()
+        + " after position "
+        + position
+        + " are no longer all retained; read from 0, or keep them with a bookmark or a change table";
+  }
+
+  static SQLException pastTheEnd(long position, long end) {
+    return State.POSITION_LOST.error(
+        "Position "
+            + position
+            + " is past the log's end, "
+            + end
+            + "; use a _position that was read from this database");
+  }
+}

@@ -1,0 +1,66 @@
+package io.logwake.internal.feed;
+
+import static java.util.Objects.requireNonNull;
+
+import io.logwake.internal.db.Backend;
+import io.logwake.internal.sql.State;
+import java.sql.SQLException;
+
+/** One {@code CHANGES} call, bound to a range of the log that no longer changes. */
+public final class Read {
+  private final Backend backend;
+  private final Feed feed;
+  private final boolean net;
+  private final long through;
+
+  Read(Backend backend, Feed feed, boolean net, long through) {
+    this.backend = backend;
+    this.feed = feed;
+    this.net = net;
+    this.through = through;
+  }
+
+  /** The position after which it reads. */
+  public long after() {
+    return feed.position();
+  }
+
+  /** The last position that it reads. */
+  public long through() {
+    return through;
+  }
+
+  /** Whether its range may be read a page at a time. */
+  public boolean divisible() {
+    return !net && !feed.isWatch();
+  }
+
+  /** Where a page that starts after {@code start} and has at most {@code rows} records ends. */
+  public long pageEnd(long start, long rows) throws SQLException {
+    return feed.nth(backend.sql(), start, through, rows).orElse(through);
+  }
+
+  /** The query for a part of its range. */
+  public String sql(long start, long end) throws SQLException {
+    RecordQuery query = new RecordQuery(backend, feed);
+    if (!net) {
+      return query.plain(start, end);
+    }
+    long last = feed.last(backend.sql(), "pos", start, end).orElse(start);
+    return query.net(start, last, feed.last(backend.sql(), "txn", start, end).orElse(0L));
+  }
+
+  /** Notes that the statement has run, which takes the records out of a watch's buffer. */
+  public void succeeded() throws SQLException {
+    if (feed.isWatch() && through > feed.position()) {
+      backend.log().moveWatch(requireNonNull(feed.holder()).id(), through, false);
+    }
+  }
+
+  /** Notes that the statement has failed. An overflow is reported only once. */
+  public void failed(SQLException failure) throws SQLException {
+    if (feed.isWatch() && State.BUFFER_OVERFLOW.matches(failure)) {
+      new Watches(backend).revive(requireNonNull(feed.holder()));
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package io.logwake.internal.feed;
+
+import io.logwake.internal.catalog.Sources;
+import io.logwake.internal.catalog.Subscription;
+import io.logwake.internal.db.Backend;
+import io.logwake.internal.db.Transactions;
+import io.logwake.internal.db.Work;
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.syntax.ChangesCall;
+import io.logwake.internal.sql.syntax.ChangesCall.Option;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+
+/** Decides which range of the log a {@code CHANGES} call reads, waiting for records if asked. */
+public final class Reads {
+  /** How long a wait goes on without looking at cancellation. */
+  private static final int WAIT_SLICE_MS = 50;
+
+  private final Backend backend;
+  private final Acknowledgements acknowledgements;
+
+  public Reads(Backend backend, Acknowledgements acknowledgements) {
+    this.backend = backend;
+    this.acknowledgements = acknowledgements;
+  }
+
+  /** A read of nothing, with the call's columns. */
+  public Read describe(ChangesCall call) throws SQLException {
+    return new Read(backend, new Feeds(backend).describe(call), false, 0);
+  }
+
+  /**
+   * Binds a call.
+   *
+   * @param statementMaxRows the statement's own limit, which bounds a watch; 0 for none
+   * @param interruption fails once the statement is cancelled or has timed out
+   */
+  public Read open(ChangesCall call, Values values, long statementMaxRows, Work.Action interruption)
+      throws SQLException {
+    long maxRows =
+        values.count(call.options().get(Option.MAX_ROWS), "max_rows").orElse(Long.MAX_VALUE);
+    long waitMs = values.count(call.options().get(Option.WAIT_MS), "wait_ms").orElse(0L);
+    boolean net = values.flag(call.options().get(Option.NET), "net");
+    long started = System.nanoTime();
+    Transactions transactions = backend.transactions();
+    long sealed = transactions.quietly(() -> backend.installed() ? backend.log().seal() : 0);
+    while (true) {
+      Feed feed = new Feeds(backend).resolve(call, values);
+      if (feed.holder() == null && feed.position() > sealed) {
+        throw Feeds.pastTheEnd(feed.position(), sealed);
+      }
+      Optional<Long> fixed = acknowledgements.fixedEnd();
+      long end =
+          fixed.isPresent() ? fixed.get() : Math.min(sealed, new Sources(backend.sql()).end());
+      if (feed.isWatch()) {
+        new Watches(backend).checkBuffer(feed, end);
+      }
+      long rows =
+          feed.isWatch() && statementMaxRows > 0 ? Math.min(maxRows, statementMaxRows) : maxRows;
+      boolean found = rows > 0 && feed.nth(backend.sql(), feed.position(), end, 1).isPresent();
+      long through = !found || rows == Long.MAX_VALUE ? end : bound(feed, end, rows, net);
+      found &= !net || waitMs == 0 || nets(feed, through);
+      if (found) {
+        acknowledgements.fixEnd(end);
+      } else {
+        refuseIfUncaptured(feed);
+      }
+      boolean waits = !found && rows > 0 && fixed.isEmpty();
+      long before = sealed;
+      while (waits && sealed == before) {
+        long left = waitMs - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - started);
+        waits = left > 0;
+        if (waits) {
+          interruption.run();
+          sealed =
+              transactions.quietly(
+                  () -> backend.log().await(before, (int) Math.min(left, WAIT_SLICE_MS)));
+        }
+      }
+      if (!waits) {
+        return new Read(backend, feed, net, rows == 0 ? feed.position() : through);
+      }
+    }
+  }
+
+  /** An empty result must not pass for "nothing has changed" where changes are being missed. */
+  private void refuseIfUncaptured(Feed feed) throws SQLException {
+    for (Subscription part : feed.parts()) {
+      Optional<String> problem = backend.log().problem(part.source().id());
+      if (problem.isPresent()) {
+        throw State.WOULD_BREAK.error(problem.get());
+      }
+    }
+  }
+
+  /** A netted read takes whole transactions, and more of them while they cancel out. */
+  private long bound(Feed feed, long end, long rows, boolean net) throws SQLException {
+    for (long n = rows; ; n *= 2) {
+      Optional<Long> nth = feed.nth(backend.sql(), feed.position(), end, n);
+      if (nth.isEmpty() || !net) {
+        return nth.orElse(end);
+      }
+      long through = feed.last(backend.sql(), "txn_end", feed.position(), nth.get()).orElse(end);
+      if (nets(feed, through)) {
+        return through;
+      }
+    }
+  }
+
+  private boolean nets(Feed feed, long through) throws SQLException {
+    String netted = new RecordQuery(backend, feed).netted(feed.position(), through);
+    return backend.sql().holds("SELECT COUNT(*) > 0 FROM " + netted + " n");
+  }
+}

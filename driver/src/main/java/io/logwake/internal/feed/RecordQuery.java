@@ -1,0 +1,263 @@
+package io.logwake.internal.feed;
+
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.catalog.Holder;
+import io.logwake.internal.catalog.Source;
+import io.logwake.internal.catalog.Subscription;
+import io.logwake.internal.db.Backend;
+import io.logwake.internal.db.Log;
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.State;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** The SELECT over log tables that stands in for a {@code CHANGES} call or a change table. */
+final class RecordQuery {
+  private static final String NO_TEXT = "CAST(NULL AS VARCHAR)";
+
+  private final Log log;
+  private final RecordShape shape;
+  private final Feed feed;
+
+  RecordQuery(Backend backend, Feed feed) {
+    this.log = backend.log();
+    this.shape = new RecordShape(backend.metadata().naming(), backend.metadata().nameLimit());
+    this.feed = feed;
+  }
+
+  /** The records in a range of positions, as they are in the log. */
+  String plain(long after, long through) {
+    if (!feed.asJson()) {
+      Subscription part = feed.parts().get(0);
+      String list =
+          shape.typed(
+              common(part), part.source().columns(), i -> after(part, i), i -> before(part, i));
+      return list + part.range(after, through) + guard() + " ORDER BY r.pos";
+    }
+    if (feed.parts().isEmpty()) {
+      return nothing();
+    }
+    String union =
+        feed.parts().stream()
+            .map(part -> jsonRecords(part) + part.range(after, through))
+            .collect(joining(" UNION ALL "));
+    RecordShape.Common common =
+        new RecordShape.Common(
+            "u.pos",
+            "u.op",
+            "u.changed",
+            "u.txn",
+            edge(feed.parts(), "u", true),
+            edge(feed.parts(), "u", false),
+            "u.written",
+            "u.source_name",
+            "u.origin",
+            "u.bytes");
+    return shape.json(common, "u.row_after", "u.row_before")
+        + " FROM ("
+        + union
+        + ") u ORDER BY u.pos";
+  }
+
+  private String jsonRecords(Subscription part) {
+    RecordShape.Common c = common(part);
+    return "SELECT r.pos, r.txn, r.txn_end, r.written, r.origin, r.bytes, "
+        + (c.op() + " AS op, " + c.changed() + " AS changed, " + c.source() + " AS source_name, ")
+        + (json(part.source(), c.op() + " <> 'RESET'", i -> after(part, i)) + " AS row_after, ")
+        + (json(part.source(), c.op() + " IN ('UPDATE', 'DELETE')", i -> before(part, i))
+            + " AS row_before");
+  }
+
+  private RecordShape.Common common(Subscription part) {
+    boolean whole = part.filter() == null;
+    return new RecordShape.Common(
+        "r.pos",
+        part.op(),
+        whole ? "r.changed" : "CASE WHEN " + part.op() + " = 'UPDATE' THEN r.changed END",
+        "r.txn",
+        whole ? "r.is_first" : edge(List.of(part), "r", true),
+        whole ? "r.is_last" : edge(List.of(part), "r", false),
+        "r.written",
+        sourceName(part.source()),
+        "r.origin",
+        "r.bytes");
+  }
+
+  /** A row that leaves a subset is deleted as it was before. */
+  private static String after(Subscription part, int column) {
+    return part.filter() == null
+        ? "r." + Source.after(column)
+        : "CASE WHEN "
+            + part.op()
+            + " = 'DELETE' THEN r."
+            + Source.before(column)
+            + " ELSE r."
+            + Source.after(column)
+            + " END";
+  }
+
+  private static String before(Subscription part, int column) {
+    return part.filter() == null
+        ? "r." + Source.before(column)
+        : "CASE WHEN " + part.op() + " <> 'INSERT' THEN r." + Source.before(column) + " END";
+  }
+
+  /**
+   * Whether no delivered record of the same transaction comes before, or after, the one called
+   * {@code record}. The search runs away from that record, so it stops at its nearest neighbour.
+   */
+  private static String edge(List<Subscription> parts, String record, boolean first) {
+    String range =
+        first
+            ? "x.pos < " + record + ".pos AND x.pos >= " + record + ".txn"
+            : "x.pos > " + record + ".pos AND x.pos <= " + record + ".txn_end";
+    return parts.stream()
+        .map(
+            part ->
+                ("(SELECT x.pos FROM " + part.source().log() + " x WHERE " + range)
+                    + (" AND x.pos > "
+                        + part.since()
+                        + " AND "
+                        + Subscription.aliased(part.delivers(), "x"))
+                    + (" ORDER BY x.pos"
+                        + (first ? " DESC" : "")
+                        + " FETCH FIRST ROW ONLY) IS NULL"))
+        .collect(joining(" AND ", "(", ")"));
+  }
+
+  /** One record per key for a range of positions, whose last record belongs to {@code txn}. */
+  String net(long after, long through, long txn) {
+    if (feed.parts().isEmpty()) {
+      return nothing();
+    }
+    StringBuilder from = new StringBuilder(" FROM ").append(netted(after, through)).append(" n");
+    for (Subscription part : feed.parts()) {
+      Source source = part.source();
+      String on = " ON n.source_id = " + source.id() + " AND ";
+      from.append(
+              " LEFT JOIN "
+                  + source.log()
+                  + " a"
+                  + source.id()
+                  + on
+                  + "a"
+                  + source.id()
+                  + ".pos = COALESCE(n.new_pos, n.old_pos)")
+          .append(
+              " LEFT JOIN "
+                  + source.log()
+                  + " b"
+                  + source.id()
+                  + on
+                  + "b"
+                  + source.id()
+                  + ".pos = n.old_pos");
+    }
+    RecordShape.Common common =
+        new RecordShape.Common(
+            "CAST(CASE WHEN n.is_last THEN " + through + " ELSE " + after + " END AS BIGINT)",
+            "n.op",
+            "n.changed",
+            "CAST(" + txn + " AS BIGINT)",
+            "n.is_first",
+            "n.is_last",
+            bySource(source -> "a" + source.id() + ".written"),
+            bySource(RecordQuery::sourceName),
+            bySource(source -> "a" + source.id() + ".origin"),
+            bySource(source -> "a" + source.id() + ".bytes"));
+    Source only = feed.parts().get(0).source();
+    String list =
+        feed.asJson()
+            ? shape.json(
+                common,
+                bySource(source -> json(source, "n.op <> 'RESET'", i -> netAfter(source, i))),
+                bySource(
+                    source -> json(source, "n.old_pos IS NOT NULL", i -> netBefore(source, i))))
+            : shape.typed(common, only.columns(), i -> netAfter(only, i), i -> netBefore(only, i));
+    // OFFSET keeps outer conditions out, so that a join does not net once for each of its rows.
+    return list + from + " WHERE TRUE" + guard() + " OFFSET 0 ROWS";
+  }
+
+  /** The FROM item that nets a range. */
+  String netted(long after, long through) {
+    int source = feed.asJson() ? 0 : feed.parts().get(0).source().id();
+    return log.net(feed.holder() == null ? 0 : feed.holder().id(), source, after, through);
+  }
+
+  private static String netAfter(Source source, int column) {
+    return "CASE WHEN n.new_pos IS NULL THEN "
+        + netBefore(source, column)
+        + " ELSE a"
+        + source.id()
+        + "."
+        + Source.after(column)
+        + " END";
+  }
+
+  private static String netBefore(Source source, int column) {
+    return "b" + source.id() + "." + Source.before(column);
+  }
+
+  private String bySource(Function<Source, String> expression) {
+    return feed.parts().stream()
+        .map(part -> " WHEN " + part.source().id() + " THEN " + expression.apply(part.source()))
+        .collect(joining("", "CASE n.source_id", " END"));
+  }
+
+  private String json(Source source, String condition, IntFunction<String> column) {
+    List<String> values = IntStream.range(0, source.columns().size()).mapToObj(column).toList();
+    return "CASE WHEN " + condition + " THEN " + log.json(source.columns(), values) + " END";
+  }
+
+  private static String sourceName(Source source) {
+    return "CAST(" + Name.literal(source.name().toString()) + " AS VARCHAR)";
+  }
+
+  /** The answer for a bookmark whose sources have all been dropped. */
+  private String nothing() {
+    String number = "CAST(NULL AS BIGINT)";
+    RecordShape.Common common =
+        new RecordShape.Common(
+            number,
+            NO_TEXT,
+            NO_TEXT,
+            number,
+            "FALSE",
+            "FALSE",
+            "CAST(NULL AS TIMESTAMP WITH TIME ZONE)",
+            NO_TEXT,
+            NO_TEXT,
+            "0");
+    return shape.json(common, NO_TEXT, NO_TEXT) + " WHERE FALSE";
+  }
+
+  /**
+   * Nothing holds the log for a read by position or for an overflowed watch, so the purger may run
+   * between the driver's check and the query. The query therefore checks again.
+   */
+  private String guard() {
+    Source source = feed.parts().get(0).source();
+    Holder holder = feed.holder();
+    if (holder != null && feed.isWatch()) {
+      String check =
+          log.require("NOT overflowed", State.BUFFER_OVERFLOW, Watches.overflow(source, holder));
+      return " AND (SELECT " + check + " FROM logwake.holder WHERE id = " + holder.id() + ")";
+    }
+    if (holder == null && feed.position() > 0) {
+      String check =
+          log.require(
+              "purged <= " + feed.position(),
+              State.POSITION_LOST,
+              Feeds.purged(source, feed.position()));
+      return " AND (SELECT "
+          + check
+          + " FROM logwake.source_log WHERE source_id = "
+          + source.id()
+          + ")";
+    }
+    return "";
+  }
+}

@@ -1,0 +1,72 @@
+package io.logwake.internal.feed;
+
+import io.logwake.internal.catalog.Captures;
+import io.logwake.internal.catalog.Source;
+import io.logwake.internal.catalog.Subscription;
+import io.logwake.internal.db.Backend;
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.mask.RowConditions;
+import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Relation;
+import io.logwake.internal.sql.syntax.Command;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Checks a source and its WHERE condition before anything is created for them. */
+record Subsets(Backend backend) {
+  /** A source that exists, and a condition that the database accepts for it. */
+  record Checked(Relation relation, Subscription.@Nullable Filter filter) {}
+
+  Checked check(Command.Subset subset) throws SQLException {
+    Relation relation;
+    try {
+      relation = new Captures(backend).relation(subset.source());
+    } catch (SQLException e) {
+      throw State.UNSUPPORTED.matches(e)
+          ? State.UNKNOWN_SOURCE.error(
+              "Cannot capture " + e.getMessage() + "; a source is a table or a Logwake view")
+          : e;
+    }
+    if (subset.condition() == null) {
+      return new Checked(relation, null);
+    }
+    String text = backend.sql().connection().nativeSQL(subset.condition());
+    Expr condition;
+    try {
+      backend
+          .metadata()
+          .labels("SELECT 1 FROM " + relation.name().sql() + " WHERE (" + text + ") IS TRUE");
+      condition = RowConditions.parse(text, relation.columnNames(), backend.metadata());
+    } catch (SQLException e) {
+      throw State.UNSUPPORTED.matches(e)
+          ? State.UNSUPPORTED.error(
+              "The condition on "
+                  + relation.name()
+                  + " cannot be used, because "
+                  + e.getMessage()
+                  + " is not supported there; use only the row's own columns, or filter with a view")
+          : e;
+    }
+    return new Checked(
+        relation,
+        new Subscription.Filter(
+            text, test(condition, Source::after), test(condition, Source::before)));
+  }
+
+  /** Starts capture for each subset. */
+  List<Subscription> capture(List<Checked> subsets) throws SQLException {
+    List<Subscription> subscriptions = new ArrayList<>();
+    for (Checked subset : subsets) {
+      Source source = new Captures(backend).start(subset.relation(), true);
+      subscriptions.add(new Subscription(source, subset.filter(), 0, 0, 0));
+    }
+    return subscriptions;
+  }
+
+  private static String test(Expr condition, IntFunction<String> column) {
+    return "((" + condition.sql(ref -> "r." + column.apply(ref.column())) + ") IS TRUE)";
+  }
+}

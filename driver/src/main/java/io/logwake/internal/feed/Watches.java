@@ -1,0 +1,126 @@
+package io.logwake.internal.feed;
+
+import static java.util.Objects.requireNonNull;
+
+import io.logwake.internal.catalog.Captures;
+import io.logwake.internal.catalog.Holder;
+import io.logwake.internal.catalog.Holders;
+import io.logwake.internal.catalog.Source;
+import io.logwake.internal.catalog.Subscription;
+import io.logwake.internal.db.Backend;
+import io.logwake.internal.db.Log;
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.syntax.Command;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * WATCH and UNWATCH. A watch's staging buffer is the stretch of the log after its position, so it
+ * costs writers nothing; past its capacity it simply stops holding the log.
+ */
+public record Watches(Backend backend) {
+  /** Watching a source again changes the condition and the buffer, and keeps what is waiting. */
+  public void watch(Command.Watch command) throws SQLException {
+    Subsets.Checked subset = new Subsets(backend).check(command.source());
+    backend.define(
+        () -> {
+          Subscription part = new Subsets(backend).capture(List.of(subset)).get(0);
+          Holders holders = new Holders(backend.sql());
+          Optional<Holder> old = find(part.source());
+          long position =
+              old.filter(watch -> !watch.overflowed())
+                  .map(Holder::position)
+                  .orElse(backend.log().seal());
+          if (old.isPresent()) {
+            holders.remove(old.get());
+          }
+          holders.subscribe(
+              holders.add(Holder.Kind.WATCH, owner(), position, command.buffer()), part);
+        });
+  }
+
+  public void unwatch(Name name) throws SQLException {
+    Optional<Source> source = new Captures(backend).find(name);
+    Optional<Holder> watch = source.isPresent() ? find(source.get()) : Optional.empty();
+    if (watch.isEmpty()) {
+      throw notWatched(name);
+    }
+    backend.define(() -> new Holders(backend.sql()).remove(watch.get()));
+  }
+
+  /** Ends this connection's watches. */
+  public void unwatchAll() throws SQLException {
+    Holders holders = new Holders(backend.sql());
+    if (backend.installed() && !holders.named(Holder.Kind.WATCH, owner()).isEmpty()) {
+      backend.define(
+          () -> {
+            for (Holder watch : holders.named(Holder.Kind.WATCH, owner())) {
+              holders.remove(watch);
+            }
+          });
+    }
+  }
+
+  Feed feed(Source source) throws SQLException {
+    Optional<Holder> found = find(source);
+    if (found.isEmpty()) {
+      throw notWatched(source.name());
+    }
+    Holder stored = found.get();
+    Log.WatchState state = backend.log().watch(stored.id());
+    Holder watch =
+        new Holder(
+            stored.id(),
+            stored.kind(),
+            stored.name(),
+            state.position(),
+            stored.capacity(),
+            state.overflowed());
+    return new Feed(
+        watch, new Holders(backend.sql()).subscriptions(watch.id()), watch.position(), false);
+  }
+
+  /** Fails, and goes on from the present, if more records are waiting than the buffer holds. */
+  void checkBuffer(Feed feed, long end) throws SQLException {
+    Holder watch = requireNonNull(feed.holder());
+    if (watch.overflowed()
+        || feed.nth(backend.sql(), watch.position(), end, watch.capacity() + 1).isPresent()) {
+      revive(watch);
+      throw State.BUFFER_OVERFLOW.error(overflow(feed.parts().get(0).source(), watch));
+    }
+  }
+
+  void revive(Holder watch) throws SQLException {
+    backend.log().moveWatch(watch.id(), 0, true);
+  }
+
+  private Optional<Holder> find(Source source) throws SQLException {
+    Name owner = owner();
+    return new Holders(backend.sql())
+        .of(source).stream()
+            .filter(holder -> holder.kind() == Holder.Kind.WATCH && holder.name().equals(owner))
+            .findFirst();
+  }
+
+  private Name owner() throws SQLException {
+    return new Name(null, backend.log().session());
+  }
+
+  static String overflow(Source source, Holder watch) {
+    return "More than "
+        + watch.capacity()
+        + " records of "
+        + source.name()
+        + " were waiting, so they are lost and the watch goes on from the present; read more often,"
+        + " raise BUFFER, or use a bookmark";
+  }
+
+  private static SQLException notWatched(Name source) {
+    return State.UNKNOWN_SOURCE.error(
+        "This connection does not watch "
+            + source
+            + "; run WATCH first, or give CHANGES a bookmark");
+  }
+}

@@ -1,0 +1,168 @@
+package io.logwake.internal.jdbc;
+
+import io.logwake.internal.db.Transactions;
+import io.logwake.internal.db.Work;
+import io.logwake.internal.forward.ForwardingPreparedStatement;
+import io.logwake.internal.session.Execution;
+import io.logwake.internal.session.Script;
+import java.sql.ParameterMetaData;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A prepared statement, over the wrapped driver's own or over a recorder of {@link Parameters}. */
+class LogwakePreparedStatement extends StatementResults implements ForwardingPreparedStatement {
+  private final Script script;
+  private final Preparation preparation;
+  private final PreparedStatement prepared;
+  private final @Nullable Parameters parameters;
+  private final List<Map<Integer, Parameters.Binding>> batch = new ArrayList<>();
+  private final List<Statement> described = new ArrayList<>();
+  private Transactions.@Nullable Profile batchProfile;
+
+  LogwakePreparedStatement(
+      LogwakeConnection connection,
+      Script script,
+      Preparation preparation,
+      PreparedStatement prepared) {
+    super(connection, prepared);
+    this.script = script;
+    this.preparation = preparation;
+    this.prepared = prepared;
+    this.parameters = Parameters.of(prepared);
+  }
+
+  @Override
+  public final PreparedStatement prepared() {
+    return prepared;
+  }
+
+  /** DDL is judged when it runs, since the table may have been captured after it was prepared. */
+  private boolean isScripted() throws SQLException {
+    return parameters != null || (script.parameterCount() == 0 && session().intercepts(script));
+  }
+
+  private Map<Integer, Parameters.Binding> bindings() {
+    return parameters == null ? Map.of() : parameters.bindings();
+  }
+
+  private Results run() throws SQLException {
+    return run(script, preparation, bindings());
+  }
+
+  @Override
+  public boolean execute() throws SQLException {
+    return isScripted() ? run().rows() != null : send(script.profile(), prepared::execute);
+  }
+
+  @Override
+  public ResultSet executeQuery() throws SQLException {
+    return isScripted() ? run().firstRows() : wrap(send(script.profile(), prepared::executeQuery));
+  }
+
+  @Override
+  public int executeUpdate() throws SQLException {
+    return isScripted()
+        ? Batch.narrow(run().firstCount())
+        : send(script.profile(), prepared::executeUpdate);
+  }
+
+  @Override
+  public long executeLargeUpdate() throws SQLException {
+    return isScripted() ? run().firstCount() : send(script.profile(), prepared::executeLargeUpdate);
+  }
+
+  @Override
+  public void addBatch() throws SQLException {
+    if (parameters == null) {
+      prepared.addBatch();
+    }
+    if (parameters != null || script.profile().changesSchema()) {
+      batch.add(bindings());
+    }
+  }
+
+  @Override
+  public void clearBatch() throws SQLException {
+    prepared.clearBatch();
+    batch.clear();
+  }
+
+  @Override
+  public int[] executeBatch() throws SQLException {
+    return isScripted() ? Batch.narrow(runBatch()) : sendBatch(prepared::executeBatch);
+  }
+
+  @Override
+  public long[] executeLargeBatch() throws SQLException {
+    return isScripted() ? runBatch() : sendBatch(prepared::executeLargeBatch);
+  }
+
+  private <T> T sendBatch(Work<T> work) throws SQLException {
+    if (batchProfile == null) {
+      batchProfile = session().backend().transactions().profile(script.parts(), true);
+    }
+    batch.clear();
+    return send(batchProfile, work);
+  }
+
+  private long[] runBatch() throws SQLException {
+    List<Work<Long>> runs =
+        batch.stream()
+            .<Work<Long>>map(bindings -> () -> run(script, preparation, bindings).firstCount())
+            .toList();
+    clearBatch();
+    return Batch.run(runs);
+  }
+
+  @Override
+  public @Nullable ResultSetMetaData getMetaData() throws SQLException {
+    if (parameters == null) {
+      return prepared.getMetaData();
+    }
+    Execution execution =
+        new Execution(session(), new StatementRequest(prepared, preparation, Map.of()));
+    Optional<PreparedStatement> statement = session().alone(() -> execution.describe(script));
+    return statement.isEmpty() ? null : keep(statement.get()).getMetaData();
+  }
+
+  /** For Logwake's statements this gives the number of parameters, and leaves their types open. */
+  @Override
+  public ParameterMetaData getParameterMetaData() throws SQLException {
+    if (parameters == null) {
+      return prepared.getParameterMetaData();
+    }
+    return keep(session()
+            .backend()
+            .sql()
+            .prepare("SELECT 1" + ", ?".repeat(script.parameterCount())))
+        .getParameterMetaData();
+  }
+
+  /** Metadata is valid only while its statement is open, so the last few stay open. */
+  private PreparedStatement keep(PreparedStatement statement) throws SQLException {
+    if (described.size() == 4) {
+      described.remove(0).close();
+    }
+    described.add(statement);
+    return statement;
+  }
+
+  @Override
+  public void close() throws SQLException {
+    try {
+      for (Statement statement : described) {
+        statement.close();
+      }
+    } finally {
+      super.close();
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package io.logwake.internal.jdbc;
+
+import io.logwake.internal.db.Work;
+import io.logwake.internal.forward.ForwardingResultSet;
+import io.logwake.internal.session.Session;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.sql.Wrapper;
+import org.jspecify.annotations.Nullable;
+
+/** A result set, which leads back to the wrapper and reports its writes. */
+class LogwakeResultSet implements ForwardingResultSet, Unwrapping {
+  private final LogwakeConnection connection;
+  private final @Nullable StatementResults owner;
+  ResultSet rows;
+
+  LogwakeResultSet(LogwakeConnection connection, @Nullable StatementResults owner, ResultSet rows) {
+    this.connection = connection;
+    this.owner = owner;
+    this.rows = rows;
+  }
+
+  @Override
+  public final ResultSet resultSet() {
+    return rows;
+  }
+
+  @Override
+  public final Wrapper wrapped() {
+    return rows;
+  }
+
+  @Override
+  public final Session session() {
+    return connection.session();
+  }
+
+  @Override
+  public @Nullable Statement getStatement() throws SQLException {
+    return rows.getStatement() == null ? null : owner;
+  }
+
+  @Override
+  public void insertRow() throws SQLException {
+    write(rows::insertRow);
+  }
+
+  @Override
+  public void updateRow() throws SQLException {
+    write(rows::updateRow);
+  }
+
+  @Override
+  public void deleteRow() throws SQLException {
+    write(rows::deleteRow);
+  }
+
+  private void write(Work.Action action) throws SQLException {
+    session().transact(transactions -> transactions.write(action));
+  }
+
+  @Override
+  public void close() throws SQLException {
+    boolean wasOpen = !rows.isClosed();
+    rows.close();
+    if (owner != null && wasOpen) {
+      owner.resultClosed();
+    }
+  }
+
+  @Override
+  public String toString() {
+    return rows.toString();
+  }
+}

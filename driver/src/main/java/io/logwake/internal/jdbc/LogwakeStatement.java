@@ -1,0 +1,174 @@
+package io.logwake.internal.jdbc;
+
+import io.logwake.internal.db.Work;
+import io.logwake.internal.session.Script;
+import io.logwake.internal.sql.syntax.Part;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** A statement that is given its SQL at each execution. */
+final class LogwakeStatement extends StatementResults {
+  private final List<Script> batch = new ArrayList<>();
+
+  LogwakeStatement(LogwakeConnection connection, Statement statement) {
+    super(connection, statement);
+  }
+
+  private interface Outcome<T> {
+    T of(Results results) throws SQLException;
+  }
+
+  private <T> T execute(String sql, Work<T> untouched, Preparation preparation, Outcome<T> outcome)
+      throws SQLException {
+    Script script = session().parse(sql);
+    return session().intercepts(script)
+        ? outcome.of(run(script, preparation, Map.of()))
+        : send(script.profile(), untouched);
+  }
+
+  private boolean any(String sql, Work<Boolean> untouched, Preparation preparation)
+      throws SQLException {
+    return execute(sql, untouched, preparation, results -> results.rows() != null);
+  }
+
+  private int update(String sql, Work<Integer> untouched, Preparation preparation)
+      throws SQLException {
+    return execute(sql, untouched, preparation, results -> Batch.narrow(results.firstCount()));
+  }
+
+  private long largeUpdate(String sql, Work<Long> untouched, Preparation preparation)
+      throws SQLException {
+    return execute(sql, untouched, preparation, Results::firstCount);
+  }
+
+  private PreparedStatement alike(Connection wrapped, String sql) throws SQLException {
+    return wrapped.prepareStatement(sql, getResultSetType(), getResultSetConcurrency());
+  }
+
+  @Override
+  public ResultSet executeQuery(String sql) throws SQLException {
+    return execute(sql, () -> wrap(statement().executeQuery(sql)), this::alike, Results::firstRows);
+  }
+
+  @Override
+  public boolean execute(String sql) throws SQLException {
+    return any(sql, () -> statement().execute(sql), this::alike);
+  }
+
+  @Override
+  public boolean execute(String sql, int keys) throws SQLException {
+    return any(sql, () -> statement().execute(sql, keys), (c, s) -> c.prepareStatement(s, keys));
+  }
+
+  @Override
+  public boolean execute(String sql, int[] keys) throws SQLException {
+    return any(sql, () -> statement().execute(sql, keys), (c, s) -> c.prepareStatement(s, keys));
+  }
+
+  @Override
+  public boolean execute(String sql, String[] keys) throws SQLException {
+    return any(sql, () -> statement().execute(sql, keys), (c, s) -> c.prepareStatement(s, keys));
+  }
+
+  @Override
+  public int executeUpdate(String sql) throws SQLException {
+    return update(sql, () -> statement().executeUpdate(sql), Preparation.PLAIN);
+  }
+
+  @Override
+  public int executeUpdate(String sql, int keys) throws SQLException {
+    return update(
+        sql, () -> statement().executeUpdate(sql, keys), (c, s) -> c.prepareStatement(s, keys));
+  }
+
+  @Override
+  public int executeUpdate(String sql, int[] keys) throws SQLException {
+    return update(
+        sql, () -> statement().executeUpdate(sql, keys), (c, s) -> c.prepareStatement(s, keys));
+  }
+
+  @Override
+  public int executeUpdate(String sql, String[] keys) throws SQLException {
+    return update(
+        sql, () -> statement().executeUpdate(sql, keys), (c, s) -> c.prepareStatement(s, keys));
+  }
+
+  @Override
+  public long executeLargeUpdate(String sql) throws SQLException {
+    return largeUpdate(sql, () -> statement().executeLargeUpdate(sql), Preparation.PLAIN);
+  }
+
+  @Override
+  public long executeLargeUpdate(String sql, int keys) throws SQLException {
+    return largeUpdate(
+        sql,
+        () -> statement().executeLargeUpdate(sql, keys),
+        (c, s) -> c.prepareStatement(s, keys));
+  }
+
+  @Override
+  public long executeLargeUpdate(String sql, int[] keys) throws SQLException {
+    return largeUpdate(
+        sql,
+        () -> statement().executeLargeUpdate(sql, keys),
+        (c, s) -> c.prepareStatement(s, keys));
+  }
+
+  @Override
+  public long executeLargeUpdate(String sql, String[] keys) throws SQLException {
+    return largeUpdate(
+        sql,
+        () -> statement().executeLargeUpdate(sql, keys),
+        (c, s) -> c.prepareStatement(s, keys));
+  }
+
+  @Override
+  public void addBatch(String sql) throws SQLException {
+    Script script = session().parse(sql);
+    statement().addBatch(sql);
+    batch.add(script);
+  }
+
+  @Override
+  public void clearBatch() throws SQLException {
+    statement().clearBatch();
+    batch.clear();
+  }
+
+  @Override
+  public int[] executeBatch() throws SQLException {
+    return batch(statement()::executeBatch, Batch::narrow);
+  }
+
+  @Override
+  public long[] executeLargeBatch() throws SQLException {
+    return batch(statement()::executeLargeBatch, counts -> counts);
+  }
+
+  private <T> T batch(Work<T> untouched, Function<long[], T> fromCounts) throws SQLException {
+    List<Script> scripts = List.copyOf(batch);
+    batch.clear();
+    boolean intercepted = false;
+    for (Script script : scripts) {
+      intercepted = intercepted || session().intercepts(script);
+    }
+    if (!intercepted) {
+      List<Part> parts = scripts.stream().flatMap(script -> script.parts().stream()).toList();
+      return send(session().backend().transactions().profile(parts, true), untouched);
+    }
+    statement().clearBatch();
+    return fromCounts.apply(
+        Batch.run(
+            scripts.stream()
+                .<Work<Long>>map(
+                    script -> () -> run(script, Preparation.PLAIN, Map.of()).firstCount())
+                .toList()));
+  }
+}

@@ -1,0 +1,187 @@
+package io.logwake.internal.jdbc;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.logwake.internal.db.Transactions;
+import io.logwake.internal.db.Work;
+import io.logwake.internal.forward.ForwardingStatement;
+import io.logwake.internal.session.Execution;
+import io.logwake.internal.session.Script;
+import io.logwake.internal.session.Session;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.sql.Wrapper;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The result side of a statement. After SQL that went to the database untouched, all comes from the
+ * wrapped statement; after a script that Logwake ran, from that script's results.
+ */
+abstract class StatementResults implements ForwardingStatement, Unwrapping {
+  final LogwakeConnection connection;
+  private final Statement statement;
+  private volatile @Nullable Execution execution;
+  private @Nullable Results results;
+  private @Nullable SQLWarning warnings;
+  private @Nullable LogwakeResultSet lastRows;
+
+  StatementResults(LogwakeConnection connection, Statement statement) {
+    this.connection = connection;
+    this.statement = statement;
+  }
+
+  @Override
+  public final Statement statement() {
+    return statement;
+  }
+
+  @Override
+  public final Wrapper wrapped() {
+    return statement;
+  }
+
+  @Override
+  public final Session session() {
+    return connection.session();
+  }
+
+  /** Sends SQL to the database untouched. */
+  final <T> T send(Transactions.Profile profile, Work<T> work) throws SQLException {
+    forgetResults();
+    return session().alone(() -> profile.run(work));
+  }
+
+  /** Runs a script a statement at a time. */
+  final Results run(
+      Script script, Preparation preparation, Map<Integer, Parameters.Binding> bindings)
+      throws SQLException {
+    forgetResults();
+    // As any execution would, this closes the previous result, and fails on a closed statement.
+    statement.getMoreResults();
+    Execution running =
+        new Execution(session(), new StatementRequest(statement, preparation, bindings));
+    execution = running;
+    Results fresh = new Results(this, running.run(script), script.usesLogwake());
+    results = fresh;
+    for (String message : running.warnings()) {
+      SQLWarning warning = new SQLWarning(message, "01000");
+      if (warnings == null) {
+        warnings = warning;
+      } else {
+        warnings.setNextWarning(warning);
+      }
+    }
+    return fresh;
+  }
+
+  private void forgetResults() throws SQLException {
+    Results old = results;
+    if (old != null) {
+      results = null;
+      warnings = null;
+      execution = null;
+      old.close();
+    }
+  }
+
+  /** The same wrapper each time for the same wrapped result. */
+  final ResultSet wrap(ResultSet rows) {
+    if (lastRows == null || !lastRows.resultSet().equals(rows)) {
+      lastRows = new LogwakeResultSet(connection, this, rows);
+    }
+    return lastRows;
+  }
+
+  /** The wrapped statement never saw a script's result, so it cannot close on completion itself. */
+  final void resultClosed() throws SQLException {
+    if (results != null && !statement.isClosed() && statement.isCloseOnCompletion()) {
+      close();
+    }
+  }
+
+  @Override
+  public @Nullable ResultSet getResultSet() throws SQLException {
+    ResultSet rows = statement.getResultSet();
+    return results != null ? results.rows() : rows == null ? null : wrap(rows);
+  }
+
+  @Override
+  public int getUpdateCount() throws SQLException {
+    int count = statement.getUpdateCount();
+    return results == null ? count : Batch.narrow(results.count());
+  }
+
+  @Override
+  public long getLargeUpdateCount() throws SQLException {
+    long count = statement.getLargeUpdateCount();
+    return results == null ? count : results.count();
+  }
+
+  @Override
+  public boolean getMoreResults() throws SQLException {
+    boolean more = statement.getMoreResults();
+    return results == null ? more : results.next(true);
+  }
+
+  @Override
+  public boolean getMoreResults(int current) throws SQLException {
+    boolean more = statement.getMoreResults(current);
+    return results == null ? more : results.next(current != KEEP_CURRENT_RESULT);
+  }
+
+  @Override
+  public ResultSet getGeneratedKeys() throws SQLException {
+    Statement source = results == null ? null : results.statement();
+    return new LogwakeResultSet(
+        connection, this, requireNonNullElse(source, statement).getGeneratedKeys());
+  }
+
+  @Override
+  public @Nullable SQLWarning getWarnings() throws SQLException {
+    SQLWarning own = statement.getWarnings();
+    return warnings == null ? own : warnings;
+  }
+
+  @Override
+  public void clearWarnings() throws SQLException {
+    warnings = null;
+    statement.clearWarnings();
+  }
+
+  @Override
+  public void cancel() throws SQLException {
+    Execution running = execution;
+    if (running != null) {
+      running.cancel();
+    }
+    statement.cancel();
+  }
+
+  @Override
+  public Connection getConnection() throws SQLException {
+    statement.getConnection();
+    return connection;
+  }
+
+  @Override
+  public void close() throws SQLException {
+    Execution running = execution;
+    try {
+      if (running != null) {
+        running.cancel();
+      }
+      forgetResults();
+    } finally {
+      statement.close();
+    }
+  }
+
+  @Override
+  public String toString() {
+    return statement.toString();
+  }
+}

@@ -1,0 +1,165 @@
+package io.logwake.internal.session;
+
+import static java.util.Objects.requireNonNull;
+
+import io.logwake.internal.catalog.View;
+import io.logwake.internal.db.Backend;
+import io.logwake.internal.db.Work;
+import io.logwake.internal.feed.Acknowledgements;
+import io.logwake.internal.feed.Bookmarks;
+import io.logwake.internal.feed.ChangeTables;
+import io.logwake.internal.feed.Values;
+import io.logwake.internal.feed.Watches;
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.syntax.ChangesCall;
+import io.logwake.internal.sql.syntax.Command;
+import io.logwake.internal.sql.syntax.Part;
+import io.logwake.internal.view.ViewCreation;
+import io.logwake.internal.view.ViewStatements;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Hands each of Logwake's statements to the class that carries it out. */
+final class Commands {
+  private static final int MAX_ORIGIN = 256;
+
+  private final Session session;
+  private final Execution execution;
+  private final Values values;
+  private final Backend backend;
+
+  Commands(Session session, Execution execution, Values values) {
+    this.session = session;
+    this.execution = execution;
+    this.values = values;
+    this.backend = session.backend();
+  }
+
+  Result run(Command command, Part part) throws SQLException {
+    if (command instanceof Command.SetOrigin set) {
+      backend.transactions().setOrigin(origin(values.of(set.origin())));
+      return Result.of(0);
+    }
+    if (command instanceof Command.OnView onView) {
+      return onView(onView, part);
+    }
+    backend.transactions().quietly(Work.of(backend.metadata()::requireRights));
+    Acknowledgements acknowledgements = session.acknowledgements();
+    if (command instanceof Command.Acknowledge acknowledge) {
+      return Result.of(
+          acknowledgements.acknowledge(acknowledge.name(), values.of(acknowledge.position())));
+    }
+    if (command instanceof Command.AcknowledgeQuery acknowledge) {
+      return Result.of(acknowledgements.acknowledge(acknowledge.name(), select(acknowledge)));
+    }
+    if (command instanceof Command.LockBookmark lock) {
+      acknowledgements.lock(lock.name(), lock.noWait());
+    } else {
+      backend.transactions().beforeDdl();
+      define(command);
+    }
+    return Result.of(0);
+  }
+
+  private void define(Command command) throws SQLException {
+    Bookmarks bookmarks = new Bookmarks(backend);
+    if (command instanceof Command.CreateView create) {
+      execution.warn(new ViewCreation(backend).create(create));
+    } else if (command instanceof Command.CreateBookmark create) {
+      bookmarks.create(create);
+    } else if (command instanceof Command.AddSource add) {
+      bookmarks.add(add);
+    } else if (command instanceof Command.DropSource drop) {
+      bookmarks.remove(drop);
+    } else if (command instanceof Command.Reset reset) {
+      bookmarks.reset(reset);
+    } else if (command instanceof Command.ResetToPosition reset) {
+      Optional<Long> position = values.count(reset.position(), "The position in RESET TO");
+      bookmarks.resetTo(
+          reset.name(),
+          position.orElseThrow(
+              () -> State.INVALID_ARGUMENT.error("The position in RESET TO must not be NULL")));
+    } else if (command instanceof Command.ResetToTime reset) {
+      bookmarks.resetTo(reset);
+    } else if (command instanceof Command.SetMaxLag set) {
+      bookmarks.setMaxLag(set);
+    } else if (command instanceof Command.DropBookmark drop) {
+      bookmarks.drop(drop);
+    } else if (command instanceof Command.Watch watch) {
+      session.watched();
+      new Watches(backend).watch(watch);
+    } else if (command instanceof Command.Unwatch unwatch) {
+      new Watches(backend).unwatch(unwatch.source());
+    } else if (command instanceof Command.CreateChangeTable create) {
+      new ChangeTables(backend).create(create);
+    } else {
+      new ChangeTables(backend).drop((Command.DropChangeTable) command);
+    }
+  }
+
+  private Result onView(Command.OnView command, Part part) throws SQLException {
+    ViewStatements views = new ViewStatements(backend);
+    Optional<View> found = views.find(command.name());
+    boolean asks = command instanceof Command.ExplainView || command instanceof Command.CheckView;
+    if (found.isEmpty()) {
+      if (!asks && backend.metadata().isNativeView(command.name())) {
+        return execution.send(part);
+      }
+      if (command instanceof Command.DropView drop && drop.ifExists()) {
+        backend.transactions().beforeDdl();
+        return Result.of(0);
+      }
+      throw ViewStatements.unknown(command.name());
+    }
+    View view = found.get();
+    backend.metadata().requireRights();
+    if (asks) {
+      return execution.answer(
+          command instanceof Command.CheckView
+              ? backend.views().check(view.id())
+              : views.explain(view));
+    }
+    backend.transactions().beforeDdl();
+    if (command instanceof Command.DropView drop) {
+      views.drop(view, drop.cascade());
+    } else if (command instanceof Command.RefreshView refresh) {
+      views.refresh(view, refresh.incremental());
+    } else {
+      views.alter(view, ((Command.AlterView) command).mode());
+    }
+    return Result.of(0);
+  }
+
+  private @Nullable Object select(Command.AcknowledgeQuery command) throws SQLException {
+    List<ChangesCall> calls = session.calls(command.query());
+    if (!calls.isEmpty()) {
+      session.acknowledgements().requireLock(command.name());
+    }
+    Result result =
+        calls.isEmpty()
+            ? execution.send(command.query())
+            : execution.read(command.query(), calls, false);
+    try {
+      ResultSet rows = requireNonNull(result.rows());
+      return rows.next() ? rows.getObject(1) : null;
+    } finally {
+      result.close();
+    }
+  }
+
+  private static @Nullable String origin(@Nullable Object value) throws SQLException {
+    String origin = value == null ? null : value.toString();
+    if ("snapshot".equals(origin) || "truncate".equals(origin)) {
+      throw State.INVALID_ARGUMENT.error(
+          "The origin '" + origin + "' is reserved for Logwake's own records; choose another tag");
+    }
+    if (origin != null && origin.length() > MAX_ORIGIN) {
+      throw State.LIMIT.error(
+          "A change origin may have at most " + MAX_ORIGIN + " characters; shorten it");
+    }
+    return origin;
+  }
+}

@@ -1,0 +1,238 @@
+package io.logwake.internal.session;
+
+import io.logwake.internal.catalog.SchemaGuard;
+import io.logwake.internal.db.Backend;
+import io.logwake.internal.db.Transactions;
+import io.logwake.internal.db.Work;
+import io.logwake.internal.feed.Read;
+import io.logwake.internal.feed.Reads;
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.syntax.ChangesCall;
+import io.logwake.internal.sql.syntax.Part;
+import io.logwake.internal.sql.syntax.PlainRead;
+import io.logwake.internal.sql.syntax.Tokens;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a script, a statement at a time. Another thread may cancel it. */
+public final class Execution {
+  private final Session session;
+  private final Backend backend;
+  private final Request request;
+  private final List<String> warnings = new ArrayList<>();
+  private final long started = System.nanoTime();
+  private volatile boolean cancelled;
+  private volatile @Nullable Statement running;
+
+  public Execution(Session session, Request request) {
+    this.session = session;
+    this.backend = session.backend();
+    this.request = request;
+  }
+
+  /** The result of each statement. After a failure, the earlier statements stand. */
+  public List<Result> run(Script script) throws SQLException {
+    return session.alone(
+        () -> {
+          List<Result> results = new ArrayList<>();
+          try {
+            for (Script.Item item : script.items()) {
+              checkInterrupted();
+              results.add(run(item, script.items().size() == 1));
+            }
+          } catch (SQLException | RuntimeException e) {
+            results.forEach(result -> Work.cleanUp(e, result::close));
+            throw e;
+          }
+          return results;
+        });
+  }
+
+  private Result run(Script.Item item, boolean alone) throws SQLException {
+    if (item.command() != null) {
+      return new Commands(session, this, request).run(item.command(), item.part());
+    }
+    return item.calls().isEmpty() ? send(item.part()) : read(item.part(), item.calls(), alone);
+  }
+
+  /** Sends one of the database's own statements, once the schema guard has let it pass. */
+  Result send(Part part) throws SQLException {
+    Transactions.Profile profile = backend.transactions().profile(List.of(part), false);
+    Rewrite rewrite = Rewrite.of(part, part.text().length(), List.of(), List.of());
+    if (profile.changesSchema() && backend.installed()) {
+      SchemaGuard.Rest rest = new SchemaGuard(backend).admit(part);
+      if (rest.statement() == null) {
+        return Result.of(rest.count());
+      }
+      rewrite =
+          rest.statement().equals(part.text()) ? rewrite : new Rewrite(rest.statement(), List.of());
+    }
+    return execute(profile, rewrite, maxRows());
+  }
+
+  /** Runs a query of Logwake's own as the statement's result. */
+  Result answer(String query) throws SQLException {
+    return send(Part.split(query).get(0));
+  }
+
+  /** Runs a statement with CHANGES calls. Only a lone statement is read in pages. */
+  Result read(Part part, List<ChangesCall> calls, boolean alone) throws SQLException {
+    backend.transactions().quietly(Work.of(backend.metadata()::requireRights));
+    refuseIfStored(part);
+    boolean explains = part.verb().equals("EXPLAIN");
+    List<Read> reads = new ArrayList<>();
+    Reads opener = new Reads(backend, session.acknowledgements());
+    for (ChangesCall call : calls) {
+      reads.add(opener.open(call, request, maxRows(), this::checkInterrupted));
+    }
+    Transactions.Profile profile = backend.transactions().profile(List.of(part), false);
+    boolean streams =
+        alone
+            && calls.size() == 1
+            && reads.get(0).divisible()
+            && request.settings().getResultSetType() == ResultSet.TYPE_FORWARD_ONLY;
+    Optional<PlainRead> plain =
+        streams ? PlainRead.of(part, calls.get(0), backend.metadata().naming()) : Optional.empty();
+    if (plain.isPresent()) {
+      return stream(part, calls, reads.get(0), plain.get(), profile);
+    }
+    List<String> queries = new ArrayList<>();
+    for (Read read : reads) {
+      queries.add(read.sql(read.after(), read.through()));
+    }
+    Result result;
+    try {
+      result = execute(profile, Rewrite.of(part, part.text().length(), calls, queries), maxRows());
+    } catch (SQLException e) {
+      reads.forEach(read -> Work.cleanUp(e, () -> read.failed(e)));
+      throw e;
+    }
+    for (Read read : explains ? List.<Read>of() : reads) {
+      read.succeeded();
+    }
+    return result;
+  }
+
+  private Result stream(
+      Part part, List<ChangesCall> calls, Read read, PlainRead plain, Transactions.Profile profile)
+      throws SQLException {
+    long limit = maxRows() == 0 ? plain.limit() : Math.min(maxRows(), plain.limit());
+    Pages pages =
+        new Pages(
+            session,
+            read,
+            limit,
+            (after, through, rows) -> {
+              if (cancelled) {
+                throw cancellation();
+              }
+              return execute(
+                  profile,
+                  Rewrite.of(part, plain.end(), calls, List.of(read.sql(after, through))),
+                  rows > Integer.MAX_VALUE ? 0 : rows);
+            });
+    return new Result(null, pages.next(0), -1, pages);
+  }
+
+  /** A call is bound to one range of the log when it runs, so it cannot be kept for later. */
+  private void refuseIfStored(Part part) throws SQLException {
+    Tokens tokens = new Tokens(part.text(), backend.metadata().naming());
+    if (tokens.peek().in(Set.of("CREATE", "ALTER", "PREPARE"))) {
+      tokens.skipUntil(() -> tokens.sees("AS") || tokens.sees("TABLE"));
+      if (!part.verb().equals("CREATE") || !tokens.sees("TABLE")) {
+        throw State.UNSUPPORTED.error(
+            "CHANGES cannot be stored in a view or another definition; use CREATE CHANGE TABLE, and read that");
+      }
+    }
+  }
+
+  private Result execute(Transactions.Profile profile, Rewrite rewrite, long maxRows)
+      throws SQLException {
+    PreparedStatement statement = request.prepare(backend.sql().connection(), rewrite.sql());
+    try {
+      for (int i = 0; i < rewrite.parameters().size(); i++) {
+        request.bind(statement, i + 1, rewrite.parameters().get(i));
+      }
+      statement.setLargeMaxRows(maxRows);
+      int fetchSize = request.settings().getFetchSize();
+      statement.setFetchSize(maxRows > 0 ? (int) Math.min(fetchSize, maxRows) : fetchSize);
+      running = statement;
+      boolean rows = profile.run(statement::execute);
+      return new Result(
+          statement,
+          rows ? statement.getResultSet() : null,
+          rows ? -1 : statement.getLargeUpdateCount(),
+          null);
+    } catch (SQLException | RuntimeException e) {
+      Work.cleanUp(e, statement::close);
+      throw e;
+    } finally {
+      running = null;
+    }
+  }
+
+  /**
+   * A statement with the columns of the script's first result, if they are known. It is not run.
+   */
+  public Optional<PreparedStatement> describe(Script script) throws SQLException {
+    Script.Item item = script.items().get(0);
+    if (item.command() != null) {
+      return Optional.empty();
+    }
+    List<String> queries = new ArrayList<>();
+    for (ChangesCall call : item.calls()) {
+      backend.metadata().requireRights();
+      queries.add(new Reads(backend, session.acknowledgements()).describe(call).sql(0, 0));
+    }
+    return Optional.of(
+        backend
+            .sql()
+            .prepare(
+                Rewrite.of(item.part(), item.part().text().length(), item.calls(), queries).sql()));
+  }
+
+  private long maxRows() throws SQLException {
+    return request.settings().getLargeMaxRows();
+  }
+
+  void warn(List<String> messages) {
+    warnings.addAll(messages);
+  }
+
+  public List<String> warnings() {
+    return warnings;
+  }
+
+  public void cancel() throws SQLException {
+    cancelled = true;
+    Statement statement = running;
+    if (statement != null && !statement.isClosed()) {
+      statement.cancel();
+    }
+  }
+
+  private void checkInterrupted() throws SQLException {
+    if (cancelled || session.isClosing() || Thread.currentThread().isInterrupted()) {
+      throw cancellation();
+    }
+    int timeout = request.settings().getQueryTimeout();
+    if (timeout > 0 && System.nanoTime() - started > TimeUnit.SECONDS.toNanos(timeout)) {
+      throw State.CANCELLED.error(
+          "The statement reached its query timeout of "
+              + timeout
+              + " s; raise that, or lower wait_ms");
+    }
+  }
+
+  private static SQLException cancellation() {
+    return State.CANCELLED.error("The statement was cancelled");
+  }
+}

@@ -1,0 +1,19 @@
+package io.logwake.internal.session;
+
+import io.logwake.internal.feed.Values;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+
+/** What the application's statement object contributes to an execution. */
+public interface Request extends Values {
+  /** The wrapped statement that holds the application's settings, such as its row limit. */
+  Statement settings();
+
+  /** Prepares SQL on the wrapped connection, asking for generated keys if the application did. */
+  PreparedStatement prepare(Connection connection, String sql) throws SQLException;
+
+  /** Binds the application's parameter {@code number} at {@code index}, as the application did. */
+  void bind(PreparedStatement statement, int index, int number) throws SQLException;
+}

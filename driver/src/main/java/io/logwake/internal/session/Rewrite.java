@@ -1,0 +1,41 @@
+package io.logwake.internal.session;
+
+import io.logwake.internal.sql.syntax.ChangesCall;
+import io.logwake.internal.sql.syntax.Part;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+
+/**
+ * A statement with its CHANGES calls replaced, and the application's number for each {@code ?}
+ * left.
+ */
+record Rewrite(String sql, List<Integer> parameters) {
+  /**
+   * Rewrites the statement's text up to offset {@code end}; {@code queries} has one for each call.
+   */
+  static Rewrite of(Part part, int end, List<ChangesCall> calls, List<String> queries) {
+    StringBuilder sql = new StringBuilder();
+    List<Integer> parameters = new ArrayList<>();
+    NavigableMap<Integer, Integer> numbers = part.parameters();
+    int from = 0;
+    for (int i = 0; i <= calls.size(); i++) {
+      int to = i < calls.size() ? calls.get(i).start() : end;
+      for (Map.Entry<Integer, Integer> parameter : numbers.subMap(from, to).entrySet()) {
+        sql.append(part.text(), from, parameter.getKey()).append('?');
+        parameters.add(parameter.getValue());
+        from = parameter.getKey() + 1;
+        while (from < to && Character.isDigit(part.text().charAt(from))) {
+          from++;
+        }
+      }
+      sql.append(part.text(), from, to);
+      if (i < calls.size()) {
+        sql.append('(').append(queries.get(i)).append(calls.get(i).aliased() ? ")" : ") changes ");
+        from = calls.get(i).end();
+      }
+    }
+    return new Rewrite(sql.toString(), parameters);
+  }
+}

@@ -1,0 +1,187 @@
+package io.logwake.internal.session;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.logwake.internal.db.Backend;
+import io.logwake.internal.db.Backends;
+import io.logwake.internal.db.Transactions;
+import io.logwake.internal.db.Work;
+import io.logwake.internal.feed.Acknowledgements;
+import io.logwake.internal.feed.Watches;
+import io.logwake.internal.sql.syntax.ChangesCall;
+import io.logwake.internal.sql.syntax.Command;
+import io.logwake.internal.sql.syntax.CommandParser;
+import io.logwake.internal.sql.syntax.Part;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Logwake's side of one connection. */
+public final class Session {
+  private static final int CACHED_SCRIPTS = 64;
+  private static final int CACHED_LENGTH = 4096;
+
+  private final Backend backend;
+  private final Settings settings;
+  private final Acknowledgements acknowledgements;
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Map<String, Script> scripts = new LinkedHashMap<>(CACHED_SCRIPTS, 0.75f, true);
+  private volatile boolean closing;
+  private boolean hasWatched;
+
+  public Session(Connection connection, Settings settings) throws SQLException {
+    this.backend = Backends.open(connection);
+    this.settings = settings;
+    this.acknowledgements = new Acknowledgements(backend);
+    backend.start();
+  }
+
+  public Backend backend() {
+    return backend;
+  }
+
+  Acknowledgements acknowledgements() {
+    return acknowledgements;
+  }
+
+  /** Runs work that takes several calls to the database, with no other thread's in between. */
+  public <T> T alone(Work<T> work) throws SQLException {
+    lock.lock();
+    try {
+      return work.run();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Like {@link #alone}, for work that tells the backend about a transaction. */
+  public void transact(TransactionCall call) throws SQLException {
+    alone(
+        () -> {
+          call.on(backend.transactions());
+          return true;
+        });
+  }
+
+  /** See {@link #transact}. */
+  @FunctionalInterface
+  public interface TransactionCall {
+    void on(Transactions transactions) throws SQLException;
+  }
+
+  /** Parses a string. A null or unreadable one is left for the database to refuse. */
+  public Script parse(@Nullable String sql) throws SQLException {
+    String text = requireNonNullElse(sql, "");
+    return alone(
+        () -> {
+          Script script = scripts.get(text);
+          if (script == null) {
+            List<Part> parts = Part.split(text);
+            List<Script.Item> items = new ArrayList<>(parts.size());
+            for (Part part : parts) {
+              items.add(item(part));
+            }
+            script = new Script(items, backend.transactions().profile(parts, false));
+            if (text.length() <= CACHED_LENGTH) {
+              remember(text, script);
+            }
+          }
+          return script;
+        });
+  }
+
+  private void remember(String text, Script script) {
+    scripts.put(text, script);
+    if (scripts.size() > CACHED_SCRIPTS) {
+      scripts.remove(scripts.keySet().iterator().next());
+    }
+  }
+
+  private Script.Item item(Part part) throws SQLException {
+    if (!part.logwake()) {
+      return new Script.Item(part, null, calls(part));
+    }
+    Command command = CommandParser.parse(part, backend.metadata().naming());
+    boolean isNative =
+        command instanceof Command.Native
+            || (command instanceof Command.CreateView view
+                && view.mode() == null
+                && settings.get(Setting.MATERIALIZED_VIEWS).equals("native"));
+    return new Script.Item(part, isNative ? null : command, List.of());
+  }
+
+  /** The statement's CHANGES calls. A user's own function of that name is theirs. */
+  List<ChangesCall> calls(Part part) throws SQLException {
+    if (!part.mentionsChanges()) {
+      return List.of();
+    }
+    Work<Boolean> theirs =
+        () -> backend.transactions().quietly(backend.metadata()::hasChangesRoutine);
+    try {
+      List<ChangesCall> calls = ChangesCall.find(part, backend.metadata().naming());
+      return calls.isEmpty() || theirs.run() ? List.of() : calls;
+    } catch (SQLException e) {
+      if (theirs.run()) {
+        return List.of();
+      }
+      throw e;
+    }
+  }
+
+  /** Whether a script must be run a statement at a time, and not sent as it is. */
+  public boolean intercepts(Script script) throws SQLException {
+    return script.usesLogwake() || (script.profile().changesSchema() && backend.installed());
+  }
+
+  void watched() {
+    hasWatched = true;
+  }
+
+  boolean isClosing() {
+    return closing;
+  }
+
+  /**
+   * Closes the wrapped connection.
+   *
+   * @param borrowed whether it may live on in a pool, with its watches and its open transaction
+   */
+  public void close(boolean borrowed) throws SQLException {
+    closing = true;
+    Connection connection = backend.sql().connection();
+    // A statement that another thread is running must not hold up closing, which is what ends it.
+    if ((borrowed || hasWatched) && !connection.isClosed() && tryLock()) {
+      try {
+        if (borrowed) {
+          backend.transactions().release();
+        } else {
+          backend.transactions().rollingBack(true, connection::rollback);
+          new Watches(backend).unwatchAll();
+        }
+      } catch (SQLException e) {
+        // The transaction has been rolled back, and the background worker ends what is left.
+        LoggerFactory.getLogger(Session.class)
+            .debug("Tidying before close failed with SQLSTATE {}", e.getSQLState());
+      } finally {
+        lock.unlock();
+      }
+    }
+    connection.close();
+  }
+
+  private boolean tryLock() {
+    try {
+      return lock.tryLock(1, TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
+  }
+}

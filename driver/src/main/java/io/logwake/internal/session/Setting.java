@@ -1,0 +1,40 @@
+package io.logwake.internal.session;
+
+import java.util.List;
+
+/**
+ * Every connection setting. They are given as properties, or in the URL in the wrapped driver's
+ * style.
+ */
+public enum Setting {
+  MATERIALIZED_VIEWS(
+      "logwake.materializedViews",
+      List.of("logwake", "native"),
+      "With native, CREATE MATERIALIZED VIEW without a REFRESH mode creates the database's own kind.");
+
+  private final String key;
+
+  @SuppressWarnings("ImmutableEnumChecker") // It comes from List.of.
+  private final List<String> choices;
+
+  private final String description;
+
+  Setting(String key, List<String> choices, String description) {
+    this.key = key;
+    this.choices = choices;
+    this.description = description;
+  }
+
+  public String key() {
+    return key;
+  }
+
+  /** The allowed values; the first is the default. */
+  public List<String> choices() {
+    return choices;
+  }
+
+  public String description() {
+    return description;
+  }
+}

@@ -1,0 +1,76 @@
+package io.logwake.internal.session;
+
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.sql.State;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The settings of a connection, split from what the wrapped driver gets. */
+public record Settings(Map<Setting, String> values) {
+  public static final Settings DEFAULTS = new Settings(Map.of());
+  public static final String URL_PREFIX = "jdbc:logwake:";
+
+  private static final String PREFIX = "logwake.";
+  private static final Pattern IN_URL = Pattern.compile("(?i)(?<!\\\\);(logwake\\.[^=;]*)=([^;]*)");
+
+  /** Logwake's settings, and the URL and properties without them. */
+  public record Split(Settings settings, String url, Properties properties) {}
+
+  /** A setting in the URL wins over a property. */
+  public static Split split(String url, @Nullable Properties given) throws SQLException {
+    Settings settings = DEFAULTS;
+    Properties properties = new Properties();
+    if (given != null) {
+      given
+          .stringPropertyNames()
+          .forEach(key -> properties.setProperty(key, given.getProperty(key)));
+      properties.putAll(given);
+      for (String key : given.stringPropertyNames()) {
+        if (key.regionMatches(true, 0, PREFIX, 0, PREFIX.length())) {
+          settings = settings.with(key, String.valueOf(properties.remove(key)));
+        }
+      }
+    }
+    Matcher inUrl = IN_URL.matcher("jdbc:" + url.substring(URL_PREFIX.length()));
+    while (inUrl.find()) {
+      settings = settings.with(inUrl.group(1), inUrl.group(2));
+    }
+    return new Split(settings, inUrl.replaceAll(""), properties);
+  }
+
+  /**
+   * These settings with one more. An unknown one is refused, since ignoring it could lose a
+   * guarantee.
+   */
+  public Settings with(String key, String value) throws SQLException {
+    for (Setting setting : Setting.values()) {
+      if (setting.key().equalsIgnoreCase(key.strip())) {
+        String choice = value.strip().toLowerCase(Locale.ROOT);
+        if (!setting.choices().contains(choice)) {
+          throw State.CANNOT_CONNECT.error(
+              "The setting " + setting.key() + " must be one of " + setting.choices());
+        }
+        Map<Setting, String> more = new HashMap<>(values);
+        more.put(setting, choice);
+        return new Settings(Map.copyOf(more));
+      }
+    }
+    throw State.CANNOT_CONNECT.error(
+        "Unknown setting "
+            + key
+            + "; Logwake has "
+            + Arrays.stream(Setting.values()).map(Setting::key).collect(joining(", ")));
+  }
+
+  public String get(Setting setting) {
+    return values.getOrDefault(setting, setting.choices().get(0));
+  }
+}

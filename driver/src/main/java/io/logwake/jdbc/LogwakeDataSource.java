@@ -1,0 +1,82 @@
+package io.logwake.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.logwake.internal.jdbc.LogwakeConnection;
+import io.logwake.internal.session.Settings;
+import java.io.PrintWriter;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.util.Properties;
+import javax.sql.DataSource;
+
+/** Adds Logwake to the connections of an existing {@link DataSource}, pooled or not. */
+public final class LogwakeDataSource implements DataSource {
+  private final DataSource wrapped;
+  private final Settings settings;
+
+  /** Wraps a data source, with the default settings. */
+  public LogwakeDataSource(DataSource wrapped) {
+    this.wrapped = requireNonNull(wrapped, "wrapped");
+    this.settings = Settings.DEFAULTS;
+  }
+
+  /**
+   * Wraps a data source.
+   *
+   * @param settings Logwake's settings, whose names start with {@code logwake.}
+   * @throws SQLException if a setting or its value is unknown
+   */
+  public LogwakeDataSource(DataSource wrapped, Properties settings) throws SQLException {
+    this.wrapped = requireNonNull(wrapped, "wrapped");
+    this.settings = Settings.split(Settings.URL_PREFIX, settings).settings();
+  }
+
+  @Override
+  public Connection getConnection() throws SQLException {
+    return LogwakeConnection.wrap(wrapped.getConnection(), settings, true);
+  }
+
+  @Override
+  public Connection getConnection(String user, String password) throws SQLException {
+    return LogwakeConnection.wrap(wrapped.getConnection(user, password), settings, true);
+  }
+
+  @Override
+  public PrintWriter getLogWriter() throws SQLException {
+    return wrapped.getLogWriter();
+  }
+
+  @Override
+  public void setLogWriter(PrintWriter out) throws SQLException {
+    wrapped.setLogWriter(out);
+  }
+
+  @Override
+  public int getLoginTimeout() throws SQLException {
+    return wrapped.getLoginTimeout();
+  }
+
+  @Override
+  public void setLoginTimeout(int seconds) throws SQLException {
+    wrapped.setLoginTimeout(seconds);
+  }
+
+  @Override
+  public java.util.logging.Logger getParentLogger() throws SQLFeatureNotSupportedException {
+    return wrapped.getParentLogger();
+  }
+
+  @Override
+  public <T> T unwrap(Class<T> type) throws SQLException {
+    return type.isInstance(this)
+        ? type.cast(this)
+        : type.isInstance(wrapped) ? type.cast(wrapped) : wrapped.unwrap(type);
+  }
+
+  @Override
+  public boolean isWrapperFor(Class<?> type) throws SQLException {
+    return type.isInstance(this) || type.isInstance(wrapped) || wrapped.isWrapperFor(type);
+  }
+}

@@ -1,0 +1,86 @@
+package io.logwake.jdbc;
+
+import io.logwake.internal.db.Backends;
+import io.logwake.internal.jdbc.LogwakeConnection;
+import io.logwake.internal.session.Setting;
+import io.logwake.internal.session.Settings;
+import io.logwake.internal.sql.State;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.sql.DriverPropertyInfo;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The driver for {@code jdbc:logwake:} URLs, such as {@code jdbc:logwake:h2:./shop}. It registers
+ * itself, so {@link DriverManager} finds it by the URL alone.
+ */
+public final class LogwakeDriver implements Driver {
+  static {
+    try {
+      DriverManager.registerDriver(new LogwakeDriver());
+    } catch (SQLException e) {
+      throw new ExceptionInInitializerError(e);
+    }
+  }
+
+  /** Creates a driver. It has no state. */
+  public LogwakeDriver() {}
+
+  @Override
+  public @Nullable Connection connect(String url, @Nullable Properties info) throws SQLException {
+    if (!acceptsURL(url)) {
+      return null;
+    }
+    Settings.Split split = Settings.split(url, info);
+    Connection connection = Backends.driver(split.url()).connect(split.url(), split.properties());
+    return LogwakeConnection.wrap(connection, split.settings(), false);
+  }
+
+  @Override
+  public boolean acceptsURL(@Nullable String url) throws SQLException {
+    if (url == null) {
+      throw State.CANNOT_CONNECT.error("The URL is null");
+    }
+    return url.startsWith(Settings.URL_PREFIX);
+  }
+
+  @Override
+  public DriverPropertyInfo[] getPropertyInfo(String url, @Nullable Properties info)
+      throws SQLException {
+    Settings settings = acceptsURL(url) ? Settings.split(url, info).settings() : Settings.DEFAULTS;
+    List<DriverPropertyInfo> properties = new ArrayList<>();
+    for (Setting setting : Setting.values()) {
+      DriverPropertyInfo property = new DriverPropertyInfo(setting.key(), settings.get(setting));
+      property.description = setting.description();
+      property.choices = setting.choices().toArray(String[]::new);
+      properties.add(property);
+    }
+    return properties.toArray(DriverPropertyInfo[]::new);
+  }
+
+  @Override
+  public int getMajorVersion() {
+    return 0;
+  }
+
+  @Override
+  public int getMinorVersion() {
+    return 1;
+  }
+
+  @Override
+  public boolean jdbcCompliant() {
+    return false;
+  }
+
+  @Override
+  public java.util.logging.Logger getParentLogger() throws SQLFeatureNotSupportedException {
+    throw new SQLFeatureNotSupportedException("Logwake logs through SLF4J");
+  }
+}

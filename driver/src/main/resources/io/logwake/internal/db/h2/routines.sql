@@ -1,0 +1,61 @@
+-- Capture and the log.
+CREATE ALIAS IF NOT EXISTS logwake.start
+  FOR 'io.logwake.internal.db.h2.hook.Routines.start';
+CREATE ALIAS IF NOT EXISTS logwake.attach
+  FOR 'io.logwake.internal.db.h2.hook.Routines.attach';
+CREATE ALIAS IF NOT EXISTS logwake.detach
+  FOR 'io.logwake.internal.db.h2.hook.Routines.detach';
+CREATE ALIAS IF NOT EXISTS logwake.truncate_source
+  FOR 'io.logwake.internal.db.h2.hook.Routines.truncateSource';
+CREATE ALIAS IF NOT EXISTS logwake.seal
+  FOR 'io.logwake.internal.db.h2.hook.Routines.seal';
+CREATE ALIAS IF NOT EXISTS logwake.await
+  FOR 'io.logwake.internal.db.h2.hook.Routines.await';
+CREATE ALIAS IF NOT EXISTS logwake.snapshot
+  FOR 'io.logwake.internal.db.h2.hook.Routines.snapshot';
+CREATE ALIAS IF NOT EXISTS logwake.session_token
+  FOR 'io.logwake.internal.db.h2.hook.Routines.sessionToken';
+CREATE ALIAS IF NOT EXISTS logwake.watch_position
+  FOR 'io.logwake.internal.db.h2.hook.Routines.watchPosition';
+CREATE ALIAS IF NOT EXISTS logwake.move_watch
+  FOR 'io.logwake.internal.db.h2.hook.Routines.moveWatch';
+CREATE ALIAS IF NOT EXISTS logwake.net
+  FOR 'io.logwake.internal.db.h2.hook.Routines.net';
+CREATE ALIAS IF NOT EXISTS logwake.source_problem
+  FOR 'io.logwake.internal.db.h2.hook.Routines.sourceProblem';
+CREATE ALIAS IF NOT EXISTS logwake.log_size
+  FOR 'io.logwake.internal.db.h2.hook.Routines.logSize';
+CREATE ALIAS IF NOT EXISTS logwake.backlog
+  FOR 'io.logwake.internal.db.h2.hook.Routines.backlog';
+
+-- Views.
+CREATE ALIAS IF NOT EXISTS logwake.upkeep
+  FOR 'io.logwake.internal.db.h2.hook.Routines.upkeep';
+CREATE ALIAS IF NOT EXISTS logwake.upkeep_for
+  FOR 'io.logwake.internal.db.h2.hook.Routines.upkeepFor';
+CREATE ALIAS IF NOT EXISTS logwake.time_zone
+  FOR 'io.logwake.internal.db.h2.hook.Routines.timeZone';
+CREATE ALIAS IF NOT EXISTS logwake.admit_view
+  FOR 'io.logwake.internal.db.h2.hook.Routines.admitView';
+CREATE ALIAS IF NOT EXISTS logwake.load_view
+  FOR 'io.logwake.internal.db.h2.hook.Routines.loadView';
+CREATE ALIAS IF NOT EXISTS logwake.compare_view
+  FOR 'io.logwake.internal.db.h2.hook.Routines.compareView';
+CREATE ALIAS IF NOT EXISTS logwake.view_table
+  FOR 'io.logwake.internal.db.h2.hook.Routines.viewTable';
+CREATE ALIAS IF NOT EXISTS logwake.reader_of
+  FOR 'io.logwake.internal.db.h2.hook.Routines.readerOf';
+CREATE ALIAS IF NOT EXISTS logwake.drop_storage
+  FOR 'io.logwake.internal.db.h2.hook.Routines.dropStorage';
+
+-- Pure functions for generated SQL.
+CREATE ALIAS IF NOT EXISTS logwake.row_json DETERMINISTIC
+  FOR 'io.logwake.internal.db.h2.hook.Routines.rowJson';
+CREATE ALIAS IF NOT EXISTS logwake.require DETERMINISTIC
+  FOR 'io.logwake.internal.db.h2.hook.Routines.require';
+CREATE ALIAS IF NOT EXISTS logwake.stored_form DETERMINISTIC
+  FOR 'io.logwake.internal.db.h2.hook.Routines.storedForm';
+CREATE ALIAS IF NOT EXISTS logwake.exact_value DETERMINISTIC
+  FOR 'io.logwake.internal.db.h2.hook.Routines.exactValue';
+CREATE ALIAS IF NOT EXISTS logwake.mean DETERMINISTIC
+  FOR 'io.logwake.internal.db.h2.hook.Routines.mean';

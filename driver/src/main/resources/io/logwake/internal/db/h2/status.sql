@@ -1,0 +1,48 @@
+CREATE OR REPLACE VIEW logwake.sources AS
+SELECT s.table_name AS name, s.schema_name,
+  CASE WHEN v.id IS NULL THEN 'TABLE' ELSE 'VIEW' END AS kind,
+  logwake.log_size(s.id) AS records, l.purged AS retained_after,
+  logwake.source_problem(s.id, TRUE) AS error
+FROM logwake.source_def s
+JOIN logwake.source_log l ON l.source_id = s.id
+LEFT JOIN logwake.view_def v
+  ON v.schema_name = s.schema_name AND v.name = s.table_name AND v.phase = 'ACTIVE'
+WHERE s.phase = 'ACTIVE';
+
+CREATE OR REPLACE VIEW logwake.bookmarks AS
+SELECT h.name, h.acknowledged,
+  logwake.backlog(h.id, 0, h.acknowledged, 'records') AS lag_records,
+  CAST(logwake.backlog(h.id, 0, h.acknowledged, 'age') / 1000.0 AS NUMERIC(18, 3)) AS lag_seconds,
+  CAST('ACTIVE' AS VARCHAR) AS state
+FROM logwake.holder h
+WHERE h.kind = 'BOOKMARK';
+
+CREATE OR REPLACE VIEW logwake.views AS
+SELECT v.name, CAST('IMMEDIATE' AS VARCHAR) AS mode, CAST(0 AS BIGINT) AS lag_records, l.refreshed,
+  CASE
+    WHEN logwake.view_table(v.id) IS NULL
+      THEN 'Its table was dropped outside Logwake; create the view again'
+    WHEN v.id IN (SELECT view_id FROM logwake.view_repair)
+      THEN 'It missed a commit that bypassed Logwake, and is being recomputed'
+    ELSE (SELECT MIN(logwake.source_problem(CAST(p.input AS INTEGER), FALSE))
+          FROM logwake.view_step p WHERE p.view_id = v.id AND p.kind = 'INPUT')
+  END AS error,
+  v.schema_name, v.query
+FROM logwake.view_def v
+JOIN logwake.view_lock l ON l.id = v.id
+WHERE v.phase = 'ACTIVE';
+
+CREATE OR REPLACE VIEW logwake.retention AS
+SELECT CASE WHEN h.kind <> 'WATCH' THEN h.name END AS name, REPLACE(h.kind, '_', ' ') AS kind,
+  s.schema_name || '.' || s.table_name AS source,
+  logwake.backlog(h.id, s.id, h.acknowledged, 'records') AS records,
+  logwake.backlog(h.id, s.id, h.acknowledged, 'bytes') AS bytes,
+  CAST(logwake.backlog(h.id, s.id, h.acknowledged, 'age') / 1000.0 AS NUMERIC(18, 3)) AS age_seconds
+FROM logwake.holder h
+JOIN logwake.subscription p ON p.holder_id = h.id
+JOIN logwake.source_def s ON s.id = p.source_id
+WHERE NOT h.overflowed;
+
+-- Any user's DDL is checked against these. They hold definitions, and no row of a source.
+GRANT SELECT ON logwake.source_def, logwake.source_column, logwake.holder, logwake.subscription,
+  logwake.view_def, logwake.view_step TO PUBLIC;

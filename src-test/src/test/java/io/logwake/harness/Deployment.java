@@ -1,0 +1,9 @@
+package io.logwake.harness;
+
+/** The ways in which an application can reach its database. */
+public enum Deployment {
+  MEMORY,
+  FILE,
+  AUTO_SERVER,
+  TCP
+}
