@@ -23,7 +23,8 @@ import java.util.regex.Pattern;
  */
 final class ScriptRunner {
   private static final Pattern CREATES =
-      Pattern.compile("(?is)CREATE (TABLE|MATERIALIZED VIEW) ([\\w.\"]+)(?: AS\\s(.*);)?.*");
+      Pattern.compile(
+          "(?is)CREATE (TABLE|MATERIALIZED VIEW) (\"[^\"]+\"|[\\w.]+)(?: AS\\s(.*);)?.*");
   private static final Pattern VARIABLE = Pattern.compile("\\{(\\w+)}");
 
   private final TestDatabase database;

@@ -2,6 +2,7 @@ package io.logwake.internal.db.h2;
 
 import static java.util.stream.Collectors.joining;
 
+import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.plan.ColumnType;
 import io.logwake.internal.sql.render.Dialect;
 import java.util.List;
@@ -71,7 +72,15 @@ record H2Dialect(@Override boolean groupsByOrdinal) implements Dialect {
           "LAST_INSERT_ID",
           "LASTVAL",
           "IDENTITY",
-          "SCOPE_IDENTITY");
+          "SCOPE_IDENTITY",
+          "IDENTITY_VAL_LOCAL",
+          "NEWSEQUENTIALID",
+          "H2VERSION",
+          "ESTIMATED_ENVELOPE",
+          "DATA_TYPE_SQL",
+          "DB_OBJECT_ID",
+          "DB_OBJECT_SQL",
+          "DB_OBJECT_SIZE");
 
   private static final Set<String> TAKE_A_FIELD =
       Set.of("EXTRACT", "DATE_TRUNC", "DATEADD", "DATEDIFF", "TIMESTAMPADD", "TIMESTAMPDIFF");
@@ -211,7 +220,7 @@ record H2Dialect(@Override boolean groupsByOrdinal) implements Dialect {
         + ", "
         + count
         + ", "
-        + result.name().equals("DECFLOAT")
+        + Name.literal(result.name())
         + ", "
         + result.precision()
         + ", "

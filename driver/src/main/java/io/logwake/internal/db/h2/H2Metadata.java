@@ -237,10 +237,8 @@ final class H2Metadata implements Metadata {
 
   @Override
   public void requireRights() throws SQLException {
-    admin =
-        admin
-            || sql.holds(
-                "SELECT IS_ADMIN FROM INFORMATION_SCHEMA.USERS WHERE UPPER(USER_NAME) = UPPER(CURRENT_USER)");
+    // Only an administrator sees other users there.
+    admin = admin || sql.holds("SELECT MAX(IS_ADMIN) FROM INFORMATION_SCHEMA.USERS");
     if (!admin) {
       throw State.NO_RIGHT.error(
           "On H2, Logwake's statements and CHANGES need an administrator; connect as one, or read a view or change table on which you have SELECT");

@@ -9,6 +9,7 @@ import io.logwake.internal.db.h2.engine.Hook;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.syntax.Part;
+import io.logwake.internal.sql.syntax.Token;
 import io.logwake.internal.sql.syntax.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -20,7 +21,7 @@ import java.util.function.Function;
 /** Reads H2's ALTER, DROP and TRUNCATE. What it cannot read is left for H2 to judge. */
 final class H2SchemaChanges {
   private static final Set<String> HARMLESS_ADD =
-      Set.of("CONSTRAINT", "FOREIGN", "UNIQUE", "CHECK", "PRIMARY", "INDEX", "KEY");
+      Set.of("CONSTRAINT", "FOREIGN", "UNIQUE", "CHECK", "PRIMARY");
   private static final Set<String> HARMLESS_IN_COLUMN =
       Set.of("DEFAULT", "NOT", "NULL", "ON", "INCREMENT", "MAXVALUE", "MINVALUE", "CACHE");
 
@@ -36,11 +37,14 @@ final class H2SchemaChanges {
 
   Optional<SchemaChange> read() throws SQLException {
     try {
+      if (tokens.accept("EXECUTE", "IMMEDIATE")) {
+        return dynamic();
+      }
       if (tokens.accept("TRUNCATE", "TABLE")) {
         Optional<Name> table = relation();
         boolean restart =
             !tokens.accept("CONTINUE", "IDENTITY")
-                && (tokens.accept("RESTART", "IDENTITY") || restartsByDefault());
+                && (tokens.accept("RESTART", "IDENTITY") || mode().truncateTableRestartIdentity);
         return table
             .filter(name -> tokens.atEnd())
             .map(name -> new SchemaChange.Truncate(name, restart));
@@ -54,11 +58,32 @@ final class H2SchemaChanges {
     }
   }
 
-  private boolean restartsByDefault() throws SQLException {
-    return sql.connection()
-        .unwrap(org.h2.jdbc.JdbcConnection.class)
-        .getMode()
-        .truncateTableRestartIdentity;
+  private org.h2.engine.Mode mode() throws SQLException {
+    return sql.connection().unwrap(org.h2.jdbc.JdbcConnection.class).getMode();
+  }
+
+  /** Logwake cannot step into dynamic DDL, so it refuses any that alters or empties a source. */
+  private Optional<SchemaChange> dynamic() throws SQLException {
+    int from = tokens.index();
+    while (tokens.peek().kind() == Token.Kind.STRING || tokens.sees("||")) {
+      tokens.take();
+    }
+    String text =
+        tokens.atEnd() && tokens.index() > from
+            ? sql.text("SELECT " + tokens.text(from, tokens.index())).orElse("")
+            : "";
+    List<Part> parts = Part.split(text);
+    Optional<SchemaChange> change =
+        parts.isEmpty()
+            ? Optional.empty()
+            : new H2SchemaChanges(sql, metadata, parts.get(0)).read();
+    return change
+        .map(
+            inner ->
+                inner instanceof SchemaChange.Truncate truncate
+                    ? new SchemaChange.Reshape(truncate.table())
+                    : inner)
+        .filter(SchemaChange.Reshape.class::isInstance);
   }
 
   private Optional<SchemaChange> drop() throws SQLException {
@@ -128,7 +153,8 @@ final class H2SchemaChanges {
   /** Whether the rest of an ALTER leaves names, columns, types and the primary key as they are. */
   private boolean isHarmless(Name table) throws SQLException {
     if (tokens.accept("ADD")) {
-      return tokens.peek().in(HARMLESS_ADD);
+      return tokens.peek().in(HARMLESS_ADD)
+          || (mode().indexDefinitionInCreateTable && (tokens.sees("INDEX") || tokens.sees("KEY")));
     }
     if (tokens.accept("DROP", "CONSTRAINT")) {
       tokens.accept("IF", "EXISTS");

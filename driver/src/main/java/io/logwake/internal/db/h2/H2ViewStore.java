@@ -36,7 +36,7 @@ record H2ViewStore(Sql sql) implements ViewStore {
     String schema = Name.quote(requireNonNull(name.schema()));
     try {
       sql.run(
-          "CREATE TABLE " + building.sql() + quoted(columns) + " AS (" + query + ") WITH NO DATA");
+          "CREATE TABLE " + building.sql() + quoted(columns) + " AS " + query + " WITH NO DATA");
       sql.run(Hook.GUARD.create(view, building));
     } catch (SQLException e) {
       Work.cleanUp(e, () -> sql.run("DROP TABLE IF EXISTS " + building.sql()));

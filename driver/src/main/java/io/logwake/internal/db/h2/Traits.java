@@ -31,7 +31,7 @@ record Traits(
   private static final Set<String> QUERIES =
       Set.of("SELECT", "WITH", "VALUES", "TABLE", "CALL", "EXPLAIN", "SHOW", "(", "{", "?");
   private static final Set<String> NEUTRAL = Set.of("SAVEPOINT", "RELEASE", "ROLLBACK", "BEGIN");
-  private static final Set<String> SCHEMA_CHANGES = Set.of("ALTER", "DROP", "TRUNCATE");
+  private static final Set<String> SCHEMA_CHANGES = Set.of("ALTER", "DROP", "TRUNCATE", "EXECUTE");
   private static final Set<String> DEFINITIONS =
       Set.of("CREATE", "ALTER", "DROP", "RUNSCRIPT", "EXECUTE");
   private static final Set<String> TRANSACTIONAL_SETTINGS =

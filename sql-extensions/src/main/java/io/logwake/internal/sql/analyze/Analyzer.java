@@ -19,7 +19,6 @@ import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeSystem;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.runtime.CalciteException;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
@@ -47,7 +46,7 @@ public final class Analyzer {
     String masked = new QueryMasker(lookup, masks).mask(query);
     try {
       return new Flattener(masks).flatten(algebra(parse(masked), masked, masks, lookup.naming()));
-    } catch (SqlParseException | CalciteException e) {
+    } catch (SqlParseException | RuntimeException | AssertionError e) {
       SQLException refusal = State.UNSUPPORTED.error("names or joins that Logwake cannot resolve");
       refusal.initCause(e);
       throw refusal;
@@ -75,10 +74,7 @@ public final class Analyzer {
             new StandIns(),
             catalog,
             types,
-            SqlValidator.Config.DEFAULT
-                .withIdentifierExpansion(true)
-                .withCallRewrite(false)
-                .withTypeCoercionEnabled(false));
+            SqlValidator.Config.DEFAULT.withIdentifierExpansion(true).withCallRewrite(false));
     SqlToRelConverter converter =
         new SqlToRelConverter(
             null,

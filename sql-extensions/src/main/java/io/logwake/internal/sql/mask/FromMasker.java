@@ -53,8 +53,8 @@ final class FromMasker {
       int end = joined.find(i -> i > start && isJoin(joined, i));
       Span right = joined.slice(start, end);
       int on = right.find(i -> right.get(i).is("ON") || right.get(i).is("USING"));
-      if (joined.get(0).in(Set.of("LEFT", "RIGHT", "FULL"))
-          || joined.get(1).in(Set.of("LEFT", "RIGHT", "FULL"))) {
+      if (start > 0
+          && joined.get(joined.get(0).is("NATURAL") ? 1 : 0).in(Set.of("LEFT", "RIGHT", "FULL"))) {
         throw joined.unsupported(
             0, joined.tokens().text(joined.from(), joined.from() + start).toUpperCase(Locale.ROOT));
       }

@@ -67,7 +67,7 @@ public final class QueryMasker {
     if (!body.get(0).is("SELECT")) {
       throw body.unsupported(0, body.get(0).upper());
     }
-    return select(body, ctes);
+    return select(body, span.skip(body.size()), ctes);
   }
 
   private Masked with(Span span, Map<String, Set<String>> outer) throws SQLException {
@@ -90,7 +90,7 @@ public final class QueryMasker {
     return new Masked(sql + main.sql(), main.columns());
   }
 
-  private Masked select(Span span, Map<String, Set<String>> ctes) throws SQLException {
+  private Masked select(Span span, Span order, Map<String, Set<String>> ctes) throws SQLException {
     boolean distinct = span.get(1).is("DISTINCT");
     int first = distinct || span.get(1).is("ALL") ? 2 : 1;
     if (span.get(first).is("ON")
@@ -109,7 +109,13 @@ public final class QueryMasker {
     Masked tables = joins.mask(span.slice(from + 1, where));
     SelectList list = new SelectList(span.slice(first, from), tables.columns(), lookup, masks);
     StringBuilder sql = new StringBuilder(distinct ? "SELECT DISTINCT " : "SELECT ");
-    sql.append(list.sql(group < span.size())).append(" FROM ").append(tables.sql());
+    boolean grouped = group < span.size() || list.hasAggregate();
+    for (int i = 0; i < order.size() && !grouped; i++) {
+      if (order.get(i + 1).is("(") && lookup.dialect().isAggregate(order.get(i).upper())) {
+        throw order.unsupported(i, "an aggregate that only ORDER BY has");
+      }
+    }
+    sql.append(list.sql(grouped)).append(" FROM ").append(tables.sql());
     StringJoiner conditions = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
     for (Span on : joins.conditions()) {
       conditions.add(masks.condition(on, list.overColumns()));

@@ -54,12 +54,15 @@ final class SelectList {
     return expression -> masker.mask(expression).perGroup();
   }
 
-  /** {@code hasGroups} says whether the query has GROUP BY or HAVING. */
-  String sql(boolean hasGroups) throws SQLException {
-    boolean grouped = hasGroups;
+  boolean hasAggregate() throws SQLException {
+    boolean found = false;
     for (SelectItem item : items) {
-      grouped |= !item.isStar() && overColumns().mask(item.expression()).hasAggregate();
+      found |= !item.isStar() && overColumns().mask(item.expression()).hasAggregate();
     }
+    return found;
+  }
+
+  String sql(boolean grouped) throws SQLException {
     StringJoiner sql = new StringJoiner(", ");
     for (SelectItem item : items) {
       Span expression = item.expression();

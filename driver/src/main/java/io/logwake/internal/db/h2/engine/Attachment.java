@@ -8,12 +8,10 @@ import io.logwake.internal.catalog.Sources;
 import io.logwake.internal.catalog.View;
 import io.logwake.internal.db.Sql;
 import io.logwake.internal.sql.Name;
-import io.logwake.internal.sql.State;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import org.h2.api.ErrorCode;
 import org.h2.engine.SessionLocal;
@@ -31,9 +29,6 @@ import org.h2.value.ValueBigint;
 
 /** Adds and removes a source's tables and triggers. */
 record Attachment(Instance instance) {
-  /** How long to wait for open writers at least, if LOCK_TIMEOUT is shorter. */
-  private static final int PATIENCE_MS = 10_000;
-
   /** New writers queue behind a waiting exclusive lock, so each try ends before they time out. */
   private static final int TRY_MS = 500;
 
@@ -112,23 +107,19 @@ record Attachment(Instance instance) {
     }
   }
 
-  /** Returns once every transaction that has written the table so far has ended. */
-  void waitOut(SessionLocal caller, Table table) throws SQLException {
-    alone(caller, table, session -> true);
-  }
-
+  /**
+   * Runs a job once every transaction that has written the table has ended, and before the next.
+   */
   private void alone(SessionLocal caller, Table table, Instance.Job<Boolean> job)
       throws SQLException {
-    long deadline =
-        System.nanoTime()
-            + TimeUnit.MILLISECONDS.toNanos(Math.max(caller.getLockTimeout(), PATIENCE_MS));
-    while (!instance.apart(session -> tryLock(session, table, TRY_MS) && job.run(session))) {
-      caller.checkCanceled();
-      if (System.nanoTime() - deadline > 0) {
-        throw State.LOCKED.error(
-            "A transaction that wrote " + Names.of(table) + " is still open; end it and try again");
-      }
-    }
+    Patience.until(
+        caller,
+        Names.of(table).toString(),
+        () ->
+            instance.apart(
+                session ->
+                    tryLock(session, table, TRY_MS)
+                        && Internals.besideWriters(table, () -> job.run(session))));
   }
 
   boolean detach(int id) throws SQLException {
@@ -136,21 +127,22 @@ record Attachment(Instance instance) {
         session -> {
           for (Hook hook : Hook.CAPTURE) {
             Table table = instance.names.tableOf(hook, id);
-            if (table != null) {
-              if (!tryLock(session, table, DETACH_MS)) {
-                return false;
-              }
-              ddl(
-                  session,
-                  "DROP TRIGGER "
-                      + Name.quote(table.getSchema().getName())
-                      + "."
-                      + hook.trigger(id));
+            if (table != null
+                && !(tryLock(session, table, DETACH_MS)
+                    && Internals.besideWriters(table, () -> release(session, id, hook, table)))) {
+              return false;
             }
           }
           return instance.sealer.paused(
               () -> dropTables(session, List.of("anchor_" + id, "pending_" + id, "log_" + id)));
         });
+  }
+
+  private boolean release(SessionLocal session, int id, Hook hook, Table table) {
+    ddl(
+        session,
+        "DROP TRIGGER " + Name.quote(table.getSchema().getName()) + "." + hook.trigger(id));
+    return dropTables(session, List.of("anchor_" + id));
   }
 
   /** Drops a view's tables, once any upkeep that began before it was stopped has ended. */

@@ -6,7 +6,9 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
@@ -16,6 +18,7 @@ import java.util.stream.Stream;
 import org.h2.engine.Database;
 import org.h2.engine.SessionLocal;
 import org.h2.mvstore.MVMap;
+import org.h2.mvstore.tx.Transaction;
 import org.h2.table.Table;
 import org.h2.value.VersionedValue;
 import org.jspecify.annotations.Nullable;
@@ -121,6 +124,13 @@ final class Instance {
         .filter(id -> id > 0)
         .sorted()
         .toArray();
+  }
+
+  /** The transactions, possibly ended, that have written one of these sources. */
+  List<Transaction> transactionsOn(Set<Integer> sources) {
+    return writers.values().stream()
+        .flatMap(writer -> writer.transactionOn(sources).stream())
+        .toList();
   }
 
   long nextTransaction() {

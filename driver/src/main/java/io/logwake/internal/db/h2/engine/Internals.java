@@ -9,9 +9,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.h2.constraint.Constraint;
+import org.h2.engine.DbObject;
 import org.h2.engine.IsolationLevel;
 import org.h2.engine.SessionLocal;
 import org.h2.index.Index;
@@ -24,13 +28,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The only code that reaches H2 by reflection: methods whose signatures differ between 2.3 and 2.5,
- * and a transaction's snapshot, which H2 offers no way to set aside.
+ * a transaction's snapshot, which H2 offers no way to set aside, and a table's list of triggers.
  */
 final class Internals {
   private static final Method INDEXES = method("getIndexes");
   private static final Method CONSTRAINTS = method("getConstraints");
-  private static final @Nullable Field SNAPSHOTS = field("transactionMaps");
-  private static final @Nullable Field ISOLATION = field("isolationLevel");
+  private static final @Nullable Field SNAPSHOTS = field(Transaction.class, "transactionMaps");
+  private static final @Nullable Field ISOLATION = field(Transaction.class, "isolationLevel");
+  private static final List<Field> LISTS =
+      Stream.of("triggers", "constraints")
+          .flatMap(name -> Stream.ofNullable(field(Table.class, name)))
+          .toList();
 
   private Internals() {}
 
@@ -90,6 +98,44 @@ final class Internals {
     }
   }
 
+  /**
+   * Runs DDL that adds or drops a table's triggers. H2 walks that list before a writer takes any
+   * lock, and changes it in place, which would fail the writer; meanwhile it walks copies.
+   */
+  static <T> T besideWriters(Table table, Work<T> ddl) throws SQLException {
+    replaceLists(table, WalkedInCopies::new);
+    try {
+      return ddl.run();
+    } finally {
+      replaceLists(table, ArrayList::new);
+    }
+  }
+
+  private static void replaceLists(Table table, Function<List<?>, ArrayList<Object>> copy) {
+    try {
+      for (Field field : LISTS) {
+        field.set(table, copy.apply(field.get(table) instanceof List<?> list ? list : List.of()));
+      }
+    } catch (IllegalAccessException e) {
+      throw new LinkageError("The field was made accessible", e);
+    }
+  }
+
+  private static final class WalkedInCopies extends ArrayList<Object> {
+    private static final long serialVersionUID = 1;
+
+    WalkedInCopies(List<?> elements) {
+      super(elements);
+    }
+
+    @Override
+    public Iterator<Object> iterator() {
+      return Arrays.stream(toArray())
+          .filter(element -> element instanceof DbObject object && object.isValid())
+          .iterator();
+    }
+  }
+
   @SuppressWarnings("unchecked") // The field is declared with Integer keys.
   private static Map<Integer, Object> snapshots(Transaction transaction) throws SQLException {
     try {
@@ -140,9 +186,9 @@ final class Internals {
     }
   }
 
-  private static @Nullable Field field(String name) {
+  private static @Nullable Field field(Class<?> owner, String name) {
     try {
-      Field field = Transaction.class.getDeclaredField(name);
+      Field field = owner.getDeclaredField(name);
       field.setAccessible(true);
       return field;
     } catch (NoSuchFieldException | RuntimeException e) {

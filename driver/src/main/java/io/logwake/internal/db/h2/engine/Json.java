@@ -6,12 +6,9 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
-import org.h2.value.ExtTypeInfoRow;
 import org.h2.value.Value;
-import org.h2.value.ValueArray;
-import org.h2.value.ValueRow;
+import org.h2.value.ValueCollectionBase;
 
 /** Writes values as JSON. H2's own functions fail on NaN and take binary data for JSON text. */
 final class Json {
@@ -42,15 +39,10 @@ final class Json {
                   .getString()
                   .replace(' ', 'T')
                   .replaceFirst("(?<=:\\d\\d(?:\\.\\d{1,9})?)([+-]\\d\\d)$", "$1:00"));
-      case Value.ARRAY ->
-          Arrays.stream(((ValueArray) value).getList())
+      case Value.ARRAY, Value.ROW ->
+          Arrays.stream(((ValueCollectionBase) value).getList())
               .map(Json::value)
               .collect(joining(",", "[", "]"));
-      case Value.ROW ->
-          object(
-              ((ExtTypeInfoRow) value.getType().getExtTypeInfo())
-                  .getFields().stream().map(Map.Entry::getKey).toList(),
-              ((ValueRow) value).getList());
       default -> string(value.getString());
     };
   }

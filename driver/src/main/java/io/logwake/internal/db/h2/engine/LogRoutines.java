@@ -45,10 +45,9 @@ public class LogRoutines extends ViewRoutines {
   public static long truncateSource(Connection connection, int source, boolean restartIdentity)
       throws SQLException {
     Instance instance = instance(connection);
-    return Truncation.run(
-        instance.writer(session(connection)),
-        instance.layout().requireSource(source),
-        restartIdentity);
+    Writer writer = instance.writer(session(connection));
+    writer.touch(source);
+    return Truncation.run(writer, instance.layout().requireSource(source), restartIdentity);
   }
 
   public static long seal(Connection connection) throws SQLException {

@@ -106,7 +106,7 @@ final class Netting implements AutoCloseable {
     private final boolean keyed;
     private final List<Change> ofKey = new ArrayList<>();
     private Value @Nullable [] previous;
-    private long first;
+    private long first = Long.MAX_VALUE;
     private long firstRemoved;
     private long lastAdded;
     private long weight;
@@ -124,7 +124,7 @@ final class Netting implements AutoCloseable {
       }
       previous = image;
       long id = image[4].getLong();
-      first = first == 0 ? id : first;
+      first = Math.min(first, id);
       if (image[5].getLong() > 0) {
         lastAdded = id;
       } else if (firstRemoved == 0) {
@@ -137,12 +137,8 @@ final class Netting implements AutoCloseable {
       if (weight != 0) {
         ofKey.add(
             new Change(
-                first,
-                weight < 0 ? firstRemoved : 0,
-                weight > 0 ? lastAdded : 0,
-                Math.abs(weight)));
+                0, weight < 0 ? firstRemoved : 0, weight > 0 ? lastAdded : 0, Math.abs(weight)));
       }
-      first = 0;
       firstRemoved = 0;
       lastAdded = 0;
       weight = 0;
@@ -153,13 +149,13 @@ final class Netting implements AutoCloseable {
       if (keyed && ofKey.size() == 2 && ofKey.get(0).weight() * ofKey.get(1).weight() == -1) {
         Change a = ofKey.get(0);
         Change b = ofKey.get(1);
-        output.add(
-            Math.min(a.order(), b.order()), a.before() + b.before(), a.after() + b.after(), 1);
+        output.add(first, a.before() + b.before(), a.after() + b.after(), 1);
       } else {
         ofKey.forEach(
-            change -> output.add(change.order(), change.before(), change.after(), change.copies()));
+            change -> output.add(first, change.before(), change.after(), change.copies()));
       }
       ofKey.clear();
+      first = Long.MAX_VALUE;
     }
   }
 }

@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.sql.SQLException;
 import java.util.Arrays;
+import org.h2.api.IntervalQualifier;
 import org.h2.util.IntervalUtils;
 import org.h2.value.TypeInfo;
 import org.h2.value.Value;
@@ -43,21 +44,20 @@ public class ScalarRoutines {
   }
 
   /** AVG of a NUMERIC, DECFLOAT or INTERVAL, rounded as H2's aggregate rounds it. */
-  public static Value mean(Value sum, Value count, boolean decfloat, int precision, int scale) {
+  public static Value mean(Value sum, Value count, String type, int precision, int scale) {
     if (sum.getValueType() == Value.NULL) {
       return sum;
     }
     if (sum instanceof ValueInterval interval) {
-      Value mean =
-          IntervalUtils.intervalFromAbsolute(
-              interval.getQualifier(),
-              IntervalUtils.intervalToAbsolute(interval).divide(count.getBigInteger()));
-      return mean.castTo(TypeInfo.getTypeInfo(mean.getValueType(), precision, scale, null), null);
+      IntervalQualifier qualifier =
+          IntervalQualifier.valueOf(type.replace("INTERVAL ", "").replace(' ', '_'));
+      return IntervalUtils.intervalFromAbsolute(
+          qualifier, IntervalUtils.intervalToAbsolute(interval).divide(count.getBigInteger()));
     }
-    if (decfloat) {
-      TypeInfo type = TypeInfo.getTypeInfo(Value.DECFLOAT, precision, 0, null);
-      return ValueDecfloat.divide(sum.getBigDecimal(), count.getBigDecimal(), type)
-          .castTo(type, null);
+    if (type.equals("DECFLOAT")) {
+      TypeInfo result = TypeInfo.getTypeInfo(Value.DECFLOAT, precision, 0, null);
+      return ValueDecfloat.divide(sum.getBigDecimal(), count.getBigDecimal(), result)
+          .castTo(result, null);
     }
     return ValueNumeric.get(
         sum.getBigDecimal().divide(count.getBigDecimal(), scale, RoundingMode.HALF_DOWN));

@@ -18,8 +18,12 @@ public final class Triggers {
       SessionLocal session, Hook.Named trigger, Value @Nullable [] before, Value @Nullable [] after)
       throws SQLException {
     Instance instance = Instance.of(session);
-    Layout layout = instance.layout();
+    Writer writer = instance.writer(session);
     Hook hook = trigger.hook();
+    if (hook == Hook.ROW) {
+      writer.touch(trigger.id());
+    }
+    Layout layout = instance.layout();
     if (!Hook.CAPTURE.contains(hook)) {
       Kept view = layout.view(trigger.id());
       throw State.WOULD_BREAK.error(
@@ -29,7 +33,8 @@ public final class Triggers {
     }
     Captured source = layout.source(trigger.id());
     if (source == null) {
-      if (layout.isDormant(trigger.id())) {
+      // A trigger that fires before the table is locked may have been dropped since.
+      if (hook != Hook.ROW || layout.isDormant(trigger.id())) {
         return;
       }
       throw State.WOULD_BREAK.error(
@@ -40,7 +45,6 @@ public final class Triggers {
       return;
     }
     Table table = source.intact();
-    Writer writer = instance.writer(session);
     if (hook == Hook.ROW) {
       if (before != null) {
         writer.capture(source, Pending.REMOVED, before);

@@ -120,13 +120,13 @@ final class Upkeep {
   }
 
   private void execute(Kept known, boolean load) throws SQLException {
-    // Taken before the layout is read: whoever starts to capture the view waits for this lock.
-    known.table().lock(session, Table.WRITE_LOCK);
-    Layout layout = instance.layout();
-    Kept view = layout.view(known.id());
-    if (view == null || !view.table().isValid()) {
+    if (instance.layout().view(known.id()) == null) {
       return;
     }
+    // Whoever starts to capture the view waits for this lock, so the layout is read after it.
+    known.table().lock(session, Table.WRITE_LOCK);
+    Layout layout = instance.layout();
+    Kept view = layout.requireView(known.id());
     writer.writtenViews().add(view.table());
     try {
       instance.viewLocks.holding(

@@ -1,16 +1,12 @@
 package io.logwake.internal.db.h2.engine;
 
 import io.logwake.internal.sql.Name;
-import io.logwake.internal.sql.State;
-import io.logwake.internal.sql.delta.Step;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.List;
-import org.h2.command.query.Query;
 import org.h2.engine.SessionLocal;
-import org.h2.expression.ExpressionVisitor;
 import org.h2.jdbc.JdbcConnection;
 import org.h2.table.Table;
 import org.h2.tools.SimpleResultSet;
@@ -54,21 +50,8 @@ public class ViewRoutines extends ScalarRoutines {
     SessionLocal session = session(connection);
     instance.forgetLayout();
     Kept view = instance.layout().requireView(id);
-    for (Step step : view.steps()) {
-      if (step.kind() == Step.Kind.QUERY) {
-        instance.writer(session).query(instance.layout(), view.view(), step);
-      }
-    }
-    if (!((Query) ViewSession.prepare(session, view.view(), view.view().query()))
-        .isEverything(ExpressionVisitor.DETERMINISTIC_VISITOR)) {
-      throw State.UNSUPPORTED.error(
-          "View "
-              + view.view().name()
-              + " cannot be kept, because its query is not deterministic; use an ordinary view");
-    }
-    for (int input : view.inputs()) {
-      new Attachment(instance).waitOut(session, instance.layout().requireSource(input).intact());
-    }
+    Admission.check(instance.writer(session), instance.layout(), view);
+    Admission.waitOutWriters(instance, session, view);
     instance.sealer.seal();
   }
 

@@ -1,15 +1,20 @@
 package io.logwake.internal.db.h2.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.logwake.internal.catalog.View;
 import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.delta.Step;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.h2.command.Prepared;
 import org.h2.command.query.Query;
@@ -26,7 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One session's pending rows in its current transaction, and its prepared upkeep queries. */
 final class Writer {
-  private record Open(Transaction transaction, long id) {}
+  /** A transaction, its number, and the sources that it has begun to write. */
+  private record Open(Transaction transaction, long id, Set<Integer> sources) {}
 
   final Instance instance;
   final SessionLocal session;
@@ -57,12 +63,28 @@ final class Writer {
         : 0;
   }
 
+  /** The latest transaction, if it has written one of these sources. Any thread may ask. */
+  Optional<Transaction> transactionOn(Set<Integer> sources) {
+    return Optional.ofNullable(open)
+        .filter(o -> !Collections.disjoint(o.sources(), sources))
+        .map(Open::transaction);
+  }
+
+  /**
+   * Notes a write to a source. This must precede reading the layout: then whoever publishes a new
+   * layout either finds this transaction and waits for it, or is seen by it.
+   */
+  void touch(int source) {
+    join();
+    requireNonNull(open).sources().add(source);
+  }
+
   /** Forgets the previous transaction if it has ended, and returns the current one's number. */
   long join() {
     Transaction transaction = session.getTransaction();
     Open current = open;
     if (current == null || !current.transaction().equals(transaction)) {
-      current = new Open(transaction, instance.nextTransaction());
+      current = new Open(transaction, instance.nextTransaction(), ConcurrentHashMap.newKeySet());
       open = current;
       rows = 0;
       applied.clear();

@@ -1,0 +1,93 @@
+package io.logwake.internal.db.h2.engine;
+
+import io.logwake.internal.catalog.View;
+import io.logwake.internal.sql.Naming;
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.delta.Step;
+import io.logwake.internal.sql.syntax.Tokens;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.h2.command.query.Query;
+import org.h2.engine.SessionLocal;
+import org.h2.expression.ExpressionVisitor;
+import org.h2.mvstore.tx.Transaction;
+import org.h2.table.Table;
+
+/** What comes between publishing a view and loading it: H2's own judgement, and older writers. */
+final class Admission {
+  private Admission() {}
+
+  static void check(Writer writer, Layout layout, Kept kept) throws SQLException {
+    View view = kept.view();
+    Query query = (Query) ViewSession.prepare(writer.session, view, view.query());
+    if (!query.isEverything(ExpressionVisitor.DETERMINISTIC_VISITOR)
+        && !convertsZones(view.query())) {
+      throw refusal(view, "its query is not deterministic");
+    }
+    for (Step step : kept.steps()) {
+      if (step.kind() == Step.Kind.QUERY) {
+        writer.query(layout, view, step);
+      } else if (step.target().isEmpty()
+          && !types(kept.stored(step.source()), 1).equals(types(kept.table(), 0))) {
+        throw refusal(view, "its compiled form gives other types than its query");
+      }
+    }
+  }
+
+  /** Returns once each transaction has ended that may have written without knowing the view. */
+  static void waitOutWriters(Instance instance, SessionLocal caller, Kept view)
+      throws SQLException {
+    Layout layout = instance.layout();
+    Set<Integer> sources = new HashSet<>();
+    addSources(layout, view, sources);
+    List<Transaction> older = instance.transactionsOn(sources);
+    Patience.until(
+        caller,
+        "a source of " + view.view().name(),
+        () ->
+            older.stream()
+                .allMatch(transaction -> transaction.getStatus() == Transaction.STATUS_CLOSED));
+  }
+
+  private static void addSources(Layout layout, Kept view, Set<Integer> sources)
+      throws SQLException {
+    for (int input : view.inputs()) {
+      Table table = layout.requireSource(input).intact();
+      if (sources.add(input)) {
+        for (Kept upstream : layout.views()) {
+          if (upstream.table().equals(table)) {
+            addSources(layout, upstream, sources);
+          }
+        }
+      }
+    }
+  }
+
+  /** H2 counts the session's time zone against these, but a view is always kept in one zone. */
+  private static boolean convertsZones(String query) {
+    Tokens tokens = new Tokens(query, Naming.STANDARD);
+    while (!tokens.atEnd() && !tokens.sees("AT", "TIME", "ZONE") && !tokens.sees("AT", "LOCAL")) {
+      tokens.take();
+    }
+    return !tokens.atEnd();
+  }
+
+  private static List<Integer> types(Table table, int from) {
+    return Arrays.stream(table.getColumns())
+        .skip(from)
+        .map(column -> column.getType().getValueType())
+        .toList();
+  }
+
+  private static SQLException refusal(View view, String reason) {
+    return State.UNSUPPORTED.error(
+        "View "
+            + view.name()
+            + " cannot be kept, because "
+            + reason
+            + "; rewrite the query or use an ordinary view");
+  }
+}

@@ -1,0 +1,195 @@
+package io.logwake.fuzz;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.logwake.harness.Client;
+import io.logwake.harness.Oracle;
+import io.logwake.harness.Replay;
+import io.logwake.harness.TestDatabase;
+import java.sql.BatchUpdateException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Stream;
+
+/** One seed: random views and bookmarks, then random transactions, with all checked after each. */
+final class RandomRun {
+  private static final int VIEWS = 5;
+  private static final int TRANSACTIONS = 25;
+  private static final List<String> LEVELS =
+      List.of("READ UNCOMMITTED", "READ COMMITTED", "REPEATABLE READ", "SNAPSHOT", "SERIALIZABLE");
+
+  private final Random random;
+  private final RandomWrites writes;
+  private final Client main;
+  private final Client plain;
+  private final Client judge;
+  private final Map<String, String> views = new LinkedHashMap<>();
+  private final Map<Replay, String> replays = new LinkedHashMap<>();
+  private final List<String> script = new ArrayList<>();
+  private Client current;
+
+  RandomRun(long seed, TestDatabase database) throws SQLException {
+    this.random = new Random(seed);
+    this.writes = new RandomWrites(random);
+    this.main = database.connect();
+    this.plain = database.connectPlain();
+    this.judge = database.connect();
+    this.current = main;
+  }
+
+  /** What has been run so far, in the format of the test scripts. */
+  String script() {
+    return String.join("\n", script);
+  }
+
+  void run() throws SQLException {
+    for (String table : RandomWrites.SCHEMA) {
+      must(main, table);
+    }
+    for (int i = random.nextInt(25); i > 0; i--) {
+      attempt(main, writes.write());
+    }
+    define();
+    for (int i = 0; i < TRANSACTIONS; i++) {
+      transaction(random.nextInt(3) == 0 ? plain : main);
+      verify();
+    }
+    assertThat(
+            judge.rows(
+                "SELECT message FROM logwake.alerts UNION ALL SELECT error FROM logwake.sources WHERE error IS NOT NULL"))
+        .isEmpty();
+  }
+
+  private void define() throws SQLException {
+    RandomQueries queries = new RandomQueries(random);
+    for (int i = 0; i < VIEWS; i++) {
+      String view = "v" + i;
+      views.put(view, queries.query(0));
+      must(main, "CREATE MATERIALIZED VIEW " + view + " AS " + views.get(view));
+      Oracle.verifyColumns(judge, view, views.get(view));
+      if (i == 1) {
+        queries.offer(view);
+      }
+    }
+    for (String source :
+        Stream.concat(RandomWrites.TABLES.stream(), views.keySet().stream()).toList()) {
+      String subset = random.nextInt(3) == 0 ? " WHERE x > 1 OR s IS NULL" : "";
+      must(main, "CREATE BOOKMARK of_" + source + " FOR " + source + subset + " WITH SNAPSHOT");
+      replays.put(new Replay(source, "of_" + source), "SELECT * FROM " + source + subset);
+    }
+  }
+
+  private void transaction(Client client) throws SQLException {
+    if (random.nextInt(6) == 0) {
+      must(
+          client,
+          "SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL "
+              + LEVELS.get(random.nextInt(LEVELS.size())));
+    }
+    if (random.nextInt(3) == 0) {
+      if (random.nextBoolean()) {
+        batch(client);
+      } else {
+        attempt(
+            client,
+            random.nextInt(12) == 0 && client.equals(main) ? "TRUNCATE TABLE bag" : write(client));
+      }
+      return;
+    }
+    must(client, "BEGIN");
+    must(client, "SAVEPOINT s");
+    for (int i = 1 + random.nextInt(7); i > 0; i--) {
+      switch (random.nextInt(10)) {
+        case 0 -> must(client, "SAVEPOINT s");
+        case 1 -> must(client, "ROLLBACK TO SAVEPOINT s");
+        case 2 -> readOwnEffects(client);
+        case 3 -> batch(client);
+        default -> attempt(client, write(client));
+      }
+    }
+    if (random.nextInt(8) == 0) {
+      must(client, "CREATE SEQUENCE IF NOT EXISTS commits_by_the_way");
+    }
+    must(client, random.nextInt(6) == 0 ? "ROLLBACK" : "COMMIT");
+  }
+
+  /** Without Logwake, H2 does not undo a write inside a query that fails. */
+  private String write(Client client) {
+    String write = writes.write();
+    return client.equals(plain) && write.startsWith("SELECT") ? write(client) : write;
+  }
+
+  /** Above READ COMMITTED, H2's own reads after a rollback to a savepoint can show undone rows. */
+  private void readOwnEffects(Client client) throws SQLException {
+    if (client.connection().getTransactionIsolation() <= Connection.TRANSACTION_READ_COMMITTED) {
+      String view = "v" + random.nextInt(VIEWS);
+      note(client, "SELECT * FROM " + view);
+      Oracle.verify(client, view, views.get(view));
+    }
+  }
+
+  private void batch(Client client) throws SQLException {
+    try (Statement batch = client.connection().createStatement()) {
+      script.add("-- The next three are one batch.");
+      for (int i = 0; i < 3; i++) {
+        String write = write(plain);
+        note(client, write);
+        batch.addBatch(write);
+      }
+      batch.executeBatch();
+    } catch (BatchUpdateException e) {
+      for (SQLException failure = e.getNextException();
+          failure != null;
+          failure = failure.getNextException()) {
+        tolerate(failure);
+      }
+    }
+  }
+
+  private void verify() throws SQLException {
+    for (Map.Entry<String, String> view : views.entrySet()) {
+      Oracle.verify(judge, view.getKey(), view.getValue());
+    }
+    for (Map.Entry<Replay, String> replay : replays.entrySet()) {
+      if (random.nextInt(3) == 0) {
+        replay.getKey().read(judge, 2);
+        replay.getKey().verify(judge, Oracle.fresh(replay.getValue()));
+      }
+    }
+  }
+
+  private void attempt(Client client, String sql) throws SQLException {
+    try {
+      must(client, sql);
+    } catch (SQLException e) {
+      tolerate(e);
+    }
+  }
+
+  /** Only the tables' own constraints may fail a write. */
+  private void tolerate(SQLException failure) throws SQLException {
+    if (!failure.getSQLState().startsWith("23")) {
+      throw failure;
+    }
+    script.add("-- error: " + failure.getSQLState());
+  }
+
+  private void must(Client client, String sql) throws SQLException {
+    note(client, sql);
+    client.run(sql);
+  }
+
+  private void note(Client client, String sql) {
+    if (!client.equals(current)) {
+      script.add("-- on: " + (client.equals(plain) ? "plain" : "main"));
+      current = client;
+    }
+    script.add(sql + ";");
+  }
+}

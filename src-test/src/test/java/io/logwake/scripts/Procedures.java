@@ -1,0 +1,25 @@
+package io.logwake.scripts;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+
+/** Users' own code, for the scripts to install. */
+public final class Procedures {
+  private Procedures() {}
+
+  /** A procedure that runs any SQL. */
+  public static void run(Connection connection, String sql) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    }
+  }
+
+  /** A trigger that copies a new row's first column into table {@code audit}. */
+  public static final class Audit implements org.h2.api.Trigger {
+    @Override
+    public void fire(Connection connection, Object[] before, Object[] after) throws SQLException {
+      run(connection, "INSERT INTO audit VALUES (" + after[0] + ")");
+    }
+  }
+}

@@ -1,0 +1,194 @@
+-- case: acknowledging belongs to the transaction, and only moves forward
+CREATE TABLE t(id INT PRIMARY KEY);
+INSERT INTO t VALUES (0);
+CREATE BOOKMARK b FOR t;
+CREATE BOOKMARK IF NOT EXISTS b FOR nowhere;
+INSERT INTO t VALUES (1),(2);
+SELECT MIN(_position) AS one, MAX(_position) AS two FROM CHANGES('t', 'b');
+BEGIN;
+ACKNOWLEDGE b THROUGH {two};
+SELECT id FROM CHANGES('t', 'b');
+-- expect:
+ROLLBACK;
+ACKNOWLEDGE b THROUGH (SELECT {one});
+-- count: 1
+SELECT id, _first FROM CHANGES('t', 'b');
+-- expect: 2,FALSE
+ACKNOWLEDGE b THROUGH 1;
+-- count: 0
+ACKNOWLEDGE b THROUGH NULL;
+-- count: 0
+ACKNOWLEDGE b THROUGH 9007199254740991;
+-- error: LW003
+
+-- case: lock, read, write, acknowledge, commit
+CREATE TABLE t(id INT PRIMARY KEY);
+CREATE TABLE sink(id INT PRIMARY KEY);
+CREATE BOOKMARK b FOR t;
+INSERT INTO t VALUES (1);
+LOCK BOOKMARK b;
+-- error: 25P01 autocommit
+ACKNOWLEDGE b THROUGH (SELECT MAX(_position) FROM CHANGES('t', 'b'));
+-- error: LW005 LOCK BOOKMARK
+SET AUTOCOMMIT FALSE;
+LOCK BOOKMARK b;
+INSERT INTO sink SELECT id FROM CHANGES('t', 'b');
+-- on: rival
+INSERT INTO t VALUES (2);
+BEGIN;
+LOCK BOOKMARK b NOWAIT;
+-- error: 55P03
+SELECT id FROM CHANGES('t', 'b');
+-- ordered: 1;2
+ROLLBACK;
+-- on: main
+ACKNOWLEDGE b THROUGH (SELECT MAX(_position) FROM CHANGES('t', 'b'));
+-- count: 1
+COMMIT;
+SELECT id FROM CHANGES('t', 'b');
+-- expect: 2
+ACKNOWLEDGE b THROUGH (SELECT MAX(_position) FROM CHANGES('t', 'b'));
+-- error: LW005
+SAVEPOINT s;
+LOCK BOOKMARK b;
+ROLLBACK TO SAVEPOINT s;
+ACKNOWLEDGE b THROUGH (SELECT MAX(_position) FROM CHANGES('t', 'b'));
+-- error: LW005
+
+-- case: a snapshot goes to its bookmark alone
+CREATE TABLE t(id INT PRIMARY KEY);
+CREATE BOOKMARK old FOR t;
+INSERT INTO t VALUES (1),(2);
+CREATE BOOKMARK b FOR t WITH SNAPSHOT;
+INSERT INTO t VALUES (3);
+SELECT id, _op, _origin, _first, _last FROM CHANGES('t', 'b');
+-- ordered: 1,INSERT,snapshot,TRUE,FALSE;2,INSERT,snapshot,FALSE,TRUE;3,INSERT,NULL,TRUE,TRUE
+SELECT id FROM CHANGES('t', 'old');
+-- ordered: 1;2;3
+SELECT id FROM CHANGES('t', 0);
+-- ordered: 1;2;3
+SELECT _position FROM CHANGES('t', 'b', max_rows => 1);
+ACKNOWLEDGE b THROUGH {_position};
+SELECT id FROM CHANGES('t', 'b');
+-- ordered: 2;3
+ALTER BOOKMARK b RESET WITH SNAPSHOT;
+DELETE FROM t WHERE id = 1;
+SELECT _op, id FROM CHANGES('t', 'b');
+-- ordered: RESET,NULL;INSERT,1;INSERT,2;INSERT,3;DELETE,1
+SELECT _op, id FROM CHANGES('t', 'b', net => TRUE);
+-- ordered: RESET,NULL;INSERT,2;INSERT,3
+ALTER BOOKMARK b RESET;
+SELECT * FROM CHANGES('t', 'b');
+-- expect:
+
+-- case: a subset turns updates into inserts and deletes
+CREATE TABLE t(id INT PRIMARY KEY, region VARCHAR(5), x INT);
+INSERT INTO t VALUES (1,'north',1),(2,'south',2),(3,NULL,3),(4,'north',4);
+CREATE BOOKMARK b FOR t WHERE t.region IN ('north', 'east') AND x < 100 WITH SNAPSHOT;
+CREATE BOOKMARK nulls FOR t WHERE region IS NULL;
+SELECT id, _first, _last FROM CHANGES('t', 'b');
+-- ordered: 1,TRUE,FALSE;4,FALSE,TRUE
+ALTER BOOKMARK b RESET;
+BEGIN;
+UPDATE t SET x = 20 WHERE id = 2;
+UPDATE t SET region = 'south' WHERE id = 1;
+UPDATE t SET region = 'east' WHERE id IN (3, 4);
+INSERT INTO t VALUES (5,'west',5);
+COMMIT;
+SELECT _op, id, region, _old_region, _changed, _first, _last FROM CHANGES('t', 'b');
+-- ordered: DELETE,1,north,north,NULL,TRUE,FALSE;INSERT,3,east,NULL,NULL,FALSE,FALSE;UPDATE,4,east,north,["REGION"],FALSE,TRUE
+SELECT _op, id FROM CHANGES('t', 'nulls');
+-- expect: DELETE,3
+SELECT _op, _old_row FROM CHANGES('*', 'b', max_rows => 2);
+-- ordered: DELETE,{"ID":1,"REGION":"north","X":1};INSERT,NULL
+UPDATE t SET region = 'north' WHERE id = 1;
+SELECT _op, id FROM CHANGES('t', 'b', net => TRUE);
+-- ordered: INSERT,3;UPDATE,4
+SELECT name, lag_records FROM logwake.bookmarks;
+-- expect: B,4;NULLS,1
+
+-- case: a subset pins no record that it would not deliver
+CREATE TABLE t(id INT PRIMARY KEY);
+CREATE BOOKMARK b FOR t WHERE id > 100;
+INSERT INTO t VALUES (1),(2);
+INSERT INTO t VALUES (101);
+SELECT records FROM logwake.sources;
+-- eventually: 1
+SELECT id FROM CHANGES('t', 'b');
+-- expect: 101
+
+-- case: a condition that fails on a row loses nothing
+CREATE TABLE t(id INT PRIMARY KEY);
+CREATE BOOKMARK b FOR t WHERE 10 / id > 1;
+INSERT INTO t VALUES (0);
+SELECT id FROM CHANGES('t', 'b');
+-- error: 22012
+SELECT lag_records FROM logwake.bookmarks;
+-- expect: 1
+
+-- case: sources come and go
+CREATE TABLE a(id INT PRIMARY KEY);
+CREATE TABLE c(id INT PRIMARY KEY);
+CREATE BOOKMARK other FOR c;
+CREATE BOOKMARK b FOR a;
+INSERT INTO a VALUES (1);
+INSERT INTO c VALUES (2),(3);
+ALTER BOOKMARK b ADD c WHERE id > 2 WITH SNAPSHOT;
+ALTER BOOKMARK b ADD c;
+-- error: 42710
+INSERT INTO c VALUES (4);
+SELECT _row, _origin FROM CHANGES('*', 'b');
+-- ordered: {"ID":1},NULL;{"ID":3},snapshot;{"ID":4},NULL
+ALTER BOOKMARK b RESET WITH SNAPSHOT;
+SELECT _op, _source FROM CHANGES('*', 'b', max_rows => 2);
+-- expect: RESET,PUBLIC.A;RESET,PUBLIC.C
+ALTER BOOKMARK b DROP a;
+ALTER BOOKMARK b DROP a;
+-- error: LW002
+ALTER BOOKMARK b DROP c;
+SELECT * FROM CHANGES('*', 'b');
+-- expect:
+SELECT name FROM logwake.sources;
+-- expect: C
+ALTER BOOKMARK b SET MAX LAG NONE;
+ALTER BOOKMARK b SET MAX LAG 1 HOURS;
+-- error: 0A000 MAX LAG
+
+-- case: rewinding among retained records
+CREATE TABLE t(id INT PRIMARY KEY);
+CREATE CHANGE TABLE history FOR t RETAIN 1 DAYS;
+INSERT INTO t VALUES (1);
+INSERT INTO t VALUES (2);
+INSERT INTO t VALUES (3);
+CREATE BOOKMARK b FOR t WITH SNAPSHOT;
+SELECT _position, _time FROM history WHERE id = 2;
+ALTER BOOKMARK b RESET TO {_position};
+SELECT id, _origin FROM CHANGES('t', 'b');
+-- expect: 3,NULL
+ALTER BOOKMARK b RESET TO TIMESTAMP '{_time}';
+SELECT id FROM CHANGES('t', 'b');
+-- ordered: 2;3
+ALTER BOOKMARK b RESET TO 0;
+SELECT id FROM CHANGES('t', 'b');
+-- ordered: 1;2;3
+ALTER BOOKMARK b RESET TO TIMESTAMP '2999-01-01 00:00:00';
+SELECT id FROM CHANGES('t', 'b');
+-- expect:
+DROP CHANGE TABLE history;
+SELECT records FROM logwake.sources;
+-- eventually: 0
+ALTER BOOKMARK b RESET TO {_position};
+-- error: LW003
+ALTER BOOKMARK b RESET TO TIMESTAMP '{_time}';
+-- error: LW003
+
+-- case: a transaction on a snapshot reads what was committed before it began
+CREATE TABLE t(id INT PRIMARY KEY);
+CREATE BOOKMARK b FOR t;
+-- on: reader
+SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL SNAPSHOT;
+-- on: main
+INSERT INTO t VALUES (1);
+-- on: reader
+SELECT id FROM CHANGES('t', 'b');
+-- expect: 1

@@ -1,0 +1,136 @@
+-- case: DDL that would break capture is refused, and harmless DDL is not
+CREATE TABLE t(id INT CONSTRAINT t_key PRIMARY KEY, x INT);
+CREATE TABLE free(id INT PRIMARY KEY);
+CREATE BOOKMARK b FOR t;
+ALTER TABLE t ADD COLUMN y INT;
+-- error: LW005 bookmark B
+ALTER TABLE t ADD index INT;
+-- error: LW005
+ALTER TABLE IF EXISTS public.t DROP COLUMN x;
+-- error: LW005
+ALTER TABLE t ALTER COLUMN x SET DATA TYPE BIGINT USING x + 1;
+-- error: LW005
+ALTER TABLE t ALTER COLUMN x RENAME TO y;
+-- error: LW005
+ALTER TABLE t RENAME TO u;
+-- error: LW005
+ALTER TABLE t DROP PRIMARY KEY;
+-- error: LW005
+ALTER TABLE t DROP CONSTRAINT t_key;
+-- error: LW005
+DROP TABLE free, t;
+-- error: LW005 bookmark B
+DROP TRIGGER logwake_row_1;
+-- error: LW005
+DROP TABLE logwake.pending_1 CASCADE;
+-- error: LW005
+DROP SCHEMA logwake;
+-- error: LW005
+SELECT 1; ALTER TABLE t ADD COLUMN y INT;
+-- error: LW005
+EXECUTE IMMEDIATE 'ALTER TABLE t ' || 'ADD COLUMN y INT';
+-- error: LW005
+ALTER TABLE t ADD CONSTRAINT fk FOREIGN KEY (x) REFERENCES free;
+ALTER TABLE t DROP CONSTRAINT IF EXISTS fk;
+ALTER TABLE t ALTER COLUMN x SET DEFAULT 7;
+ALTER TABLE t ALTER COLUMN x SET NOT NULL;
+CREATE INDEX ON t(x);
+ALTER TABLE free ADD COLUMN y INT;
+DROP TABLE IF EXISTS nowhere, free;
+INSERT INTO t(id) VALUES (1);
+SELECT x FROM CHANGES('t', 'b');
+-- expect: 7
+
+-- case: teardown takes Logwake's objects along
+CREATE TABLE t(id INT PRIMARY KEY);
+CREATE MATERIALIZED VIEW v AS SELECT COUNT(*) n FROM t;
+CREATE CHANGE TABLE c FOR v;
+CREATE BOOKMARK b FOR t;
+DROP TABLE IF EXISTS t CASCADE;
+SELECT table_name FROM INFORMATION_SCHEMA.TABLES WHERE table_schema = 'PUBLIC' OR table_name REGEXP '_\d';
+-- expect:
+CREATE SCHEMA s;
+CREATE TABLE s.t(id INT PRIMARY KEY);
+CREATE MATERIALIZED VIEW v AS SELECT COUNT(*) n FROM s.t;
+ALTER SCHEMA s RENAME TO r;
+-- error: LW005
+DROP SCHEMA s CASCADE;
+SELECT * FROM logwake.views;
+-- expect:
+CREATE TABLE t(id INT PRIMARY KEY);
+CREATE MATERIALIZED VIEW v AS SELECT COUNT(*) n FROM t;
+-- on: busy
+SET AUTOCOMMIT FALSE;
+INSERT INTO t VALUES (1);
+COMMIT;
+-- on: main
+DROP ALL OBJECTS;
+SELECT COUNT(*) FROM INFORMATION_SCHEMA.SCHEMATA;
+-- expect: 2
+CREATE TABLE t(id INT PRIMARY KEY);
+-- on: busy
+INSERT INTO t VALUES (1);
+SELECT * FROM t;
+COMMIT;
+-- on: main
+CREATE MATERIALIZED VIEW v AS SELECT COUNT(*) n FROM t;
+INSERT INTO t VALUES (2);
+SELECT n FROM v;
+-- expect: 2
+DROP SCHEMA logwake CASCADE;
+INSERT INTO t VALUES (3);
+SELECT table_name FROM INFORMATION_SCHEMA.TABLES WHERE table_schema <> 'INFORMATION_SCHEMA';
+-- expect: T
+
+-- case: columns changed from outside stop writes until that is undone
+CREATE TABLE t(id INT PRIMARY KEY, x INT);
+CREATE MATERIALIZED VIEW v AS SELECT SUM(x) s FROM t;
+CREATE BOOKMARK b FOR t;
+-- on: plain
+DROP TABLE t;
+-- error: 90107
+ALTER TABLE t ADD COLUMN y INT BEFORE x;
+INSERT INTO t VALUES (1, 2, 3);
+-- error: LW005 changed outside Logwake
+-- on: main
+SELECT name FROM logwake.sources WHERE error IS NOT NULL UNION ALL SELECT name FROM logwake.views WHERE error IS NOT NULL;
+-- expect: T;V
+-- on: plain
+ALTER TABLE t DROP COLUMN y;
+INSERT INTO t VALUES (1, 3);
+-- on: main
+SELECT x, (SELECT s FROM v) FROM CHANGES('t', 'b');
+-- expect: 3,3
+
+-- case: a table dropped from outside is reported, not read as quiet
+CREATE TABLE t(id INT PRIMARY KEY);
+CREATE BOOKMARK b FOR t;
+-- on: plain
+DROP TABLE t CASCADE;
+CREATE TABLE t(id INT PRIMARY KEY);
+INSERT INTO t VALUES (1);
+-- on: main
+SELECT * FROM CHANGES('t', 'b');
+-- error: LW005 dropped outside Logwake
+DROP BOOKMARK b;
+CREATE BOOKMARK b FOR t WITH SNAPSHOT;
+SELECT id FROM CHANGES('t', 'b');
+-- expect: 1
+
+-- case: a schema of the user's that is named logwake is left alone
+CREATE SCHEMA logwake;
+CREATE TABLE logwake.mine(id INT);
+CREATE TABLE t(id INT);
+CREATE BOOKMARK b FOR t;
+-- error: LW005 rename that schema
+SELECT * FROM logwake.mine;
+-- expect:
+
+-- case: a newer format is refused
+CREATE TABLE t(id INT);
+CREATE BOOKMARK b FOR t;
+-- on: plain
+UPDATE logwake.format SET version = 2;
+-- on: main
+CREATE BOOKMARK c FOR t;
+-- error: LW006 upgrade
