@@ -43,6 +43,13 @@
       <artifactId>tpch</artifactId>
       <version>1.2</version>
       <scope>test</scope>
+      <exclusions>
+        <!-- Its old Guava would replace the one that Calcite runs with everywhere else. -->
+        <exclusion>
+          <groupId>com.google.guava</groupId>
+          <artifactId>guava</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 
@@ -56,4 +63,77 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Tests named *IT need logwake-driver-all.jar, so they run after packaging and not under -Dquick. -->
+    <profile>
+      <id>all-jar</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <version>3.5.4</version>
+            <configuration>
+              <systemPropertyVariables>
+                <h2.bindAddress>127.0.0.1</h2.bindAddress>
+                <project.root>${maven.multiModuleProjectDirectory}</project.root>
+              </systemPropertyVariables>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Each benchmark runs in a JVM of its own. See docs/performance.md. -->
+    <profile>
+      <id>benchmark</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.5.0</version>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <classpathScope>test</classpathScope>
+            </configuration>
+            <executions>
+              <execution>
+                <id>write-cost</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>-Xms3g -Xmx3g -classpath %classpath io.logwake.bench.WriteCost</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>backlog</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>-Xmx256m -classpath %classpath io.logwake.bench.Backlog</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
