@@ -1,0 +1,144 @@
+package io.logwake.build;
+
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import javax.sql.CommonDataSource;
+import org.junit.jupiter.api.Test;
+
+/** Which package may know which. */
+class ArchitectureTest {
+  private static final String CLI = "io.logwake.internal.cli..";
+  private static final String SQL = "io.logwake.internal.sql..";
+  private static final String ANALYZE = "io.logwake.internal.sql.analyze";
+  private static final String H2_BACKEND = "io.logwake.internal.db.h2..";
+  private static final String FORWARD = "io.logwake.internal.forward";
+  private static final String CALCITE = "org.apache.calcite..";
+  private static final JavaClasses MAIN =
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages("io.logwake");
+
+  @Test
+  void modulesDependOneWay() {
+    layeredArchitecture()
+        .consideringOnlyDependenciesInLayers()
+        .optionalLayer("cli")
+        .definedBy(CLI)
+        .layer("driver")
+        .definedBy(resideInAPackage("io.logwake..").and(not(resideInAnyPackage(CLI, SQL))))
+        .layer("sql-extensions")
+        .definedBy(SQL)
+        .whereLayer("cli")
+        .mayNotBeAccessedByAnyLayer()
+        .whereLayer("driver")
+        .mayOnlyBeAccessedByLayers("cli")
+        .check(MAIN);
+  }
+
+  @Test
+  void sqlExtensionsOpenNoConnection() {
+    noClasses()
+        .that()
+        .resideInAPackage(SQL)
+        .should()
+        .dependOnClassesThat(
+            assignableTo(Connection.class)
+                .or(assignableTo(Statement.class))
+                .or(assignableTo(Driver.class))
+                .or(assignableTo(DriverManager.class))
+                .or(assignableTo(CommonDataSource.class)))
+        .check(MAIN);
+  }
+
+  @Test
+  void onlyTheAnalyzerKnowsCalcite() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(ANALYZE)
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(CALCITE)
+        .check(MAIN);
+  }
+
+  @Test
+  void theAnalyzerShowsNoCalciteType() {
+    List<JavaClass> shown =
+        MAIN.that(resideInAPackage(ANALYZE)).stream()
+            .filter(type -> isVisible(type.getModifiers()))
+            .flatMap(ArchitectureTest::typesInSignatures)
+            .toList();
+    assertThat(shown).isNotEmpty().noneMatch(resideInAPackage(CALCITE));
+  }
+
+  @Test
+  void onlyItsBackendKnowsH2() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(H2_BACKEND)
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.h2..")
+        .check(MAIN);
+  }
+
+  @Test
+  void theBackendIsChosenInOnePlace() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(H2_BACKEND)
+        .and()
+        .doNotHaveFullyQualifiedName("io.logwake.internal.db.Backends")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(H2_BACKEND)
+        .check(MAIN);
+  }
+
+  @Test
+  void forwardingKnowsNothingOfLogwake() {
+    noClasses()
+        .that()
+        .resideInAPackage(FORWARD)
+        .should()
+        .dependOnClassesThat(resideInAPackage("io.logwake..").and(not(resideInAPackage(FORWARD))))
+        .check(MAIN);
+  }
+
+  @Test
+  void onePackageIsPublic() {
+    classes().should().resideInAnyPackage("io.logwake.jdbc", "io.logwake.internal..").check(MAIN);
+  }
+
+  private static Stream<JavaClass> typesInSignatures(JavaClass type) {
+    return Stream.concat(
+        Stream.concat(type.getSuperclass().stream(), type.getInterfaces().stream())
+            .flatMap(parent -> parent.getAllInvolvedRawTypes().stream()),
+        type.getAllMembers().stream()
+            .filter(member -> isVisible(member.getModifiers()))
+            .flatMap(member -> member.getAllInvolvedRawTypes().stream()));
+  }
+
+  private static boolean isVisible(Set<JavaModifier> modifiers) {
+    return modifiers.contains(JavaModifier.PUBLIC) || modifiers.contains(JavaModifier.PROTECTED);
+  }
+}
