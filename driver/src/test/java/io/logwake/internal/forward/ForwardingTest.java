@@ -1,0 +1,121 @@
+package io.logwake.internal.forward;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.sql.CallableStatement;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLClientInfoException;
+import java.sql.Statement;
+import java.sql.Wrapper;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Calls every JDBC method, default ones too, and watches what reaches the wrapped object. */
+class ForwardingTest {
+  private record Call(Method method, List<Object> arguments) {
+    static Call of(Method method, Object[] arguments) {
+      return new Call(method, arguments == null ? List.of() : Arrays.asList(arguments));
+    }
+  }
+
+  static Stream<Arguments> interfaces() {
+    return Stream.of(
+        arguments(ForwardingConnection.class, Connection.class),
+        arguments(ForwardingStatement.class, Statement.class),
+        arguments(ForwardingPreparedStatement.class, PreparedStatement.class),
+        arguments(ForwardingCallableStatement.class, CallableStatement.class),
+        arguments(ForwardingResultSet.class, ResultSet.class));
+  }
+
+  @ParameterizedTest
+  @MethodSource("interfaces")
+  void forwardsEveryMethod(Class<?> forwarding, Class<?> jdbc) throws Exception {
+    // Wrapper's two methods must answer for the wrapper itself, so they are never forwarded.
+    List<Method> methods =
+        Arrays.stream(jdbc.getMethods())
+            .filter(method -> !Modifier.isStatic(method.getModifiers()))
+            .filter(method -> method.getDeclaringClass() != Wrapper.class)
+            .toList();
+    assertThat(methods).hasSizeGreaterThan(50);
+    for (Method method : methods) {
+      Method override = forwarding.getMethod(method.getName(), method.getParameterTypes());
+      assertThat(override.getDeclaringClass().getPackage())
+          .as("package that implements %s", method)
+          .isEqualTo(forwarding.getPackage());
+      // Two seeds give each boolean both of its values.
+      passesArgumentsAndResult(forwarding, jdbc, method, 1);
+      passesArgumentsAndResult(forwarding, jdbc, method, 2);
+      passesException(forwarding, jdbc, method);
+    }
+  }
+
+  private static void passesArgumentsAndResult(
+      Class<?> forwarding, Class<?> jdbc, Method method, int seed) throws Exception {
+    Object[] arguments = samples(method, seed);
+    Object result = Samples.of(method.getReturnType(), seed + 10);
+    List<Call> calls = new ArrayList<>();
+
+    Object returned = method.invoke(wrapper(forwarding, jdbc, calls, () -> result), arguments);
+
+    assertThat(calls).containsExactly(Call.of(method, arguments));
+    assertThat(returned).as("result of %s", method).isEqualTo(result);
+  }
+
+  private static void passesException(Class<?> forwarding, Class<?> jdbc, Method method)
+      throws Exception {
+    // Every JDBC method may throw this subclass, and some only this one.
+    Exception failure = new SQLClientInfoException();
+    Object wrapper =
+        wrapper(
+            forwarding,
+            jdbc,
+            new ArrayList<>(),
+            () -> {
+              throw failure;
+            });
+    Object[] arguments = samples(method, 1);
+
+    assertThat(catchThrowable(() -> method.invoke(wrapper, arguments)))
+        .as("failure of %s", method)
+        .cause()
+        .isSameAs(failure);
+  }
+
+  private static Object wrapper(
+      Class<?> forwarding, Class<?> jdbc, List<Call> calls, Callable<Object> answer) {
+    Object wrapped =
+        Samples.proxy(
+            jdbc,
+            (proxy, method, arguments) -> {
+              calls.add(Call.of(method, arguments));
+              return answer.call();
+            });
+    return Samples.proxy(
+        forwarding,
+        (proxy, method, arguments) ->
+            method.isDefault()
+                ? InvocationHandler.invokeDefault(proxy, method, arguments)
+                : wrapped);
+  }
+
+  private static Object[] samples(Method method, int seed) throws Exception {
+    Object[] samples = new Object[method.getParameterCount()];
+    for (int i = 0; i < samples.length; i++) {
+      samples[i] = Samples.of(method.getParameterTypes()[i], seed + i);
+    }
+    return samples;
+  }
+}
