@@ -1,0 +1,186 @@
+package io.logwake.wrapper;
+
+import java.io.IOException;
+import java.sql.CallableStatement;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.sql.Types;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Ordinary statements give what H2's own driver gives. */
+class SameStatementsTest {
+  private static final String INSERT = "INSERT INTO items(amount) VALUES (1), (2)";
+
+  @ParameterizedTest
+  @EnumSource
+  void resultsAndCounts(Twins twins) throws SQLException, IOException {
+    twins.compare(
+        (connection, statement, log) -> {
+          for (String sql :
+              List.of(
+                  Twins.ITEMS,
+                  INSERT,
+                  "UPDATE items SET amount = amount + 1 WHERE kind = 'a'",
+                  "UPDATE items SET amount = amount",
+                  "DELETE FROM items WHERE id = 99",
+                  "MERGE INTO items KEY(id) VALUES (3, 'c', 5), (4, 'c', 6)",
+                  "SELECT * FROM OLD TABLE (DELETE FROM items WHERE id = 1)",
+                  "SELECT {fn ucase(kind)} FROM items ORDER BY id",
+                  "SELECT 'CHANGES(''items'')' -- ; DROP BOOKMARK i",
+                  "CREATE INDEX by_kind ON items(kind)",
+                  "CREATE TABLE other AS SELECT * FROM items",
+                  "TRUNCATE TABLE other",
+                  "DROP TABLE other",
+                  "",
+                  "TRUNCATE TABLE items",
+                  INSERT)) {
+            log.saw(statement.execute(sql));
+            log.sawOutcome(statement);
+          }
+          log.saw(statement.executeLargeUpdate(INSERT));
+          statement.setMaxRows(2);
+          log.saw(statement.executeQuery(Twins.ITEMS));
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void generatedKeys(Twins twins) throws SQLException, IOException {
+    twins.compare(
+        (connection, statement, log) -> {
+          log.saw(statement.executeUpdate(INSERT, Statement.RETURN_GENERATED_KEYS));
+          log.sawOutcome(statement);
+          log.saw(statement.execute(INSERT, new String[] {"KIND", "ID"}));
+          log.sawOutcome(statement);
+          log.saw(statement.executeLargeUpdate(INSERT, new int[] {3}));
+          log.sawOutcome(statement);
+          log.saw(statement.executeUpdate(INSERT, Statement.NO_GENERATED_KEYS));
+          log.sawOutcome(statement);
+          try (PreparedStatement insert =
+              connection.prepareStatement(INSERT, Statement.RETURN_GENERATED_KEYS)) {
+            log.saw(insert.executeUpdate());
+            log.sawOutcome(insert);
+          }
+          log.refused(() -> statement.execute(INSERT, new String[] {"MISSING"}));
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void errors(Twins twins) throws SQLException, IOException {
+    twins.compare(
+        (connection, statement, log) -> {
+          for (String sql :
+              List.of(
+                  "SELEC 1",
+                  "SELECT 'open",
+                  "SELECT * FROM missing",
+                  "INSERT INTO items VALUES (7, 'a', 1), (1, 'a', 1)",
+                  "INSERT INTO items VALUES (7, NULL, 1)",
+                  "INSERT INTO items VALUES (7, 'too long', 1)",
+                  "UPDATE items SET amount = 25 - amount",
+                  "UPDATE items SET amount = 1 / (3 - id)",
+                  "DELETE FROM items WHERE id = ?",
+                  "CREATE TABLE items(id INT)",
+                  "DROP TABLE missing")) {
+            log.refused(() -> statement.execute(sql));
+          }
+          log.refused(() -> statement.execute(null));
+          log.refused(() -> connection.prepareStatement(null));
+          log.refused(() -> connection.prepareStatement("SELEC 1"));
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void callsOfTheWrongKind(Twins twins) throws SQLException, IOException {
+    twins.compare(
+        (connection, statement, log) -> {
+          log.refused(() -> statement.executeQuery(INSERT));
+          log.refused(() -> statement.executeUpdate(Twins.ITEMS));
+          try (PreparedStatement delete =
+              connection.prepareStatement("DELETE FROM items WHERE id = ?")) {
+            log.refused(delete::executeUpdate);
+            log.refused(() -> delete.setInt(2, 1));
+            log.refused(() -> delete.execute(INSERT));
+          }
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aDefinitionGivenAsAQueryIsNotRun(Twins twins) throws SQLException, IOException {
+    twins.compare(
+        (connection, statement, log) -> {
+          log.refused(() -> statement.executeQuery("TRUNCATE TABLE items"));
+          try (PreparedStatement truncate = connection.prepareStatement("TRUNCATE TABLE items")) {
+            log.refused(truncate::executeQuery);
+          }
+          log.saw(statement.executeQuery(Twins.ITEMS));
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anAlterationThatFails(Twins twins) throws SQLException, IOException {
+    twins.compare(
+        (connection, statement, log) -> {
+          log.refused(() -> statement.execute("ALTER TABLE items DROP COLUMN missing"));
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void multiStatementStrings(Twins twins) throws SQLException, IOException {
+    twins.compare(
+        (connection, statement, log) -> {
+          for (String sql :
+              List.of(
+                  INSERT + "; DELETE FROM items WHERE id = 1;",
+                  Twins.ITEMS + ";" + INSERT,
+                  INSERT + "; CREATE TABLE other(id INT); INSERT INTO other VALUES 1")) {
+            log.saw(statement.execute(sql));
+            log.sawOutcome(statement);
+          }
+          log.refused(() -> statement.execute(INSERT + "; SELECT 1 / 0; DELETE FROM items"));
+          connection.setAutoCommit(false);
+          try (PreparedStatement both =
+              connection.prepareStatement(
+                  "UPDATE items SET amount = ? WHERE id = 2; COMMIT; DELETE FROM items WHERE id = ?")) {
+            both.setInt(1, 77);
+            both.setInt(2, 3);
+            log.saw(both.executeUpdate());
+          }
+          connection.rollback();
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void callableStatements(Twins twins) throws SQLException, IOException {
+    twins.compare(
+        (connection, statement, log) -> {
+          statement.execute("CREATE ALIAS plus FOR 'java.lang.Math.addExact(int, int)'");
+          try (CallableStatement call = connection.prepareCall("{? = call plus(?, ?)}")) {
+            call.registerOutParameter(1, Types.INTEGER);
+            call.setInt(2, 3);
+            call.setInt(3, 4);
+            log.saw(call.execute());
+            log.saw(call.getInt(1));
+            log.saw(call.wasNull());
+            log.refused(() -> call.getInt(2));
+          }
+          try (CallableStatement call =
+              connection.prepareCall(
+                  "SELECT amount FROM FINAL TABLE (UPDATE items SET amount = amount + ? WHERE id = 1)")) {
+            call.setInt(1, 5);
+            call.registerOutParameter("AMOUNT", Types.INTEGER);
+            log.saw(call.executeUpdate());
+            log.saw(call.getInt("AMOUNT"));
+          }
+        });
+  }
+}
