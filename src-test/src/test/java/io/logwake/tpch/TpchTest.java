@@ -1,0 +1,73 @@
+package io.logwake.tpch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.logwake.harness.Client;
+import io.logwake.harness.Deployment;
+import io.logwake.harness.TestDatabase;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** Q1, Q5 and Q6 as views, under a program that does not know Logwake. */
+class TpchTest {
+  // Q5 sees about one order in 200, and every step must change its answer.
+  private static final int ORDERS_PER_STEP = 600;
+
+  @AutoClose private final TestDatabase database = new TestDatabase(Deployment.FILE, "");
+  private final Wholesaler program = new Wholesaler(database.url());
+  private Client reader;
+  private List<Report> reports;
+
+  @Test
+  void viewsCreatedBeforeTheLoad() throws SQLException, IOException {
+    reader = database.connect();
+    program.createTables();
+    createViews();
+    program.load();
+    verifyChanged("the load");
+    tradeAndReplay();
+  }
+
+  @Test
+  void viewsCreatedAfterTheLoad() throws SQLException, IOException {
+    reader = database.connect();
+    program.createTables();
+    program.load();
+    createViews();
+    tradeAndReplay();
+  }
+
+  private void createViews() throws SQLException, IOException {
+    reports = List.of(new Report(reader, 1), new Report(reader, 5), new Report(reader, 6));
+  }
+
+  private void tradeAndReplay() throws SQLException {
+    assertThat(reader.number("SELECT COUNT(*) FROM lineitem")).isEqualTo(60_175);
+    program.insertOrders(ORDERS_PER_STEP);
+    verifyChanged("inserts");
+    program.updateOrders(ORDERS_PER_STEP);
+    verifyChanged("updates");
+    for (Report report : reports) {
+      report.readPart(reader);
+    }
+
+    // The reader was the last connection, so the database closes too, and reopens without it.
+    database.disconnect();
+    program.deleteOrders(ORDERS_PER_STEP);
+    reader = database.connect();
+
+    verifyChanged("deletes");
+    for (Report report : reports) {
+      report.readRest(reader);
+    }
+  }
+
+  private void verifyChanged(String cause) throws SQLException {
+    for (Report report : reports) {
+      report.verifyChanged(reader, cause);
+    }
+  }
+}
