@@ -1,0 +1,95 @@
+package io.logwake.internal.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.logwake.internal.cli.output.Cell;
+import io.logwake.internal.cli.output.Format;
+import io.logwake.internal.cli.output.Messages;
+import io.logwake.internal.cli.output.Printer;
+import io.logwake.internal.cli.process.Environment;
+import io.logwake.internal.sql.Name;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** {@code logwake check}. */
+@Command(name = "check", description = "Verify that capture works and that every view equals its query.")
+final class CheckCommand implements Callable<Integer> {
+  /** A source or a view, with what is wrong with it. */
+  private record Subject(Name name, @Nullable String problem) {}
+
+  private final Environment environment;
+
+  @Mixin ConnectionOptions options = new ConnectionOptions();
+
+  CheckCommand(Environment environment) {
+    this.environment = environment;
+  }
+
+  @Override
+  public Integer call() throws SQLException, IOException {
+    try (Connection connection = options.database(environment).openExisting()) {
+      if (!Database.usesLogwake(connection, environment.out())) {
+        return 0;
+      }
+      Printer printer = Format.TABLE.result(environment.out());
+      printer.columns(List.of("CHECK", "NAME", "RESULT"));
+      int problems = 0;
+      for (Subject source : subjects(connection, "logwake.sources")) {
+        problems += report(printer, "capture", source.name(), source.problem());
+      }
+      for (Subject view : subjects(connection, "logwake.views")) {
+        String problem = view.problem();
+        String difference = difference(connection, view.name());
+        if (difference != null) {
+          problem = problem == null ? difference : problem + "\n" + difference;
+        }
+        problems += report(printer, "view", view.name(), problem);
+      }
+      printer.finish();
+      if (problems > 0) {
+        environment.messages().error(problems + (problems == 1 ? " check" : " checks") + " failed");
+      }
+      return problems == 0 ? 0 : 1;
+    }
+  }
+
+  private static int report(Printer printer, String check, Name name, @Nullable String problem) throws IOException {
+    printer.row(List.of(Cell.of(check), Cell.of(name.toString()), Cell.of(requireNonNullElse(problem, "ok"))));
+    return problem == null ? 0 : 1;
+  }
+
+  private static List<Subject> subjects(Connection connection, String relation) throws SQLException {
+    List<Subject> subjects = new ArrayList<>();
+    try (Statement statement = connection.createStatement();
+        ResultSet rows = statement.executeQuery("SELECT schema_name, name, error FROM " + relation + " ORDER BY schema_name, name")) {
+      while (rows.next()) {
+        subjects.add(new Subject(new Name(rows.getString(1), rows.getString(2)), rows.getString(3)));
+      }
+    }
+    return subjects;
+  }
+
+  /** A view that cannot be checked is a finding, and no reason to leave the others unchecked. */
+  private static @Nullable String difference(Connection connection, Name view) {
+    try (Statement statement = connection.createStatement();
+        ResultSet row = statement.executeQuery("CHECK MATERIALIZED VIEW " + view.sql())) {
+      row.next();
+      long missing = row.getLong("missing");
+      long extra = row.getLong("extra");
+      return missing == 0 && extra == 0
+          ? null
+          : "Differs from its query: " + missing + " missing, " + extra + " extra; run REFRESH MATERIALIZED VIEW " + view.sql() + " FULL";
+    } catch (SQLException e) {
+      return Messages.text(e) + " [SQLSTATE " + e.getSQLState() + "]";
+    }
+  }
+}

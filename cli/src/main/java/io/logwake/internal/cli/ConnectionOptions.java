@@ -1,0 +1,51 @@
+package io.logwake.internal.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.logwake.internal.cli.output.Passwords;
+import io.logwake.internal.cli.process.Environment;
+import io.logwake.internal.sql.State;
+import java.io.Console;
+import java.sql.SQLException;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that every command takes. */
+final class ConnectionOptions {
+  @Option(names = "--url", paramLabel = "URL", description = "JDBC URL, with or without logwake: (default: the file logwake.mv.db in the current folder; for demo, a database in memory).")
+  @Nullable String url;
+
+  @Option(names = "--user", paramLabel = "USER", description = "Database user. The password comes from LOGWAKE_PASSWORD or a prompt.")
+  @Nullable String user;
+
+  /** The database that the options name. It may ask for the password. */
+  Database database(Environment environment, String defaultUrl) throws SQLException {
+    String given = requireNonNullElse(url, defaultUrl);
+    Properties credentials = new Properties();
+    String password = environment.variables().get("LOGWAKE_PASSWORD");
+    if (user != null) {
+      credentials.setProperty("user", user);
+      Console console = environment.console();
+      if (password == null && console != null && !Passwords.inUrl(given)) {
+        char[] typed = console.readPassword("Password for %s: ", user);
+        if (typed == null) {
+          throw State.CANNOT_CONNECT.error("No password was typed; type one, or set LOGWAKE_PASSWORD");
+        }
+        password = new String(typed);
+      }
+    }
+    if (password != null && !Passwords.inUrl(given)) {
+      environment.messages().passwords().add(password);
+      credentials.setProperty("password", password);
+    }
+    if (!given.startsWith("jdbc:")) {
+      throw State.CANNOT_CONNECT.error("--url needs a JDBC URL, such as jdbc:h2:./shop");
+    }
+    return new Database(given.replaceFirst("^jdbc:(logwake:)?", "jdbc:logwake:"), credentials);
+  }
+
+  Database database(Environment environment) throws SQLException {
+    return database(environment, H2Defaults.FILE_URL);
+  }
+}

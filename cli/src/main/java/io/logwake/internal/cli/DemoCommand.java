@@ -1,0 +1,54 @@
+package io.logwake.internal.cli;
+
+
+import io.logwake.internal.cli.process.Environment;
+import io.logwake.internal.cli.process.Stop;
+import io.logwake.internal.cli.script.Identifiers;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** {@code logwake demo}. It works in a schema of its own, so that it meets nothing of the user's. */
+@Command(name = "demo", description = "Show live stock quotes, a view over two tables, and its changes.")
+final class DemoCommand implements Callable<Integer> {
+  /** What is undone when the demo ends, however it ends. */
+  private record Undo(Connection connection, String sql) implements AutoCloseable {
+    @Override
+    public void close() throws SQLException {
+      try (Statement statement = connection.createStatement()) {
+        statement.execute(sql);
+      }
+    }
+  }
+
+  private final Environment environment;
+
+  @Mixin ConnectionOptions options = new ConnectionOptions();
+
+  DemoCommand(Environment environment) {
+    this.environment = environment;
+  }
+
+  @Override
+  public Integer call() throws SQLException, IOException {
+    Database database = options.database(environment, H2Defaults.MEMORY_URL);
+    Stop stop = environment.stop().get();
+    String schema = "logwake_demo_" + UUID.randomUUID().toString().substring(0, 8);
+    // Bookmarks belong to no schema, so in a user's database the name has to be new as well.
+    String bookmark = options.url == null ? "ticker" : schema;
+    try (Connection connection = database.open(); Statement statement = connection.createStatement()) {
+      statement.execute("CREATE SCHEMA " + schema);
+      try (Undo objects = new Undo(connection, "DROP SCHEMA " + schema + " CASCADE");
+          Undo position = new Undo(connection, "DROP BOOKMARK IF EXISTS " + bookmark)) {
+        connection.setSchema(Identifiers.naming(connection.getMetaData()).fold(schema));
+        new Demo(connection, bookmark, environment).run(stop);
+      }
+    }
+    return 0;
+  }
+}

@@ -1,0 +1,86 @@
+package io.logwake.internal.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.logwake.internal.cli.output.Messages;
+import io.logwake.internal.cli.process.Environment;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.Arrays;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine;
+
+/** The entry point. Exit codes: 0 for success, 1 for a failure, 2 for wrong usage. */
+@Command(
+    name = "logwake",
+    description = "Change logs and incrementally maintained views for a JDBC database.",
+    mixinStandardHelpOptions = true,
+    scope = ScopeType.INHERIT,
+    versionProvider = Main.Version.class)
+public final class Main {
+  private static final int FAILURE = 1;
+  private static final int USAGE = 2;
+
+  private Main() {}
+
+  public static void main(String[] args) {
+    H2Defaults.bindToLoopback();
+    System.exit(run(Environment.system(), args));
+  }
+
+  static int run(Environment environment, String... args) {
+    Messages messages = environment.messages();
+    Arrays.stream(args).forEach(messages.passwords()::addFrom);
+    StringWriter help = new StringWriter();
+    CommandLine commands =
+        new CommandLine(new Main())
+            .addSubcommand(new DemoCommand(environment))
+            .addSubcommand(new SqlCommand(environment))
+            .addSubcommand(new TailCommand(environment))
+            .addSubcommand(new StatusCommand(environment))
+            .addSubcommand(new CheckCommand(environment))
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setExpandAtFiles(false)
+            .setOut(new PrintWriter(help))
+            .setParameterExceptionHandler((e, given) -> usage(e, messages))
+            .setExecutionExceptionHandler((e, command, parsed) -> failure(e, messages));
+    try {
+      int code = commands.execute(args);
+      if (!help.toString().isEmpty()) {
+        environment.out().write(help.toString());
+        environment.out().flush();
+      }
+      return code;
+    } catch (IOException | VirtualMachineError | LinkageError e) {
+      return failure(e, messages);
+    }
+  }
+
+  private static int usage(ParameterException e, Messages messages) {
+    String message = requireNonNullElse(e.getMessage(), "Wrong usage");
+    if (e instanceof CommandLine.UnmatchedArgumentException unmatched) {
+      // Only the first is named: after a guessed --password comes the password.
+      message = "Unknown command, option or argument '" + unmatched.getUnmatched().get(0).split("=", 2)[0] + "'";
+    } else if (e.getCommandLine().getParent() == null) {
+      message = "Name a command: " + String.join(", ", e.getCommandLine().getSubcommands().keySet());
+    }
+    messages.error(message + "; see " + e.getCommandLine().getCommandSpec().qualifiedName() + " --help");
+    return USAGE;
+  }
+
+  private static int failure(Throwable e, Messages messages) {
+    messages.error(e);
+    return FAILURE;
+  }
+
+  /** The version in the jar's manifest. */
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"logwake " + requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(unpackaged)")};
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package io.logwake.internal.cli;
+
+
+import io.logwake.internal.cli.output.Format;
+import io.logwake.internal.cli.process.Environment;
+import io.logwake.internal.cli.script.Runner;
+import io.logwake.internal.cli.script.Script;
+import io.logwake.internal.cli.shell.Shell;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code logwake sql}. */
+@Command(name = "sql", description = "Run scripts, or open a shell. Without -f or -c it reads standard input.")
+final class SqlCommand implements Callable<Integer> {
+  /** What Java puts in an argument for bytes that are not text in the locale. */
+  private static final char UNDECODED = 0xFFFD;
+
+  private final Environment environment;
+
+  @Mixin ConnectionOptions options = new ConnectionOptions();
+  @Spec CommandSpec spec = CommandSpec.create();
+
+  @Option(names = {"-f", "--file"}, paramLabel = "FILE", description = "A script to run; - is standard input.")
+  List<String> files = new ArrayList<>();
+
+  @Option(names = {"-c", "--command"}, paramLabel = "SQL", description = "Statements to run. Each -f and -c runs in the order given.")
+  List<String> commands = new ArrayList<>();
+
+  @Option(names = "--format", paramLabel = "FORMAT", description = "table (default), csv or json.")
+  Format format = Format.TABLE;
+
+  SqlCommand(Environment environment) {
+    this.environment = environment;
+  }
+
+  @Override
+  public Integer call() throws SQLException, IOException {
+    checkInputs();
+    try (Connection connection = options.database(environment).open()) {
+      Runner runner = new Runner(connection, format, environment.out(), environment.messages());
+      if (!files.isEmpty() || !commands.isEmpty()) {
+        runInOrder(runner);
+      } else if (environment.console() == null) {
+        runFile(runner, "-");
+      } else {
+        new Shell(connection, runner, environment.messages(), history()).run();
+      }
+    }
+    return 0;
+  }
+
+  /** Before connecting, so that a typing mistake runs nothing and creates no database. */
+  private void checkInputs() throws IOException, SQLException {
+    for (String file : files) {
+      Path path = Path.of(file);
+      if (!file.equals("-") && (!Files.isReadable(path) || Files.isDirectory(path))) {
+        String cause = Files.isDirectory(path) ? "it is a folder" : Files.exists(path) ? "permission denied" : "there is no such file";
+        throw new IOException("Cannot read " + file + ": " + cause);
+      }
+    }
+    if (commands.stream().anyMatch(sql -> sql.indexOf(UNDECODED) >= 0)) {
+      throw new SQLException("-c holds bytes that are not text in this locale; use a UTF-8 locale, or -f", "22021");
+    }
+  }
+
+  private void runInOrder(Runner runner) throws SQLException, IOException {
+    Iterator<String> file = files.iterator();
+    Iterator<String> command = commands.iterator();
+    for (OptionSpec option : spec.commandLine().getParseResult().matchedOptions()) {
+      if (option.shortestName().equals("-f")) {
+        runFile(runner, file.next());
+      } else if (option.shortestName().equals("-c")) {
+        runner.run(Script.of(command.next()), "-c");
+      }
+    }
+  }
+
+  private void runFile(Runner runner, String file) throws SQLException, IOException {
+    if (file.equals("-")) {
+      runner.run(new Script(environment.in()), "standard input");
+    } else {
+      try (InputStream in = new FileInputStream(file)) {
+        runner.run(new Script(in), file);
+      }
+    }
+  }
+
+  private Path history() {
+    String chosen = environment.variables().get("LOGWAKE_HISTORY");
+    String home = environment.variables().getOrDefault("HOME", System.getProperty("user.home"));
+    return chosen == null || chosen.isEmpty() ? Path.of(home, ".logwake_history") : Path.of(chosen);
+  }
+}

@@ -1,0 +1,81 @@
+package io.logwake.internal.cli.output;
+
+
+import java.sql.Array;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.StringJoiner;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One value of a result as text, with what the formats need to know about it. */
+public record Cell(Kind kind, String text) {
+  static final Cell NULL = new Cell(Kind.NULL, "NULL");
+  private static final Pattern JSON_NUMBER = Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][+-]?\\d+)?");
+
+  /** How a value is written in JSON. */
+  public enum Kind { NULL, BOOLEAN, NUMBER, TEXT, JSON }
+
+  public static Cell of(String text) {
+    return new Cell(Kind.TEXT, text);
+  }
+
+  /** Reads a column of the current row. Numbers keep the database's own digits. */
+  static Cell read(ResultSet row, ResultSetMetaData columns, int column) throws SQLException {
+    String typeName = columns.getColumnTypeName(column);
+    return switch (columns.getColumnType(column)) {
+      case Types.BOOLEAN -> {
+        boolean value = row.getBoolean(column);
+        yield row.wasNull() ? NULL : new Cell(Kind.BOOLEAN, value ? "TRUE" : "FALSE");
+      }
+      case Types.TINYINT, Types.SMALLINT, Types.INTEGER, Types.BIGINT, Types.NUMERIC, Types.DECIMAL, Types.REAL, Types.FLOAT, Types.DOUBLE -> number(row.getString(column));
+      // A driver may report a UUID as binary.
+      case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB, Types.JAVA_OBJECT ->
+          "UUID".equalsIgnoreCase(typeName) ? orNull(Kind.TEXT, row.getString(column)) : binary(row.getBytes(column));
+      case Types.ARRAY -> array(row.getArray(column));
+      default -> orNull("JSON".equalsIgnoreCase(typeName) ? Kind.JSON : Kind.TEXT, row.getString(column));
+    };
+  }
+
+  private static Cell orNull(Kind kind, @Nullable String text) {
+    return text == null ? NULL : new Cell(kind, text);
+  }
+
+  /** NaN and the infinities are text, since JSON has no such numbers. */
+  private static Cell number(@Nullable String text) {
+    return orNull(text != null && JSON_NUMBER.matcher(text).matches() ? Kind.NUMBER : Kind.TEXT, text);
+  }
+
+  private static Cell binary(byte @Nullable [] bytes) {
+    return bytes == null ? NULL : of(HexFormat.of().formatHex(bytes));
+  }
+
+  private static Cell array(@Nullable Array array) throws SQLException {
+    if (array == null) {
+      return NULL;
+    }
+    StringJoiner json = new StringJoiner(",", "[", "]");
+    try (ResultSet elements = array.getResultSet()) {
+      ResultSetMetaData columns = elements.getMetaData();
+      while (elements.next()) {
+        json.add(read(elements, columns, 2).json());
+      }
+    }
+    return new Cell(Kind.JSON, json.toString());
+  }
+
+  /** This value as JSON, on one line. */
+  String json() {
+    return switch (kind) {
+      case NULL, BOOLEAN -> text.toLowerCase(Locale.ROOT);
+      case NUMBER -> text;
+      case TEXT -> Escapes.json(text);
+      // In valid JSON a raw line break can only be white space.
+      case JSON -> text.replace('\n', ' ').replace('\r', ' ');
+    };
+  }
+}

@@ -1,0 +1,44 @@
+package io.logwake.internal.cli.output;
+
+
+import java.util.HexFormat;
+
+/** Spells out the characters that a terminal would obey, or that UTF-8 cannot carry. */
+final class Escapes {
+  private Escapes() {}
+
+  /** Text that is safe to show, on one line. */
+  static String visible(String text) {
+    StringBuilder shown = new StringBuilder(text.length());
+    text.codePoints().forEach(point -> append(shown, point));
+    return shown.toString();
+  }
+
+  /** A JSON string. Every escape that {@link #visible} writes is also one of JSON's. */
+  static String json(String text) {
+    return '"' + visible(text.replace("\\", "\\\\").replace("\"", "\\\"")) + '"';
+  }
+
+  private static void append(StringBuilder shown, int point) {
+    switch (point) {
+      case '\n' -> shown.append("\\n");
+      case '\r' -> shown.append("\\r");
+      case '\t' -> shown.append("\\t");
+      default -> {
+        if (isUnsafe(point)) {
+          shown.append("\\u").append(HexFormat.of().toHexDigits((char) point));
+        } else {
+          shown.appendCodePoint(point);
+        }
+      }
+    }
+  }
+
+  /** Controls, halves of surrogate pairs, line separators and overrides of writing direction. */
+  private static boolean isUnsafe(int point) {
+    return Character.isISOControl(point)
+        || (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE)
+        || (point >= 0x2028 && point <= 0x202e)
+        || (point >= 0x2066 && point <= 0x2069);
+  }
+}

@@ -1,0 +1,54 @@
+package io.logwake.internal.cli.process;
+
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.jline.utils.Signals;
+
+/** A request that a long-running command end at its next safe point. */
+public final class Stop {
+  private static final Duration GRACE = Duration.ofSeconds(5);
+
+  private final CountDownLatch requested = new CountDownLatch(1);
+
+  public void request() {
+    requested.countDown();
+  }
+
+  public boolean isRequested() {
+    return requested.getCount() == 0;
+  }
+
+  /** Waits for a request, at most this long, and returns whether there is one. */
+  public boolean await(Duration longest) {
+    try {
+      return requested.await(longest.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      request();
+      return true;
+    }
+  }
+
+  /**
+   * Makes Ctrl-C and SIGTERM request the stop. A shutdown hook would be too late: an embedded
+   * database has its own, and would close under the command's last statements.
+   */
+  public static Stop onSignals() {
+    Stop stop = new Stop();
+    for (String signal : List.of("INT", "TERM")) {
+      Signals.register(signal, stop::signalled);
+    }
+    return stop;
+  }
+
+  /** A command that is stuck, as on a pipe that nobody reads, must still end. */
+  private void signalled() {
+    if (!isRequested()) {
+      request();
+      new Stop().await(GRACE);
+    }
+    System.exit(1);
+  }
+}

@@ -1,0 +1,36 @@
+package io.logwake.internal.cli.script;
+
+
+import io.logwake.internal.sql.Naming;
+import io.logwake.internal.sql.syntax.Lexer;
+import io.logwake.internal.sql.syntax.Token;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.List;
+
+/** Checks names from the command line, so that they reach SQL as names and never as code. */
+public final class Identifiers {
+  private Identifiers() {}
+
+  /** Whether {@code text} is nothing but one to {@code parts} identifiers, joined by dots. */
+  public static boolean isName(String text, int parts) {
+    List<Token> tokens = Lexer.tokens(text);
+    int end = 0;
+    for (int i = 0; i < tokens.size(); i++) {
+      Token token = tokens.get(i);
+      if (token.start() != end || !(i % 2 == 0 ? token.isIdentifier() : token.is("."))) {
+        return false;
+      }
+      end = token.end();
+    }
+    return end == text.length() && tokens.size() % 2 == 1 && tokens.size() < 2 * parts;
+  }
+
+  /** How a database folds the names that are written without quotes. */
+  public static Naming naming(DatabaseMetaData database) throws SQLException {
+    if (database.storesUpperCaseIdentifiers()) {
+      return Naming.STANDARD;
+    }
+    return new Naming(database.storesLowerCaseIdentifiers() ? Naming.Folding.LOWER : Naming.Folding.NONE, false);
+  }
+}

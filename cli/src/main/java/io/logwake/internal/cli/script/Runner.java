@@ -1,0 +1,100 @@
+package io.logwake.internal.cli.script;
+
+
+import io.logwake.internal.cli.output.Format;
+import io.logwake.internal.cli.output.Messages;
+import io.logwake.internal.cli.output.Output;
+import io.logwake.internal.cli.output.Passwords;
+import io.logwake.internal.cli.output.Printer;
+import io.logwake.internal.sql.State;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
+
+/** Runs statements on a connection, and prints their results and warnings. */
+public final class Runner {
+  private static final int FETCH_ROWS = 1_000;
+
+  private final Connection connection;
+  private final Format format;
+  private final Output out;
+  private final Messages messages;
+  private volatile @Nullable Statement running;
+  private volatile boolean cancelled;
+
+  public Runner(Connection connection, Format format, Output out, Messages messages) {
+    this.connection = connection;
+    this.format = format;
+    this.out = out;
+    this.messages = messages;
+  }
+
+  /** Runs a script up to its first error, which then names the script and the line. */
+  public void run(Script script, String name) throws SQLException, IOException {
+    try {
+      for (String sql = script.next(); sql != null; sql = script.next()) {
+        run(sql);
+      }
+    } catch (SQLException e) {
+      throw new SQLException(name + ", line " + script.line() + ": " + Messages.text(e), e.getSQLState(), e);
+    }
+  }
+
+  /** Runs one statement. Returns its update count, or -1 if it gave rows. */
+  public long run(String sql) throws SQLException, IOException {
+    cancelled = false;
+    try (Statement statement = connection.createStatement()) {
+      running = statement;
+      statement.setFetchSize(FETCH_ROWS);
+      boolean hasRows = statement.execute(sql);
+      for (SQLWarning w = statement.getWarnings(); w != null; w = w.getNextWarning()) {
+        messages.warning(Messages.text(w));
+      }
+      if (!hasRows) {
+        return statement.getLargeUpdateCount();
+      }
+      try (ResultSet rows = statement.getResultSet()) {
+        print(rows);
+      }
+      return -1;
+    } catch (SQLException e) {
+      throw new SQLException(Passwords.withoutThoseOf(sql, Messages.text(e)), e.getSQLState(), e);
+    } finally {
+      running = null;
+    }
+  }
+
+  private void print(ResultSet rows) throws SQLException, IOException {
+    Printer printer = format.result(out);
+    printer.columnsOf(rows);
+    try {
+      while (rows.next()) {
+        if (cancelled) {
+          throw State.CANCELLED.error("The statement was cancelled while its rows were printed");
+        }
+        printer.rowOf(rows);
+      }
+    } catch (SQLException e) {
+      printer.flush();
+      throw e;
+    }
+    printer.finish();
+  }
+
+  /** Ends the running statement, or the printing of its rows. Any thread may call it. */
+  public void cancel() {
+    cancelled = true;
+    Statement statement = running;
+    try {
+      if (statement != null && !statement.isClosed()) {
+        statement.cancel();
+      }
+    } catch (SQLException e) {
+      messages.error(e);
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package io.logwake.internal.cli.tail;
+
+
+import io.logwake.internal.cli.output.Printer;
+import io.logwake.internal.cli.script.Identifiers;
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.syntax.Lexer;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The records after a bookmark. A page is acknowledged only after it has been flushed. */
+final class BookmarkFeed implements Feed {
+  private final Connection connection;
+  private final String source;
+  private final String bookmark;
+
+  /** When the bookmark was last seen to cover no other source. */
+  private OffsetDateTime checked = OffsetDateTime.MIN;
+
+  private BookmarkFeed(Connection connection, String source, String bookmark) {
+    this.connection = connection;
+    this.source = source;
+    this.bookmark = bookmark;
+  }
+
+  static BookmarkFeed open(Connection connection, String source, String bookmark) throws SQLException {
+    BookmarkFeed feed = new BookmarkFeed(connection, source, bookmark);
+    feed.requireBookmark();
+    feed.refuseOtherSources();
+    return feed;
+  }
+
+  @Override
+  public Page next(Printer printer, int waitMs) throws SQLException, IOException {
+    String sql = "SELECT * FROM CHANGES(" + Name.literal(source) + ", ?, " + Page.arguments(waitMs);
+    Page page;
+    try (PreparedStatement read = connection.prepareStatement(sql)) {
+      read.setString(1, bookmark);
+      page = Page.print(read, printer);
+    }
+    if (page.records() > 0) {
+      // A source may have been added meanwhile. Looking costs as much as the backlog is long, so
+      // it is left out for full pages of records that are older than the last look.
+      if (page.records() < Page.SIZE || page.isAfter(checked)) {
+        refuseOtherSources();
+      }
+      acknowledge(page.position());
+    }
+    return page;
+  }
+
+  private void acknowledge(@Nullable Long position) throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement("ACKNOWLEDGE " + bookmark + " THROUGH ?")) {
+      statement.setObject(1, position, Types.BIGINT);
+      statement.execute();
+    }
+  }
+
+  /** Acknowledging NULL moves nothing, but fails where a real acknowledgement would. */
+  private void requireBookmark() throws SQLException {
+    try {
+      acknowledge(null);
+    } catch (SQLException e) {
+      if (!State.UNKNOWN_BOOKMARK.matches(e)) {
+        throw e;
+      }
+      throw State.UNKNOWN_BOOKMARK.error(
+          "There is no bookmark %s; create it with: CREATE BOOKMARK %s FOR %s"
+              .formatted(bookmark, bookmark, source.equals(Tail.ALL) ? "source, …" : source));
+    }
+  }
+
+  private void refuseOtherSources() throws SQLException {
+    if (source.equals(Tail.ALL)) {
+      return;
+    }
+    checked = Page.now(connection);
+    String name = Lexer.tokens(bookmark).get(0).identifier(Identifiers.naming(connection.getMetaData()));
+    List<String> sources = sourcesWhere("name = ?", name);
+    if (sources.isEmpty()) {
+      // The bookmark exists, so this database ignores the letter case of names.
+      sources = sourcesWhere("UPPER(name) = UPPER(?)", name);
+    }
+    if (sources.size() > 1) {
+      throw State.WOULD_BREAK.error(
+          "Bookmark %s covers %s, so acknowledging one source would skip the others' records; use: tail '*' --bookmark %s"
+              .formatted(bookmark, String.join(", ", sources), bookmark));
+    }
+  }
+
+  private List<String> sourcesWhere(String condition, String name) throws SQLException {
+    List<String> sources = new ArrayList<>();
+    try (PreparedStatement query = connection.prepareStatement(
+        "SELECT source FROM logwake.retention WHERE kind = 'BOOKMARK' AND " + condition + " ORDER BY source")) {
+      query.setString(1, name);
+      try (ResultSet rows = query.executeQuery()) {
+        while (rows.next()) {
+          sources.add(rows.getString(1));
+        }
+      }
+    }
+    return sources;
+  }
+}

@@ -1,0 +1,98 @@
+package io.logwake.internal.cli.tail;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.logwake.internal.cli.output.Messages;
+import io.logwake.internal.cli.output.Printer;
+import io.logwake.internal.cli.process.Stop;
+import io.logwake.internal.sql.State;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
+import java.sql.SQLTransientConnectionException;
+import java.time.Duration;
+import java.time.OffsetDateTime;
+import org.jspecify.annotations.Nullable;
+
+/** Prints a source's records until it is stopped, across lost connections. */
+public final class Tail {
+  /** The source that stands for all of a bookmark's. */
+  public static final String ALL = "*";
+
+  /** Also the longest that a request to stop goes unnoticed. */
+  private static final int WAIT_MS = 250;
+
+  private static final int RETRIES = 5;
+
+  /** Opens a connection to the same database each time. */
+  public interface Connector {
+    Connection open() throws SQLException;
+  }
+
+  private final String source;
+  private final @Nullable String bookmark;
+  private final Printer printer;
+  private final Messages messages;
+  private final Stop stop;
+
+  /** None until a read has worked, so that a wrong URL or name fails at once. */
+  private int retriesLeft;
+
+  /** The source and the bookmark must have passed {@link Identifiers#isName}. */
+  public Tail(String source, @Nullable String bookmark, Printer printer, Messages messages, Stop stop) {
+    this.source = source;
+    this.bookmark = bookmark;
+    this.printer = printer;
+    this.messages = messages;
+    this.stop = stop;
+  }
+
+  /** Prints what is waiting. It ends on reaching newer records, so busy writers cannot hold it. */
+  public void drain(Connection connection) throws SQLException, IOException {
+    Feed feed = open(connection);
+    OffsetDateTime started = Page.now(connection);
+    Page page;
+    do {
+      page = feed.next(printer, 0);
+    } while (page.records() > 0 && !page.isAfter(started) && !stop.isRequested());
+  }
+
+  /**
+   * Follows until stopped. Losing the connection is ordinary: a shared file is served by the first
+   * process that opened it, which may end at any time.
+   */
+  public void follow(Connector connector) throws SQLException, IOException {
+    while (!stop.isRequested()) {
+      try (Connection connection = connector.open()) {
+        Feed feed = open(connection);
+        if (bookmark != null) {
+          messages.say("Following " + source + " from bookmark " + bookmark + ".");
+        }
+        for (int waitMs = 0; !stop.isRequested(); waitMs = WAIT_MS) {
+          feed.next(printer, waitMs);
+          retriesLeft = RETRIES;
+        }
+      } catch (SQLException e) {
+        if (retriesLeft-- == 0 || !isLoss(e)) {
+          throw e;
+        }
+        messages.warning("The connection was lost; connecting again. "
+            + (bookmark == null ? "Changes made meanwhile are missed." : "Records may repeat."));
+        stop.await(Duration.ofMillis(100L << (RETRIES - retriesLeft)));
+      }
+    }
+  }
+
+  private Feed open(Connection connection) throws SQLException {
+    return bookmark == null ? WatchFeed.open(connection, source, messages) : BookmarkFeed.open(connection, source, bookmark);
+  }
+
+  /** A driver that reconnects by itself shows the loss only as a watch that is gone. */
+  private boolean isLoss(SQLException e) {
+    return e instanceof SQLNonTransientConnectionException
+        || e instanceof SQLTransientConnectionException
+        || requireNonNullElse(e.getSQLState(), "").startsWith("08")
+        || (bookmark == null && State.UNKNOWN_SOURCE.matches(e));
+  }
+}

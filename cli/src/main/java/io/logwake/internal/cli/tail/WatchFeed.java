@@ -1,0 +1,37 @@
+package io.logwake.internal.cli.tail;
+
+
+import io.logwake.internal.cli.output.Messages;
+import io.logwake.internal.cli.output.Printer;
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.State;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+
+/** A source's records from the present on. Nothing is kept for it once the connection ends. */
+record WatchFeed(Connection connection, String source, Messages messages) implements Feed {
+  static WatchFeed open(Connection connection, String source, Messages messages) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("WATCH " + source);
+    }
+    messages.say("Watching " + source + " from now on.");
+    return new WatchFeed(connection, source, messages);
+  }
+
+  @Override
+  public Page next(Printer printer, int waitMs) throws SQLException, IOException {
+    String sql = "SELECT * FROM CHANGES(" + Name.literal(source) + ", " + Page.arguments(waitMs);
+    try (PreparedStatement read = connection.prepareStatement(sql)) {
+      return Page.print(read, printer);
+    } catch (SQLException e) {
+      if (!State.BUFFER_OVERFLOW.matches(e)) {
+        throw e;
+      }
+      messages.warning(Messages.text(e) + " [SQLSTATE " + e.getSQLState() + "]");
+      return new Page(0, 0, null);
+    }
+  }
+}
