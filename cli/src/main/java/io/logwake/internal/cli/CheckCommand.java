@@ -21,7 +21,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 /** {@code logwake check}. */
-@Command(name = "check", description = "Verify that capture works and that every view equals its query.")
+@Command(
+    name = "check",
+    description = "Verify that capture works and that every view equals its query.")
 final class CheckCommand implements Callable<Integer> {
   /** A source or a view, with what is wrong with it. */
   private record Subject(Name name, @Nullable String problem) {}
@@ -50,7 +52,10 @@ final class CheckCommand implements Callable<Integer> {
         String problem = view.problem();
         String difference = difference(connection, view.name());
         if (difference != null) {
-          problem = problem == null ? difference : problem + "\n" + difference;
+          problem =
+              problem == null || difference.startsWith(problem)
+                  ? difference
+                  : problem + "\n" + difference;
         }
         problems += report(printer, "view", view.name(), problem);
       }
@@ -62,17 +67,26 @@ final class CheckCommand implements Callable<Integer> {
     }
   }
 
-  private static int report(Printer printer, String check, Name name, @Nullable String problem) throws IOException {
-    printer.row(List.of(Cell.of(check), Cell.of(name.toString()), Cell.of(requireNonNullElse(problem, "ok"))));
+  private static int report(Printer printer, String check, Name name, @Nullable String problem)
+      throws IOException {
+    printer.row(
+        List.of(
+            Cell.of(check), Cell.of(name.toString()), Cell.of(requireNonNullElse(problem, "ok"))));
     return problem == null ? 0 : 1;
   }
 
-  private static List<Subject> subjects(Connection connection, String relation) throws SQLException {
+  private static List<Subject> subjects(Connection connection, String relation)
+      throws SQLException {
     List<Subject> subjects = new ArrayList<>();
     try (Statement statement = connection.createStatement();
-        ResultSet rows = statement.executeQuery("SELECT schema_name, name, error FROM " + relation + " ORDER BY schema_name, name")) {
+        ResultSet rows =
+            statement.executeQuery(
+                "SELECT schema_name, name, error FROM "
+                    + relation
+                    + " ORDER BY schema_name, name")) {
       while (rows.next()) {
-        subjects.add(new Subject(new Name(rows.getString(1), rows.getString(2)), rows.getString(3)));
+        subjects.add(
+            new Subject(new Name(rows.getString(1), rows.getString(2)), rows.getString(3)));
       }
     }
     return subjects;
@@ -87,7 +101,13 @@ final class CheckCommand implements Callable<Integer> {
       long extra = row.getLong("extra");
       return missing == 0 && extra == 0
           ? null
-          : "Differs from its query: " + missing + " missing, " + extra + " extra; run REFRESH MATERIALIZED VIEW " + view.sql() + " FULL";
+          : "Differs from its query: "
+              + missing
+              + " missing, "
+              + extra
+              + " extra; run REFRESH MATERIALIZED VIEW "
+              + view.sql()
+              + " FULL";
     } catch (SQLException e) {
       return Messages.text(e) + " [SQLSTATE " + e.getSQLState() + "]";
     }

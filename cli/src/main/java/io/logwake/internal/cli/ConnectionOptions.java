@@ -13,10 +13,17 @@ import picocli.CommandLine.Option;
 
 /** The options that every command takes. */
 final class ConnectionOptions {
-  @Option(names = "--url", paramLabel = "URL", description = "JDBC URL, with or without logwake: (default: the file logwake.mv.db in the current folder; for demo, a database in memory).")
+  @Option(
+      names = "--url",
+      paramLabel = "URL",
+      description =
+          "JDBC URL, with or without logwake: (default: the file logwake.mv.db in the current folder; for demo, a database in memory).")
   @Nullable String url;
 
-  @Option(names = "--user", paramLabel = "USER", description = "Database user. The password comes from LOGWAKE_PASSWORD or a prompt.")
+  @Option(
+      names = "--user",
+      paramLabel = "USER",
+      description = "Database user. The password comes from LOGWAKE_PASSWORD or a prompt.")
   @Nullable String user;
 
   /** The database that the options name. It may ask for the password. */
@@ -30,7 +37,8 @@ final class ConnectionOptions {
       if (password == null && console != null && !Passwords.inUrl(given)) {
         char[] typed = console.readPassword("Password for %s: ", user);
         if (typed == null) {
-          throw State.CANNOT_CONNECT.error("No password was typed; type one, or set LOGWAKE_PASSWORD");
+          throw State.CANNOT_CONNECT.error(
+              "No password was typed; type one, or set LOGWAKE_PASSWORD");
         }
         password = new String(typed);
       }
@@ -46,6 +54,6 @@ final class ConnectionOptions {
   }
 
   Database database(Environment environment) throws SQLException {
-    return database(environment, H2Defaults.FILE_URL);
+    return database(environment, H2Defaults.fileUrl(user != null));
   }
 }

@@ -1,6 +1,5 @@
 package io.logwake.internal.cli;
 
-
 import io.logwake.internal.cli.output.Output;
 import java.io.IOException;
 import java.sql.Connection;

@@ -1,6 +1,5 @@
 package io.logwake.internal.cli;
 
-
 import io.logwake.internal.cli.output.Format;
 import io.logwake.internal.cli.output.Output;
 import io.logwake.internal.cli.output.Printer;
@@ -47,24 +46,31 @@ final class Demo {
   void run(Stop stop) throws SQLException, IOException {
     out.line("-- Two ordinary tables: stock quotes, and who holds which shares.");
     show("CREATE TABLE quotes(symbol VARCHAR(8) PRIMARY KEY, price DECIMAL(9, 2) NOT NULL)");
-    show("CREATE TABLE holdings(owner VARCHAR(20), symbol VARCHAR(8) REFERENCES quotes,\n  shares INT NOT NULL, PRIMARY KEY (owner, symbol))");
+    show(
+        "CREATE TABLE holdings(owner VARCHAR(20), symbol VARCHAR(8) REFERENCES quotes,\n  shares INT NOT NULL, PRIMARY KEY (owner, symbol))");
     show("INSERT INTO quotes VALUES ('ACME', 120.00), ('BOLT', 45.50), ('CRUX', 78.25)");
-    show("INSERT INTO holdings VALUES ('Ada', 'ACME', 10), ('Ada', 'BOLT', 40),\n  ('Ben', 'BOLT', 25), ('Ben', 'CRUX', 30), ('Cleo', 'ACME', 5)");
+    show(
+        "INSERT INTO holdings VALUES ('Ada', 'ACME', 10), ('Ada', 'BOLT', 40),\n  ('Ben', 'BOLT', 25), ('Ben', 'CRUX', 30), ('Cleo', 'ACME', 5)");
     out.line("\n-- A view that each commit keeps current, and a bookmark in its change log.");
     show("CREATE MATERIALIZED VIEW portfolios AS\n  " + QUERY);
     show("CREATE BOOKMARK " + bookmark + " FOR portfolios");
     show("SELECT * FROM portfolios ORDER BY owner");
     for (int tick = 1; tick <= TICKS && !stop.await(PAUSE); tick++) {
-      out.line("\n-- Quote " + tick + " of " + TICKS + ": only the portfolios with this stock change.");
+      out.line(
+          "\n-- Quote " + tick + " of " + TICKS + ": only the portfolios with this stock change.");
       BigDecimal move = BigDecimal.valueOf(random.nextInt(1, 300), 2);
-      show("UPDATE quotes SET price = price %s %s WHERE symbol = '%s'".formatted(random.nextBoolean() ? "+" : "-", move, SYMBOLS.get(tick % SYMBOLS.size())));
+      show(
+          "UPDATE quotes SET price = price %s %s WHERE symbol = '%s'"
+              .formatted(
+                  random.nextBoolean() ? "+" : "-", move, SYMBOLS.get(tick % SYMBOLS.size())));
       showChanges();
     }
     out.line("\n-- The view was never recomputed. Does it still equal its query?");
     show("SELECT * FROM portfolios ORDER BY owner");
     show("CHECK MATERIALIZED VIEW portfolios");
     if (!worths("SELECT * FROM portfolios").equals(worths(QUERY))) {
-      throw State.WOULD_BREAK.error("The view portfolios differs from its query, which is a bug in Logwake");
+      throw State.WOULD_BREAK.error(
+          "The view portfolios differs from its query, which is a bug in Logwake");
     }
     out.line("\n-- The view equals its query. Try your own with: logwake sql");
     out.flush();
@@ -77,11 +83,15 @@ final class Demo {
   }
 
   private void showChanges() throws SQLException, IOException {
-    String sql = "SELECT _position, _op, owner, _old_worth, worth FROM CHANGES('portfolios', '" + bookmark + "')";
+    String sql =
+        "SELECT _position, _op, owner, _old_worth, worth FROM CHANGES('portfolios', '"
+            + bookmark
+            + "')";
     out.line(sql + ";");
     Printer printer = Format.TABLE.result(out);
     long position = 0;
-    try (Statement statement = connection.createStatement(); ResultSet rows = statement.executeQuery(sql)) {
+    try (Statement statement = connection.createStatement();
+        ResultSet rows = statement.executeQuery(sql)) {
       printer.columnsOf(rows);
       while (rows.next()) {
         printer.rowOf(rows);
@@ -95,7 +105,8 @@ final class Demo {
   /** The rows of a query, sorted, with any duplicates. */
   private List<String> worths(String query) throws SQLException {
     List<String> worths = new ArrayList<>();
-    try (Statement statement = connection.createStatement(); ResultSet rows = statement.executeQuery(query)) {
+    try (Statement statement = connection.createStatement();
+        ResultSet rows = statement.executeQuery(query)) {
       while (rows.next()) {
         worths.add(rows.getString(1) + " " + rows.getBigDecimal(2).stripTrailingZeros());
       }

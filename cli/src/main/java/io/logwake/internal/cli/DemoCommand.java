@@ -1,6 +1,5 @@
 package io.logwake.internal.cli;
 
-
 import io.logwake.internal.cli.process.Environment;
 import io.logwake.internal.cli.process.Stop;
 import io.logwake.internal.cli.script.Identifiers;
@@ -13,8 +12,12 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-/** {@code logwake demo}. It works in a schema of its own, so that it meets nothing of the user's. */
-@Command(name = "demo", description = "Show live stock quotes, a view over two tables, and its changes.")
+/**
+ * {@code logwake demo}. It works in a schema of its own, so that it meets nothing of the user's.
+ */
+@Command(
+    name = "demo",
+    description = "Show live stock quotes, a view over two tables, and its changes.")
 final class DemoCommand implements Callable<Integer> {
   /** What is undone when the demo ends, however it ends. */
   private record Undo(Connection connection, String sql) implements AutoCloseable {
@@ -41,7 +44,8 @@ final class DemoCommand implements Callable<Integer> {
     String schema = "logwake_demo_" + UUID.randomUUID().toString().substring(0, 8);
     // Bookmarks belong to no schema, so in a user's database the name has to be new as well.
     String bookmark = options.url == null ? "ticker" : schema;
-    try (Connection connection = database.open(); Statement statement = connection.createStatement()) {
+    try (Connection connection = database.open();
+        Statement statement = connection.createStatement()) {
       statement.execute("CREATE SCHEMA " + schema);
       try (Undo objects = new Undo(connection, "DROP SCHEMA " + schema + " CASCADE");
           Undo position = new Undo(connection, "DROP BOOKMARK IF EXISTS " + bookmark)) {

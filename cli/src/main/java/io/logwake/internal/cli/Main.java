@@ -8,10 +8,10 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.Arrays;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
-import picocli.CommandLine;
 
 /** The entry point. Exit codes: 0 for success, 1 for a failure, 2 for wrong usage. */
 @Command(
@@ -63,11 +63,16 @@ public final class Main {
     String message = requireNonNullElse(e.getMessage(), "Wrong usage");
     if (e instanceof CommandLine.UnmatchedArgumentException unmatched) {
       // Only the first is named: after a guessed --password comes the password.
-      message = "Unknown command, option or argument '" + unmatched.getUnmatched().get(0).split("=", 2)[0] + "'";
+      message =
+          "Unknown command, option or argument '"
+              + unmatched.getUnmatched().get(0).split("=", 2)[0]
+              + "'";
     } else if (e.getCommandLine().getParent() == null) {
-      message = "Name a command: " + String.join(", ", e.getCommandLine().getSubcommands().keySet());
+      message =
+          "Name a command: " + String.join(", ", e.getCommandLine().getSubcommands().keySet());
     }
-    messages.error(message + "; see " + e.getCommandLine().getCommandSpec().qualifiedName() + " --help");
+    messages.error(
+        message + "; see " + e.getCommandLine().getCommandSpec().qualifiedName() + " --help");
     return USAGE;
   }
 
@@ -80,7 +85,10 @@ public final class Main {
   static final class Version implements CommandLine.IVersionProvider {
     @Override
     public String[] getVersion() {
-      return new String[] {"logwake " + requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(unpackaged)")};
+      return new String[] {
+        "logwake "
+            + requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(unpackaged)")
+      };
     }
   }
 }

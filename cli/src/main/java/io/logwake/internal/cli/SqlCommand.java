@@ -1,6 +1,5 @@
 package io.logwake.internal.cli;
 
-
 import io.logwake.internal.cli.output.Format;
 import io.logwake.internal.cli.process.Environment;
 import io.logwake.internal.cli.script.Runner;
@@ -25,7 +24,9 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /** {@code logwake sql}. */
-@Command(name = "sql", description = "Run scripts, or open a shell. Without -f or -c it reads standard input.")
+@Command(
+    name = "sql",
+    description = "Run scripts, or open a shell. Without -f or -c it reads standard input.")
 final class SqlCommand implements Callable<Integer> {
   /** What Java puts in an argument for bytes that are not text in the locale. */
   private static final char UNDECODED = 0xFFFD;
@@ -35,10 +36,16 @@ final class SqlCommand implements Callable<Integer> {
   @Mixin ConnectionOptions options = new ConnectionOptions();
   @Spec CommandSpec spec = CommandSpec.create();
 
-  @Option(names = {"-f", "--file"}, paramLabel = "FILE", description = "A script to run; - is standard input.")
+  @Option(
+      names = {"-f", "--file"},
+      paramLabel = "FILE",
+      description = "A script to run; - is standard input.")
   List<String> files = new ArrayList<>();
 
-  @Option(names = {"-c", "--command"}, paramLabel = "SQL", description = "Statements to run. Each -f and -c runs in the order given.")
+  @Option(
+      names = {"-c", "--command"},
+      paramLabel = "SQL",
+      description = "Statements to run. Each -f and -c runs in the order given.")
   List<String> commands = new ArrayList<>();
 
   @Option(names = "--format", paramLabel = "FORMAT", description = "table (default), csv or json.")
@@ -69,12 +76,16 @@ final class SqlCommand implements Callable<Integer> {
     for (String file : files) {
       Path path = Path.of(file);
       if (!file.equals("-") && (!Files.isReadable(path) || Files.isDirectory(path))) {
-        String cause = Files.isDirectory(path) ? "it is a folder" : Files.exists(path) ? "permission denied" : "there is no such file";
+        String cause =
+            Files.isDirectory(path)
+                ? "it is a folder"
+                : Files.exists(path) ? "permission denied" : "there is no such file";
         throw new IOException("Cannot read " + file + ": " + cause);
       }
     }
     if (commands.stream().anyMatch(sql -> sql.indexOf(UNDECODED) >= 0)) {
-      throw new SQLException("-c holds bytes that are not text in this locale; use a UTF-8 locale, or -f", "22021");
+      throw new SQLException(
+          "-c holds bytes that are not text in this locale; use a UTF-8 locale, or -f", "22021");
     }
   }
 

@@ -1,6 +1,5 @@
 package io.logwake.internal.cli;
 
-
 import io.logwake.internal.cli.output.Format;
 import io.logwake.internal.cli.output.Output;
 import io.logwake.internal.cli.process.Environment;
@@ -14,17 +13,24 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 /** {@code logwake status}. */
-@Command(name = "status", description = "Show sources, views, bookmarks with their lag, retention and alerts.")
+@Command(
+    name = "status",
+    description = "Show sources, views, bookmarks with their lag, retention and alerts.")
 final class StatusCommand implements Callable<Integer> {
   private record Section(String title, String query) {}
 
   private static final List<Section> SECTIONS =
       List.of(
-          new Section("Sources", "SELECT schema_name, name, kind, records, error FROM logwake.sources ORDER BY schema_name, name"),
-          new Section("Views", "SELECT schema_name, name, mode, lag_records, refreshed, error FROM logwake.views ORDER BY schema_name, name"),
+          new Section(
+              "Sources",
+              "SELECT schema_name, name, kind, records, error FROM logwake.sources ORDER BY schema_name, name"),
+          new Section(
+              "Views",
+              "SELECT schema_name, name, mode, lag_records, refreshed, error FROM logwake.views ORDER BY schema_name, name"),
           new Section("Bookmarks", "SELECT * FROM logwake.bookmarks ORDER BY name"),
           new Section("Retention", "SELECT * FROM logwake.retention ORDER BY source, kind, name"),
-          new Section("Alerts", "SELECT raised, kind, subject, message FROM logwake.alerts ORDER BY id"));
+          new Section(
+              "Alerts", "SELECT raised, kind, subject, message FROM logwake.alerts ORDER BY id"));
 
   private final Environment environment;
 

@@ -1,6 +1,5 @@
 package io.logwake.internal.cli;
 
-
 import io.logwake.internal.cli.output.Format;
 import io.logwake.internal.cli.process.Environment;
 import io.logwake.internal.cli.script.Identifiers;
@@ -26,13 +25,21 @@ final class TailCommand implements Callable<Integer> {
   @Mixin ConnectionOptions options = new ConnectionOptions();
   @Spec CommandSpec spec = CommandSpec.create();
 
-  @Parameters(paramLabel = "SOURCE", description = "A table or view, named as in SQL; '*' for all of a bookmark's sources.")
+  @Parameters(
+      paramLabel = "SOURCE",
+      description = "A table or view, named as in SQL; '*' for all of a bookmark's sources.")
   String source = "";
 
-  @Option(names = "--bookmark", paramLabel = "B", description = "Start after this bookmark, and move it past what has been written.")
+  @Option(
+      names = "--bookmark",
+      paramLabel = "B",
+      description = "Start after this bookmark, and move it past what has been written.")
   @Nullable String bookmark;
 
-  @Option(names = "--format", paramLabel = "FORMAT", description = "table (default), csv, or json with one object per line.")
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      description = "table (default), csv, or json with one object per line.")
   Format format = Format.TABLE;
 
   @Option(names = "--once", description = "Print what is waiting, then exit.")
@@ -46,7 +53,13 @@ final class TailCommand implements Callable<Integer> {
   public Integer call() throws SQLException, IOException {
     checkNames();
     Database database = options.database(environment);
-    Tail tail = new Tail(source, bookmark, format.stream(environment.out()), environment.messages(), environment.stop().get());
+    Tail tail =
+        new Tail(
+            source,
+            bookmark,
+            format.stream(environment.out()),
+            environment.messages(),
+            environment.stop().get());
     if (!once) {
       tail.follow(database::openExisting);
       return 0;
@@ -55,20 +68,25 @@ final class TailCommand implements Callable<Integer> {
       tail.drain(connection);
     }
     if (bookmark == null) {
-      environment.messages().say("A watch has no earlier changes to show; --bookmark keeps them between runs.");
+      environment
+          .messages()
+          .say("A watch has no earlier changes to show; --bookmark keeps them between runs.");
     }
     return 0;
   }
 
   private void checkNames() {
     if (source.equals(Tail.ALL) && bookmark == null) {
-      throw new ParameterException(spec.commandLine(), "'*' stands for a bookmark's sources, so it needs --bookmark");
+      throw new ParameterException(
+          spec.commandLine(), "'*' stands for a bookmark's sources, so it needs --bookmark");
     }
     if (!source.equals(Tail.ALL) && !Identifiers.isName(source, 2)) {
-      throw new ParameterException(spec.commandLine(), "SOURCE must be a name, as in orders or 'sales.\"Order Lines\"'");
+      throw new ParameterException(
+          spec.commandLine(), "SOURCE must be a name, as in orders or 'sales.\"Order Lines\"'");
     }
     if (bookmark != null && !Identifiers.isName(bookmark, 1)) {
-      throw new ParameterException(spec.commandLine(), "--bookmark must be a name, as in billing or '\"Night Run\"'");
+      throw new ParameterException(
+          spec.commandLine(), "--bookmark must be a name, as in billing or '\"Night Run\"'");
     }
   }
 }

@@ -1,6 +1,5 @@
 package io.logwake.internal.cli.output;
 
-
 import java.sql.Array;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -15,10 +14,17 @@ import org.jspecify.annotations.Nullable;
 /** One value of a result as text, with what the formats need to know about it. */
 public record Cell(Kind kind, String text) {
   static final Cell NULL = new Cell(Kind.NULL, "NULL");
-  private static final Pattern JSON_NUMBER = Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][+-]?\\d+)?");
+  private static final Pattern JSON_NUMBER =
+      Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][+-]?\\d+)?");
 
   /** How a value is written in JSON. */
-  public enum Kind { NULL, BOOLEAN, NUMBER, TEXT, JSON }
+  public enum Kind {
+    NULL,
+    BOOLEAN,
+    NUMBER,
+    TEXT,
+    JSON
+  }
 
   public static Cell of(String text) {
     return new Cell(Kind.TEXT, text);
@@ -32,12 +38,24 @@ public record Cell(Kind kind, String text) {
         boolean value = row.getBoolean(column);
         yield row.wasNull() ? NULL : new Cell(Kind.BOOLEAN, value ? "TRUE" : "FALSE");
       }
-      case Types.TINYINT, Types.SMALLINT, Types.INTEGER, Types.BIGINT, Types.NUMERIC, Types.DECIMAL, Types.REAL, Types.FLOAT, Types.DOUBLE -> number(row.getString(column));
+      case Types.TINYINT,
+          Types.SMALLINT,
+          Types.INTEGER,
+          Types.BIGINT,
+          Types.NUMERIC,
+          Types.DECIMAL,
+          Types.REAL,
+          Types.FLOAT,
+          Types.DOUBLE ->
+          number(row.getString(column));
       // A driver may report a UUID as binary.
       case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB, Types.JAVA_OBJECT ->
-          "UUID".equalsIgnoreCase(typeName) ? orNull(Kind.TEXT, row.getString(column)) : binary(row.getBytes(column));
+          "UUID".equalsIgnoreCase(typeName)
+              ? orNull(Kind.TEXT, row.getString(column))
+              : binary(row.getBytes(column));
       case Types.ARRAY -> array(row.getArray(column));
-      default -> orNull("JSON".equalsIgnoreCase(typeName) ? Kind.JSON : Kind.TEXT, row.getString(column));
+      default ->
+          orNull("JSON".equalsIgnoreCase(typeName) ? Kind.JSON : Kind.TEXT, row.getString(column));
     };
   }
 
@@ -47,7 +65,8 @@ public record Cell(Kind kind, String text) {
 
   /** NaN and the infinities are text, since JSON has no such numbers. */
   private static Cell number(@Nullable String text) {
-    return orNull(text != null && JSON_NUMBER.matcher(text).matches() ? Kind.NUMBER : Kind.TEXT, text);
+    return orNull(
+        text != null && JSON_NUMBER.matcher(text).matches() ? Kind.NUMBER : Kind.TEXT, text);
   }
 
   private static Cell binary(byte @Nullable [] bytes) {

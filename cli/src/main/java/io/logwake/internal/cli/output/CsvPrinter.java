@@ -24,7 +24,8 @@ final class CsvPrinter implements Printer {
       header = labels;
       row(labels.stream().map(Cell::of).toList());
     } else if (!header.equals(labels)) {
-      throw new IOException("The columns have changed and no longer match the CSV header; run the command again for a new header, or use --format json");
+      throw new IOException(
+          "The columns have changed and no longer match the CSV header; run the command again for a new header, or use --format json");
     }
   }
 
@@ -43,6 +44,8 @@ final class CsvPrinter implements Printer {
       return "";
     }
     String text = cell.text();
-    return text.isEmpty() || NEEDS_QUOTES.matcher(text).find() ? '"' + text.replace("\"", "\"\"") + '"' : text;
+    return text.isEmpty() || NEEDS_QUOTES.matcher(text).find()
+        ? '"' + text.replace("\"", "\"\"") + '"'
+        : text;
   }
 }

@@ -1,6 +1,5 @@
 package io.logwake.internal.cli.output;
 
-
 import java.util.HexFormat;
 
 /** Spells out the characters that a terminal would obey, or that UTF-8 cannot carry. */
@@ -9,9 +8,22 @@ final class Escapes {
 
   /** Text that is safe to show, on one line. */
   static String visible(String text) {
+    if (isPlain(text)) {
+      return text;
+    }
     StringBuilder shown = new StringBuilder(text.length());
     text.codePoints().forEach(point -> append(shown, point));
     return shown.toString();
+  }
+
+  /** Whether the text is printable ASCII, as most is: it needs no escape and no width table. */
+  static boolean isPlain(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) < ' ' || text.charAt(i) > '~') {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** A JSON string. Every escape that {@link #visible} writes is also one of JSON's. */

@@ -1,11 +1,12 @@
 package io.logwake.internal.cli.output;
 
-
 import java.util.Locale;
 
 /** The values of {@code --format}. */
 public enum Format {
-  TABLE, CSV, JSON;
+  TABLE,
+  CSV,
+  JSON;
 
   /** A printer for one result, which has an end. */
   public Printer result(Output out) {

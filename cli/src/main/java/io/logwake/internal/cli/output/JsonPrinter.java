@@ -1,6 +1,5 @@
 package io.logwake.internal.cli.output;
 
-
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -15,7 +15,8 @@ public final class Messages {
   private static final int LONGEST = 2_000;
 
   /** What a database appends for its own developers: the whole statement, and a build number. */
-  private static final Pattern APPENDIX = Pattern.compile("(?s)(; SQL statement:\\R.*| \\[\\d+-\\d+])$");
+  private static final Pattern APPENDIX =
+      Pattern.compile("(?s)(; SQL statement:\\R.*| \\[\\d+-\\d+])$");
 
   private final PrintWriter err;
   private final Passwords passwords = new Passwords();

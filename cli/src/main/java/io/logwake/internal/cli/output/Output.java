@@ -39,9 +39,10 @@ public final class Output {
   }
 
   private static IOException explained(IOException e) {
-    String cause = e instanceof CharacterCodingException
-        ? "a value holds half a surrogate pair, which UTF-8 cannot carry; use --format json"
-        : e.getMessage();
+    String cause =
+        e instanceof CharacterCodingException
+            ? "a value holds half a surrogate pair, which UTF-8 cannot carry; use --format json"
+            : e.getMessage();
     return new IOException("Cannot write the output: " + cause, e);
   }
 }

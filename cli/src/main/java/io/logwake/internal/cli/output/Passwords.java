@@ -15,13 +15,18 @@ import java.util.regex.Pattern;
 public final class Passwords {
   private static final String MASK = "***";
   private static final Pattern IN_URL =
-      Pattern.compile("(?i)(?:password|pwd)\\s*=(?<setting>(?:\\\\.|[^;])++)|://[^/:@\\s]*:(?<user>[^\\s;?]+)@");
+      Pattern.compile(
+          "(?i)(?:password|pwd)\\s*=(?<setting>(?:\\\\.|[^;])++)|://[^/:@\\s]*:(?<user>[^\\s;?]+)@");
   private static final Pattern IN_SQL =
-      Pattern.compile("(?i)passw(?:or)?d|pwd|secret|\\b(?:identified|salt|linked|link_schema)\\b|://[^/:@\\s]*:\\S+@");
+      Pattern.compile(
+          "(?i)passw|pwd|secret|\\b(?:(?:create|alter)\\s+(?:user|role)|identified|salt|linked|link_schema)\\b|://[^/:@\\s]*:\\S+@");
 
   /** Longest first, so that masking one never leaves a part of another. */
   private final Set<String> known =
-      new TreeSet<>(Comparator.comparingInt(String::length).reversed().thenComparing(Comparator.naturalOrder()));
+      new TreeSet<>(
+          Comparator.comparingInt(String::length)
+              .reversed()
+              .thenComparing(Comparator.naturalOrder()));
 
   public void add(String password) {
     if (!password.isBlank()) {
@@ -66,14 +71,18 @@ public final class Passwords {
       }
       afterKeyword = token.is("PASSWORD");
     }
-    return quoted ? message.split("[\"':$]", 2)[0].strip() + " (the rest is left out, as it may hold a password)" : message;
+    return quoted
+        ? message.split("[\"':$]", 2)[0].strip()
+            + " (the rest is left out, as it may hold a password)"
+        : message;
   }
 
   /** Only whole words are masked, or a short password would be spelled out by its gaps. */
   String mask(String message) {
     String masked = message;
     for (String password : known) {
-      masked = masked.replaceAll("(?<!\\p{Alnum})" + Pattern.quote(password) + "(?!\\p{Alnum})", MASK);
+      masked =
+          masked.replaceAll("(?<!\\p{Alnum})" + Pattern.quote(password) + "(?!\\p{Alnum})", MASK);
     }
     return masked;
   }

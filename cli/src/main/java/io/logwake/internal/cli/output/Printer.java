@@ -1,6 +1,5 @@
 package io.logwake.internal.cli.output;
 
-
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;

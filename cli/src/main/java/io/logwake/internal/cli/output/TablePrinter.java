@@ -23,7 +23,9 @@ final class TablePrinter implements Printer {
   /** A cell as it is shown. */
   private record Shown(List<String> lines, boolean right) {
     static Shown of(Cell cell) {
-      return new Shown(Arrays.stream(cell.text().split("\n", -1)).map(Escapes::visible).toList(), cell.kind() == Cell.Kind.NUMBER);
+      return new Shown(
+          Arrays.stream(cell.text().split("\n", -1)).map(Escapes::visible).toList(),
+          cell.kind() == Cell.Kind.NUMBER);
     }
   }
 
@@ -103,7 +105,8 @@ final class TablePrinter implements Printer {
     if (headerDue) {
       headerDue = false;
       write(header());
-      out.line(Arrays.stream(widths).mapToObj(width -> "-".repeat(width + 2)).collect(joining("+")));
+      out.line(
+          Arrays.stream(widths).mapToObj(width -> "-".repeat(width + 2)).collect(joining("+")));
     }
   }
 
@@ -116,13 +119,18 @@ final class TablePrinter implements Printer {
         Shown cell = row.get(i);
         String text = n < cell.lines().size() ? cell.lines().get(n) : "";
         String padding = " ".repeat(Math.max(0, widths[i] - width(text)));
-        line.add(" " + (cell.right() ? padding + text : text + padding) + (n + 1 < cell.lines().size() ? "+" : " "));
+        line.add(
+            " "
+                + (cell.right() ? padding + text : text + padding)
+                + (n + 1 < cell.lines().size() ? "+" : " "));
       }
       out.line(line.toString().stripTrailing());
     }
   }
 
   private static int width(String text) {
-    return text.codePoints().map(point -> Math.max(0, WCWidth.wcwidth(point))).sum();
+    return Escapes.isPlain(text)
+        ? text.length()
+        : text.codePoints().map(point -> Math.max(0, WCWidth.wcwidth(point))).sum();
   }
 }

@@ -1,6 +1,5 @@
 package io.logwake.internal.cli.process;
 
-
 import io.logwake.internal.cli.output.Messages;
 import io.logwake.internal.cli.output.Output;
 import java.io.Console;
@@ -17,10 +16,22 @@ import org.jspecify.annotations.Nullable;
  * @param console present only if a person types the input and sees the output
  * @param stop takes over the signals, so only commands that heed a {@link Stop} ask for it
  */
-public record Environment(InputStream in, Output out, Messages messages, Map<String, String> variables, @Nullable Console console, Supplier<Stop> stop) {
+public record Environment(
+    InputStream in,
+    Output out,
+    Messages messages,
+    Map<String, String> variables,
+    @Nullable Console console,
+    Supplier<Stop> stop) {
 
   public static Environment system() {
-    return new Environment(System.in, new Output(new FileOutputStream(FileDescriptor.out)), new Messages(System.err), System.getenv(), terminal(), Stop::onSignals);
+    return new Environment(
+        System.in,
+        new Output(new FileOutputStream(FileDescriptor.out)),
+        new Messages(System.err),
+        System.getenv(),
+        terminal(),
+        Stop::onSignals);
   }
 
   /** Java 22 to 24 have a console even on a pipe, and a new method that tells the difference. */
@@ -28,7 +39,9 @@ public record Environment(InputStream in, Output out, Messages messages, Map<Str
   private static @Nullable Console terminal() {
     Console console = System.console();
     try {
-      return console != null && (Boolean) Console.class.getMethod("isTerminal").invoke(console) ? console : null;
+      return console != null && (Boolean) Console.class.getMethod("isTerminal").invoke(console)
+          ? console
+          : null;
     } catch (ReflectiveOperationException e) {
       return console;
     }

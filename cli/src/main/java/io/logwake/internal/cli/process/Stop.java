@@ -1,6 +1,5 @@
 package io.logwake.internal.cli.process;
 
-
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;

@@ -1,6 +1,5 @@
 package io.logwake.internal.cli.script;
 
-
 import io.logwake.internal.sql.Naming;
 import io.logwake.internal.sql.syntax.Lexer;
 import io.logwake.internal.sql.syntax.Token;
@@ -31,6 +30,7 @@ public final class Identifiers {
     if (database.storesUpperCaseIdentifiers()) {
       return Naming.STANDARD;
     }
-    return new Naming(database.storesLowerCaseIdentifiers() ? Naming.Folding.LOWER : Naming.Folding.NONE, false);
+    return new Naming(
+        database.storesLowerCaseIdentifiers() ? Naming.Folding.LOWER : Naming.Folding.NONE, false);
   }
 }

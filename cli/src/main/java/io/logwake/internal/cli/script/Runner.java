@@ -1,6 +1,5 @@
 package io.logwake.internal.cli.script;
 
-
 import io.logwake.internal.cli.output.Format;
 import io.logwake.internal.cli.output.Messages;
 import io.logwake.internal.cli.output.Output;
@@ -40,7 +39,8 @@ public final class Runner {
         run(sql);
       }
     } catch (SQLException e) {
-      throw new SQLException(name + ", line " + script.line() + ": " + Messages.text(e), e.getSQLState(), e);
+      throw new SQLException(
+          name + ", line " + script.line() + ": " + Messages.text(e), e.getSQLState(), e);
     }
   }
 

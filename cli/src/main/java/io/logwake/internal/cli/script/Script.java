@@ -22,6 +22,7 @@ public final class Script {
 
   /** Input that has been read; {@link #lexer} runs over it. */
   private String text = "";
+
   private Lexer lexer = new Lexer("");
 
   /** The part of the current statement that came before {@link #text}. */

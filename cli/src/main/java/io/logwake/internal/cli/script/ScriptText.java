@@ -50,7 +50,9 @@ final class ScriptText {
         return chars.flip().toString();
       }
       if (result.isError()) {
-        throw new Malformed("The byte 0x%02X is not valid %s here".formatted(bytes.get(bytes.position()), decoder.charset()));
+        throw new Malformed(
+            "The byte 0x%02X is not valid %s here"
+                .formatted(bytes.get(bytes.position()), decoder.charset()));
       }
       fill();
     }

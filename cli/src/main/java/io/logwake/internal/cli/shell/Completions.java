@@ -1,6 +1,5 @@
 package io.logwake.internal.cli.shell;
 
-
 import io.logwake.internal.cli.script.Identifiers;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.Naming;
@@ -37,8 +36,11 @@ final class Completions implements Completer {
           INCREMENTAL LAG LOCK MATERIALIZED MAX_ROWS NET NOWAIT ORIGIN REFRESH RESET RETAIN SNAPSHOT
           THROUGH UNWATCH WAIT_MS WATCH
           _POSITION _OP _CHANGED _TXN _FIRST _LAST _TIME _SOURCE _ORIGIN _BYTES _ROW _OLD_ROW
-          """.strip().split("\\s+", -1));
-  private static final Set<String> STATUS = Set.of("sources", "bookmarks", "views", "retention", "alerts");
+          """
+              .strip()
+              .split("\\s+", -1));
+  private static final Set<String> STATUS =
+      Set.of("sources", "bookmarks", "views", "retention", "alerts");
   private static final Pattern PLAIN = Pattern.compile("[\\p{L}_][\\p{L}\\d_]*");
 
   private final Connection connection;
@@ -62,10 +64,14 @@ final class Completions implements Completer {
     boolean lower = line.word().equals(line.word().toLowerCase(Locale.ROOT));
     Set<String> offered = new HashSet<>();
     for (String word : Stream.concat(names.stream(), KEYWORDS.stream()).toList()) {
-      String spelled = lower && !word.startsWith("\"") && !isCaseKept(word) ? word.toLowerCase(Locale.ROOT) : word;
+      String spelled =
+          lower && !word.startsWith("\"") && !isCaseKept(word)
+              ? word.toLowerCase(Locale.ROOT)
+              : word;
       if (offered.add(spelled)) {
         // No space follows a name, since a dot, a comma or a closing quote is as likely.
-        candidates.add(new Candidate(spelled, spelled, null, null, null, null, !names.contains(word)));
+        candidates.add(
+            new Candidate(spelled, spelled, null, null, null, null, !names.contains(word)));
       }
     }
   }
@@ -85,9 +91,13 @@ final class Completions implements Completer {
           String schema = columns.getString("TABLE_SCHEM");
           String table = columns.getString("TABLE_NAME");
           boolean ours = schema.equalsIgnoreCase("logwake");
-          if (ours ? STATUS.contains(table.toLowerCase(Locale.ROOT)) : !schema.equalsIgnoreCase("information_schema")) {
+          if (ours
+              ? STATUS.contains(table.toLowerCase(Locale.ROOT))
+              : !schema.equalsIgnoreCase("information_schema")) {
             installed |= ours;
-            Stream.of(schema, table, columns.getString("COLUMN_NAME")).forEach(name -> found.add(spell(name, naming)));
+            // The status column ACKNOWLEDGED would keep ACKNOWLEDGE from being completed.
+            Stream.of(schema, table, ours ? table : columns.getString("COLUMN_NAME"))
+                .forEach(name -> found.add(spell(name, naming)));
           }
         }
       }
@@ -107,6 +117,8 @@ final class Completions implements Completer {
   }
 
   private static String spell(String name, Naming naming) {
-    return PLAIN.matcher(name).matches() && naming.fold(name).equals(name) ? name : Name.quote(name);
+    return PLAIN.matcher(name).matches() && naming.fold(name).equals(name)
+        ? name
+        : Name.quote(name);
   }
 }

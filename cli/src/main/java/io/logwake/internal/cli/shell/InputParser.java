@@ -1,6 +1,5 @@
 package io.logwake.internal.cli.shell;
 
-
 import io.logwake.internal.sql.syntax.Lexer;
 import io.logwake.internal.sql.syntax.Token;
 import java.util.List;

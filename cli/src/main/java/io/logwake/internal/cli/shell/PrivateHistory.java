@@ -1,6 +1,5 @@
 package io.logwake.internal.cli.shell;
 
-
 import io.logwake.internal.cli.output.Passwords;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,7 +23,8 @@ final class PrivateHistory extends DefaultHistory {
       return;
     }
     if (file.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-      Files.createFile(file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+      Files.createFile(
+          file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
     } else {
       Files.createFile(file);
     }

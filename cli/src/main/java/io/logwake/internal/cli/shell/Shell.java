@@ -1,6 +1,5 @@
 package io.logwake.internal.cli.shell;
 
-
 import io.logwake.internal.cli.output.Messages;
 import io.logwake.internal.cli.script.Runner;
 import io.logwake.internal.cli.script.Script;
@@ -30,7 +29,8 @@ public record Shell(Connection connection, Runner runner, Messages messages, Pat
   /** Runs on the terminal that the process was started from. */
   public void run() throws IOException {
     // Probing for grapheme support would write to the terminal, and swallow what is typed ahead.
-    try (Terminal terminal = TerminalBuilder.builder().system(true).dumb(true).graphemeCluster(false).build()) {
+    try (Terminal terminal =
+        TerminalBuilder.builder().system(true).dumb(true).graphemeCluster(false).build()) {
       run(terminal);
     }
   }
@@ -39,7 +39,8 @@ public record Shell(Connection connection, Runner runner, Messages messages, Pat
     Completions completions = new Completions(connection);
     LineReader reader = reader(terminal, completions);
     terminal.handle(Terminal.Signal.INT, signal -> runner.cancel());
-    messages.say("Logwake SQL shell. End statements with a semicolon; type help for more, or exit.");
+    messages.say(
+        "Logwake SQL shell. End statements with a semicolon; type help for more, or exit.");
     while (true) {
       String input;
       try {

@@ -1,6 +1,5 @@
 package io.logwake.internal.cli.tail;
 
-
 import io.logwake.internal.cli.output.Printer;
 import io.logwake.internal.cli.script.Identifiers;
 import io.logwake.internal.sql.Name;
@@ -32,7 +31,8 @@ final class BookmarkFeed implements Feed {
     this.bookmark = bookmark;
   }
 
-  static BookmarkFeed open(Connection connection, String source, String bookmark) throws SQLException {
+  static BookmarkFeed open(Connection connection, String source, String bookmark)
+      throws SQLException {
     BookmarkFeed feed = new BookmarkFeed(connection, source, bookmark);
     feed.requireBookmark();
     feed.refuseOtherSources();
@@ -59,7 +59,8 @@ final class BookmarkFeed implements Feed {
   }
 
   private void acknowledge(@Nullable Long position) throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement("ACKNOWLEDGE " + bookmark + " THROUGH ?")) {
+    try (PreparedStatement statement =
+        connection.prepareStatement("ACKNOWLEDGE " + bookmark + " THROUGH ?")) {
       statement.setObject(1, position, Types.BIGINT);
       statement.execute();
     }
@@ -84,7 +85,8 @@ final class BookmarkFeed implements Feed {
       return;
     }
     checked = Page.now(connection);
-    String name = Lexer.tokens(bookmark).get(0).identifier(Identifiers.naming(connection.getMetaData()));
+    String name =
+        Lexer.tokens(bookmark).get(0).identifier(Identifiers.naming(connection.getMetaData()));
     List<String> sources = sourcesWhere("name = ?", name);
     if (sources.isEmpty()) {
       // The bookmark exists, so this database ignores the letter case of names.
@@ -99,8 +101,11 @@ final class BookmarkFeed implements Feed {
 
   private List<String> sourcesWhere(String condition, String name) throws SQLException {
     List<String> sources = new ArrayList<>();
-    try (PreparedStatement query = connection.prepareStatement(
-        "SELECT source FROM logwake.retention WHERE kind = 'BOOKMARK' AND " + condition + " ORDER BY source")) {
+    try (PreparedStatement query =
+        connection.prepareStatement(
+            "SELECT source FROM logwake.retention WHERE kind = 'BOOKMARK' AND "
+                + condition
+                + " ORDER BY source")) {
       query.setString(1, name);
       try (ResultSet rows = query.executeQuery()) {
         while (rows.next()) {

@@ -1,6 +1,5 @@
 package io.logwake.internal.cli.tail;
 
-
 import io.logwake.internal.cli.output.Printer;
 import java.io.IOException;
 import java.sql.SQLException;

@@ -1,6 +1,5 @@
 package io.logwake.internal.cli.tail;
 
-
 import io.logwake.internal.cli.output.Printer;
 import java.io.IOException;
 import java.sql.Connection;
@@ -34,7 +33,8 @@ record Page(int records, long position, @Nullable OffsetDateTime time) {
       int time = timeColumn(rows.getMetaData());
       while (rows.next()) {
         printer.rowOf(rows);
-        page = new Page(page.records + 1, rows.getLong(1), rows.getObject(time, OffsetDateTime.class));
+        page =
+            new Page(page.records + 1, rows.getLong(1), rows.getObject(time, OffsetDateTime.class));
       }
     }
     printer.flush();

@@ -40,7 +40,8 @@ public final class Tail {
   private int retriesLeft;
 
   /** The source and the bookmark must have passed {@link Identifiers#isName}. */
-  public Tail(String source, @Nullable String bookmark, Printer printer, Messages messages, Stop stop) {
+  public Tail(
+      String source, @Nullable String bookmark, Printer printer, Messages messages, Stop stop) {
     this.source = source;
     this.bookmark = bookmark;
     this.printer = printer;
@@ -77,15 +78,20 @@ public final class Tail {
         if (retriesLeft-- == 0 || !isLoss(e)) {
           throw e;
         }
-        messages.warning("The connection was lost; connecting again. "
-            + (bookmark == null ? "Changes made meanwhile are missed." : "Records may repeat."));
+        messages.warning(
+            "The connection was lost; connecting again. "
+                + (bookmark == null
+                    ? "Changes made meanwhile are missed."
+                    : "Records may repeat."));
         stop.await(Duration.ofMillis(100L << (RETRIES - retriesLeft)));
       }
     }
   }
 
   private Feed open(Connection connection) throws SQLException {
-    return bookmark == null ? WatchFeed.open(connection, source, messages) : BookmarkFeed.open(connection, source, bookmark);
+    return bookmark == null
+        ? WatchFeed.open(connection, source, messages)
+        : BookmarkFeed.open(connection, source, bookmark);
   }
 
   /** A driver that reconnects by itself shows the loss only as a watch that is gone. */

@@ -1,6 +1,5 @@
 package io.logwake.internal.cli.tail;
 
-
 import io.logwake.internal.cli.output.Messages;
 import io.logwake.internal.cli.output.Printer;
 import io.logwake.internal.sql.Name;
@@ -13,7 +12,8 @@ import java.sql.Statement;
 
 /** A source's records from the present on. Nothing is kept for it once the connection ends. */
 record WatchFeed(Connection connection, String source, Messages messages) implements Feed {
-  static WatchFeed open(Connection connection, String source, Messages messages) throws SQLException {
+  static WatchFeed open(Connection connection, String source, Messages messages)
+      throws SQLException {
     try (Statement statement = connection.createStatement()) {
       statement.execute("WATCH " + source);
     }
