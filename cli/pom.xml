@@ -13,6 +13,8 @@
 
   <properties>
     <jline.version>4.6.0</jline.version>
+    <!-- The tests are too short for the optimizing compiler to pay off. -->
+    <argLine>-XX:TieredStopAtLevel=1</argLine>
   </properties>
 
   <dependencies>

@@ -1,0 +1,46 @@
+package io.logwake.internal.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class DemoTest {
+  @AutoClose private final Cli cli = new Cli();
+
+  @Test
+  void showsItsSqlAndChecksTheView() {
+    Cli.Result result = cli.bare("demo");
+    assertThat(result.code()).isZero();
+    assertThat(result.err()).isEmpty();
+    assertThat(result.out())
+        .containsSubsequence(
+            "CREATE MATERIALIZED VIEW",
+            "UPDATE quotes",
+            "| UPDATE | Ada",
+            "ACKNOWLEDGE",
+            "The view equals its query");
+  }
+
+  @Test
+  void leavesAUsersDatabaseAsItWasHoweverItEnds() throws IOException {
+    cli.execute(
+        "CREATE TABLE quotes(n INT PRIMARY KEY); CREATE BOOKMARK ticker FOR quotes; INSERT INTO quotes VALUES (7)");
+    String objects =
+        "SELECT table_schema || table_name FROM information_schema.tables UNION SELECT schema_name FROM information_schema.schemata UNION SELECT name FROM logwake.bookmarks ORDER BY 1";
+    List<String> before = cli.query(objects);
+
+    assertThat(cli.run("demo").code()).isZero();
+    cli.stop.request();
+    assertThat(cli.run("demo").code()).isZero();
+    OutputStream closed = OutputStream.nullOutputStream();
+    closed.close();
+    assertThat(cli.start(closed, new Lines(), "demo").join()).isEqualTo(1);
+
+    assertThat(cli.query(objects)).isEqualTo(before);
+    assertThat(cli.query("SELECT n FROM CHANGES('quotes', 'ticker')")).containsExactly("7");
+  }
+}
