@@ -232,3 +232,14 @@ SELECT * FROM own;
 CREATE BOOKMARK b FOR t;
 CREATE MATERIALIZED VIEW v AS SELECT x FROM t;
 DROP MATERIALIZED VIEW own;
+
+-- case: tables are found on the search path
+CREATE SCHEMA far;
+CREATE TABLE far.t(x INT);
+SET SCHEMA_SEARCH_PATH public, far;
+CREATE MATERIALIZED VIEW v AS SELECT SUM(x) s FROM t;
+CREATE BOOKMARK b FOR t;
+-- on: other
+INSERT INTO far.t VALUES (3);
+SELECT s, (SELECT x FROM CHANGES('far.t', 'b')) FROM v;
+-- expect: 3,3

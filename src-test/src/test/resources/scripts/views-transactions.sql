@@ -223,3 +223,14 @@ INSERT INTO t VALUES ('2020-01-01 23:00:00+00');
 -- on: farther
 SET TIME ZONE '-09:30';
 DELETE FROM t;
+
+-- case: a column or alias named like a view does not make a transaction hold that view
+CREATE TABLE t(id INT PRIMARY KEY, total INT);
+CREATE MATERIALIZED VIEW total AS SELECT SUM(total) s FROM t;
+BEGIN;
+INSERT INTO t VALUES (1, 1);
+SELECT MAX(total) AS total FROM t WHERE total > 0 ORDER BY total;
+-- on: other
+INSERT INTO t VALUES (2, 2);
+-- on: main
+COMMIT;

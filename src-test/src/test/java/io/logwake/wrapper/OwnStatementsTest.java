@@ -14,6 +14,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -106,7 +107,7 @@ class OwnStatementsTest {
   }
 
   @Test
-  void aBatchOfReadsGivesAllGeneratedKeys() throws SQLException {
+  void aBatchOfReadsRefusesToGivePartOfItsGeneratedKeys() throws SQLException {
     String sql = "INSERT INTO copies SELECT id, ? FROM CHANGES('items', ?, max_rows => 1)";
     try (PreparedStatement copy = connection.prepareStatement(sql, new String[] {"ID"})) {
       for (long position : positions.subList(0, 2)) {
@@ -115,7 +116,11 @@ class OwnStatementsTest {
         copy.addBatch();
       }
       assertThat(copy.executeLargeBatch()).containsExactly(1, 1);
-      assertThat(rows(copy.getGeneratedKeys())).containsExactly("2", "3");
+      assertThatThrownBy(copy::getGeneratedKeys)
+          .isInstanceOf(SQLFeatureNotSupportedException.class);
+      copy.setLong(2, positions.get(2));
+      copy.executeUpdate();
+      assertThat(rows(copy.getGeneratedKeys())).containsExactly("4");
     }
   }
 

@@ -128,7 +128,9 @@ class SameStatementsTest {
   void anAlterationThatFails(Twins twins) throws SQLException, IOException {
     twins.compare(
         (connection, statement, log) -> {
-          log.refused(() -> statement.execute("ALTER TABLE items DROP COLUMN missing"));
+          log.refused(() -> statement.execute("ALTER TABLE items ADD CHECK (missing > 0)"));
+          statement.execute("CREATE TABLE other(id INT, x INT)");
+          log.refused(() -> statement.execute("ALTER TABLE other DROP COLUMN missing"));
         });
   }
 

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,26 @@ public final class SchemaGuard {
   public SchemaGuard(Backend backend) {
     this.backend = backend;
     this.dependents = new Dependents(backend);
+  }
+
+  /**
+   * Whether any of the statements may touch something of Logwake's. A name counts in any schema,
+   * since an earlier statement may change how it resolves.
+   */
+  public boolean concerns(List<Part> parts) throws SQLException {
+    Naming naming = backend.metadata().naming();
+    List<Name> ours = relations();
+    for (Part part : parts) {
+      Set<String> names = Part.namesIn(part.text(), naming);
+      SchemaChange change = backend.schemaChange(part).orElse(null);
+      if (ours.stream().anyMatch(relation -> names.contains(naming.key(relation.name())))
+          || (change != null
+              && change.mayTouch(
+                  relation -> isInternal(relation.schema()) || ours.contains(relation)))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Prepares for a statement on a database that has Logwake's schema. */

@@ -3,9 +3,21 @@ package io.logwake.internal.db;
 import io.logwake.internal.sql.Name;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** One of the database's own statements, as far as it concerns Logwake. */
 public sealed interface SchemaChange {
+  /** Whether it may affect a relation that {@code test} accepts. */
+  default boolean mayTouch(Predicate<Name> test) {
+    if (this instanceof Drop drop) {
+      return drop.relations().stream().anyMatch(test);
+    }
+    if (this instanceof Truncate truncate) {
+      return test.test(truncate.table());
+    }
+    return !(this instanceof Reshape reshape) || test.test(reshape.relation());
+  }
+
   /** Drops tables or views; {@code without} gives the statement for those that are left. */
   record Drop(List<Name> relations, boolean cascade, Function<List<Name>, String> without)
       implements SchemaChange {}

@@ -4,6 +4,7 @@ import io.logwake.internal.db.Transactions;
 import io.logwake.internal.db.Work;
 import io.logwake.internal.forward.ForwardingPreparedStatement;
 import io.logwake.internal.session.Execution;
+import io.logwake.internal.session.Request.Expected;
 import io.logwake.internal.session.Script;
 import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;
@@ -53,30 +54,36 @@ class LogwakePreparedStatement extends StatementResults implements ForwardingPre
     return parameters == null ? Map.of() : parameters.bindings();
   }
 
-  private Results run() throws SQLException {
-    return run(script, preparation, bindings());
+  private Results run(Expected expected) throws SQLException {
+    return run(expected, script, preparation, bindings());
   }
 
   @Override
   public boolean execute() throws SQLException {
-    return isScripted() ? run().rows() != null : send(script.profile(), prepared::execute);
+    return isScripted()
+        ? run(Expected.ANY).rows() != null
+        : send(script.profile(), prepared::execute);
   }
 
   @Override
   public ResultSet executeQuery() throws SQLException {
-    return isScripted() ? run().firstRows() : wrap(send(script.profile(), prepared::executeQuery));
+    return isScripted()
+        ? run(Expected.ROWS).firstRows()
+        : wrap(send(script.profile(), prepared::executeQuery));
   }
 
   @Override
   public int executeUpdate() throws SQLException {
     return isScripted()
-        ? Batch.narrow(run().firstCount())
+        ? Batch.narrow(run(Expected.COUNT).firstCount())
         : send(script.profile(), prepared::executeUpdate);
   }
 
   @Override
   public long executeLargeUpdate() throws SQLException {
-    return isScripted() ? run().firstCount() : send(script.profile(), prepared::executeLargeUpdate);
+    return isScripted()
+        ? run(Expected.COUNT).firstCount()
+        : send(script.profile(), prepared::executeLargeUpdate);
   }
 
   @Override
@@ -116,10 +123,15 @@ class LogwakePreparedStatement extends StatementResults implements ForwardingPre
   private long[] runBatch() throws SQLException {
     List<Work<Long>> runs =
         batch.stream()
-            .<Work<Long>>map(bindings -> () -> run(script, preparation, bindings).firstCount())
+            .<Work<Long>>map(
+                bindings -> () -> run(Expected.COUNT, script, preparation, bindings).firstCount())
             .toList();
     clearBatch();
-    return Batch.run(runs);
+    try {
+      return Batch.run(runs);
+    } finally {
+      ranBatch(runs.size());
+    }
   }
 
   @Override
@@ -128,7 +140,8 @@ class LogwakePreparedStatement extends StatementResults implements ForwardingPre
       return prepared.getMetaData();
     }
     Execution execution =
-        new Execution(session(), new StatementRequest(prepared, preparation, Map.of()));
+        new Execution(
+            session(), new StatementRequest(Expected.ANY, prepared, preparation, Map.of()));
     Optional<PreparedStatement> statement = session().alone(() -> execution.describe(script));
     return statement.isEmpty() ? null : keep(statement.get()).getMetaData();
   }

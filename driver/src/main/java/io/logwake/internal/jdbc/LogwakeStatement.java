@@ -1,6 +1,7 @@
 package io.logwake.internal.jdbc;
 
 import io.logwake.internal.db.Work;
+import io.logwake.internal.session.Request.Expected;
 import io.logwake.internal.session.Script;
 import io.logwake.internal.sql.syntax.Part;
 import java.sql.Connection;
@@ -25,27 +26,29 @@ final class LogwakeStatement extends StatementResults {
     T of(Results results) throws SQLException;
   }
 
-  private <T> T execute(String sql, Work<T> untouched, Preparation preparation, Outcome<T> outcome)
+  private <T> T execute(
+      Expected expected, String sql, Work<T> untouched, Preparation preparation, Outcome<T> outcome)
       throws SQLException {
     Script script = session().parse(sql);
     return session().intercepts(script)
-        ? outcome.of(run(script, preparation, Map.of()))
+        ? outcome.of(run(expected, script, preparation, Map.of()))
         : send(script.profile(), untouched);
   }
 
   private boolean any(String sql, Work<Boolean> untouched, Preparation preparation)
       throws SQLException {
-    return execute(sql, untouched, preparation, results -> results.rows() != null);
+    return execute(Expected.ANY, sql, untouched, preparation, results -> results.rows() != null);
   }
 
   private int update(String sql, Work<Integer> untouched, Preparation preparation)
       throws SQLException {
-    return execute(sql, untouched, preparation, results -> Batch.narrow(results.firstCount()));
+    return execute(
+        Expected.COUNT, sql, untouched, preparation, results -> Batch.narrow(results.firstCount()));
   }
 
   private long largeUpdate(String sql, Work<Long> untouched, Preparation preparation)
       throws SQLException {
-    return execute(sql, untouched, preparation, Results::firstCount);
+    return execute(Expected.COUNT, sql, untouched, preparation, Results::firstCount);
   }
 
   private PreparedStatement alike(Connection wrapped, String sql) throws SQLException {
@@ -54,7 +57,12 @@ final class LogwakeStatement extends StatementResults {
 
   @Override
   public ResultSet executeQuery(String sql) throws SQLException {
-    return execute(sql, () -> wrap(statement().executeQuery(sql)), this::alike, Results::firstRows);
+    return execute(
+        Expected.ROWS,
+        sql,
+        () -> wrap(statement().executeQuery(sql)),
+        this::alike,
+        Results::firstRows);
   }
 
   @Override
@@ -168,7 +176,8 @@ final class LogwakeStatement extends StatementResults {
         Batch.run(
             scripts.stream()
                 .<Work<Long>>map(
-                    script -> () -> run(script, Preparation.PLAIN, Map.of()).firstCount())
+                    script ->
+                        () -> run(Expected.COUNT, script, Preparation.PLAIN, Map.of()).firstCount())
                 .toList()));
   }
 }

@@ -3,11 +3,13 @@ package io.logwake.internal.jdbc;
 import io.logwake.internal.session.Pages;
 import io.logwake.internal.sql.State;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 
 /** A forward-only result that is made of consecutive {@link Pages}. */
 final class PagedResultSet extends LogwakeResultSet {
   private final Pages pages;
+  private final ResultSet first;
   private long row;
   private long inPage;
   private boolean ended;
@@ -15,6 +17,12 @@ final class PagedResultSet extends LogwakeResultSet {
   PagedResultSet(StatementResults owner, ResultSet first, Pages pages) {
     super(owner.connection, owner, first);
     this.pages = pages;
+    this.first = first;
+  }
+
+  @Override
+  public ResultSetMetaData getMetaData() throws SQLException {
+    return first.getMetaData();
   }
 
   @Override

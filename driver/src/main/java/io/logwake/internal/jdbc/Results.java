@@ -1,7 +1,6 @@
 package io.logwake.internal.jdbc;
 
 import io.logwake.internal.session.Result;
-import io.logwake.internal.sql.State;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -56,8 +55,7 @@ final class Results {
     }
     ResultSet first = rows();
     if (first == null) {
-      throw State.WRONG_RESULT_KIND.error(
-          "The statement returns no rows; use execute or executeUpdate");
+      throw Result.wrongKind(false);
     }
     return first;
   }
@@ -65,8 +63,7 @@ final class Results {
   /** The first update count, for {@code executeUpdate}. */
   long firstCount() throws SQLException {
     if (rows() != null) {
-      throw State.WRONG_RESULT_KIND.error(
-          "The statement returns rows; use execute or executeQuery");
+      throw Result.wrongKind(true);
     }
     return count();
   }

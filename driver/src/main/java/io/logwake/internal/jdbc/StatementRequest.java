@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A statement's settings, its way of preparing, and the parameters of one execution. */
 record StatementRequest(
+    @Override Expected expected,
     @Override Statement settings,
     Preparation preparation,
     Map<Integer, Parameters.Binding> bindings)

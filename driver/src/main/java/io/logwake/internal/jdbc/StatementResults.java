@@ -6,8 +6,10 @@ import io.logwake.internal.db.Transactions;
 import io.logwake.internal.db.Work;
 import io.logwake.internal.forward.ForwardingStatement;
 import io.logwake.internal.session.Execution;
+import io.logwake.internal.session.Request;
 import io.logwake.internal.session.Script;
 import io.logwake.internal.session.Session;
+import io.logwake.internal.sql.State;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -27,6 +29,7 @@ abstract class StatementResults implements ForwardingStatement, Unwrapping {
   private volatile @Nullable Execution execution;
   private @Nullable Results results;
   private @Nullable SQLWarning warnings;
+  private boolean keysIncomplete;
   private @Nullable LogwakeResultSet lastRows;
 
   StatementResults(LogwakeConnection connection, Statement statement) {
@@ -57,13 +60,16 @@ abstract class StatementResults implements ForwardingStatement, Unwrapping {
 
   /** Runs a script a statement at a time. */
   final Results run(
-      Script script, Preparation preparation, Map<Integer, Parameters.Binding> bindings)
+      Request.Expected expected,
+      Script script,
+      Preparation preparation,
+      Map<Integer, Parameters.Binding> bindings)
       throws SQLException {
     forgetResults();
     // As any execution would, this closes the previous result, and fails on a closed statement.
     statement.getMoreResults();
     Execution running =
-        new Execution(session(), new StatementRequest(statement, preparation, bindings));
+        new Execution(session(), new StatementRequest(expected, statement, preparation, bindings));
     execution = running;
     Results fresh = new Results(this, running.run(script), script.usesLogwake());
     results = fresh;
@@ -83,9 +89,15 @@ abstract class StatementResults implements ForwardingStatement, Unwrapping {
     if (old != null) {
       results = null;
       warnings = null;
+      keysIncomplete = false;
       execution = null;
       old.close();
     }
+  }
+
+  /** Only the last entry of a batch that Logwake ran has left its result. */
+  final void ranBatch(int entries) {
+    keysIncomplete = results != null && entries > 1;
   }
 
   /** The same wrapper each time for the same wrapped result. */
@@ -135,6 +147,10 @@ abstract class StatementResults implements ForwardingStatement, Unwrapping {
 
   @Override
   public ResultSet getGeneratedKeys() throws SQLException {
+    if (keysIncomplete) {
+      throw State.UNSUPPORTED.error(
+          "A batch that uses CHANGES cannot return generated keys; execute its entries one by one");
+    }
     Statement source = results == null ? null : results.statement();
     return new LogwakeResultSet(
         connection, this, requireNonNullElse(source, statement).getGeneratedKeys());

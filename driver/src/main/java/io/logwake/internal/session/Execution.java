@@ -8,6 +8,7 @@ import io.logwake.internal.feed.Read;
 import io.logwake.internal.feed.Reads;
 import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.syntax.ChangesCall;
+import io.logwake.internal.sql.syntax.Command;
 import io.logwake.internal.sql.syntax.Part;
 import io.logwake.internal.sql.syntax.PlainRead;
 import io.logwake.internal.sql.syntax.Tokens;
@@ -29,6 +30,7 @@ public final class Execution {
   private final Request request;
   private final List<String> warnings = new ArrayList<>();
   private final long started = System.nanoTime();
+  private Request.Expected expected = Request.Expected.ANY;
   private volatile boolean cancelled;
   private volatile @Nullable Statement running;
 
@@ -44,9 +46,13 @@ public final class Execution {
         () -> {
           List<Result> results = new ArrayList<>();
           try {
+            // The first statement decides the kind of result, unless Logwake offers each one's.
+            boolean alone = script.items().size() == 1;
+            expected = alone || !script.usesLogwake() ? request.expected() : Request.Expected.ANY;
             for (Script.Item item : script.items()) {
               checkInterrupted();
-              results.add(run(item, script.items().size() == 1));
+              results.add(run(item, alone));
+              expected = Request.Expected.ANY;
             }
           } catch (SQLException | RuntimeException e) {
             results.forEach(result -> Work.cleanUp(e, result::close));
@@ -58,6 +64,13 @@ public final class Execution {
 
   private Result run(Script.Item item, boolean alone) throws SQLException {
     if (item.command() != null) {
+      boolean rows =
+          item.command() instanceof Command.ExplainView
+              || item.command() instanceof Command.CheckView;
+      if (expected == (rows ? Request.Expected.COUNT : Request.Expected.ROWS)) {
+        throw Result.wrongKind(rows);
+      }
+      expected = Request.Expected.ANY;
       return new Commands(session, this, request).run(item.command(), item.part());
     }
     return item.calls().isEmpty() ? send(item.part()) : read(item.part(), item.calls(), alone);
@@ -67,7 +80,8 @@ public final class Execution {
   Result send(Part part) throws SQLException {
     Transactions.Profile profile = backend.transactions().profile(List.of(part), false);
     Rewrite rewrite = Rewrite.of(part, part.text().length(), List.of(), List.of());
-    if (profile.changesSchema() && backend.installed()) {
+    // As a query, DDL is refused by the database, so nothing must be done for it.
+    if (profile.changesSchema() && expected != Request.Expected.ROWS && backend.installed()) {
       SchemaGuard.Rest rest = new SchemaGuard(backend).admit(part);
       if (rest.statement() == null) {
         return Result.of(rest.count());
@@ -96,6 +110,7 @@ public final class Execution {
     Transactions.Profile profile = backend.transactions().profile(List.of(part), false);
     boolean streams =
         alone
+            && expected != Request.Expected.COUNT
             && calls.size() == 1
             && reads.get(0).divisible()
             && request.settings().getResultSetType() == ResultSet.TYPE_FORWARD_ONLY;
@@ -165,7 +180,14 @@ public final class Execution {
       int fetchSize = request.settings().getFetchSize();
       statement.setFetchSize(maxRows > 0 ? (int) Math.min(fetchSize, maxRows) : fetchSize);
       running = statement;
-      boolean rows = profile.run(statement::execute);
+      boolean rows =
+          profile.run(
+              () ->
+                  switch (expected) {
+                    case ANY -> statement.execute();
+                    case ROWS -> statement.executeQuery() != null;
+                    case COUNT -> statement.executeLargeUpdate() < 0;
+                  });
       return new Result(
           statement,
           rows ? statement.getResultSet() : null,

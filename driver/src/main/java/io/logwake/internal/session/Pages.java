@@ -26,6 +26,7 @@ public final class Pages {
   private long position;
   private long left;
   private long size;
+  private @Nullable Result first;
   private @Nullable Result page;
 
   Pages(Session session, Read read, long limit, Query query) {
@@ -50,8 +51,13 @@ public final class Pages {
         () -> {
           long end = read.pageEnd(position, size);
           Result next = query.run(position, end, left - consumed);
-          close();
-          page = next;
+          if (first == null) {
+            // It stays open, since the result's metadata is valid only as long as it is.
+            first = next;
+          } else {
+            closePage();
+            page = next;
+          }
           left -= consumed;
           position = end;
           size = Math.min(size * 2, PAGE);
@@ -80,6 +86,13 @@ public final class Pages {
   }
 
   public void close() throws SQLException {
+    closePage();
+    if (first != null) {
+      first.close();
+    }
+  }
+
+  private void closePage() throws SQLException {
     if (page != null) {
       page.close();
     }

@@ -8,6 +8,15 @@ import java.sql.Statement;
 
 /** What the application's statement object contributes to an execution. */
 public interface Request extends Values {
+  /** The kind of result that the application's method must have. */
+  enum Expected {
+    ANY,
+    ROWS,
+    COUNT
+  }
+
+  Expected expected();
+
   /** The wrapped statement that holds the application's settings, such as its row limit. */
   Statement settings();
 

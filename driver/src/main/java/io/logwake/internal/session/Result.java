@@ -1,5 +1,6 @@
 package io.logwake.internal.session;
 
+import io.logwake.internal.sql.State;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -16,6 +17,14 @@ public record Result(
     @Nullable Statement statement, @Nullable ResultSet rows, long count, @Nullable Pages pages) {
   static Result of(long count) {
     return new Result(null, null, count, null);
+  }
+
+  /** The error for a statement that has {@code rows}, or none, against the method that ran it. */
+  public static SQLException wrongKind(boolean rows) {
+    return State.WRONG_RESULT_KIND.error(
+        rows
+            ? "The statement returns rows; use execute or executeQuery"
+            : "The statement returns no rows; use execute or executeUpdate");
   }
 
   public void close() throws SQLException {

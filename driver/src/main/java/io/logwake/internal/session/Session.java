@@ -2,6 +2,7 @@ package io.logwake.internal.session;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.logwake.internal.catalog.SchemaGuard;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.db.Backends;
 import io.logwake.internal.db.Transactions;
@@ -137,7 +138,10 @@ public final class Session {
 
   /** Whether a script must be run a statement at a time, and not sent as it is. */
   public boolean intercepts(Script script) throws SQLException {
-    return script.usesLogwake() || (script.profile().changesSchema() && backend.installed());
+    return script.usesLogwake()
+        || (script.profile().changesSchema()
+            && backend.installed()
+            && new SchemaGuard(backend).concerns(script.parts()));
   }
 
   void watched() {

@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** H2's SQL. */
-record H2Dialect(@Override boolean groupsByOrdinal) implements Dialect {
+record H2Dialect(org.h2.engine.Mode mode) implements Dialect {
   /**
    * These name the construct in the error. H2 itself has the last word, when the view is created.
    */
@@ -109,7 +109,15 @@ record H2Dialect(@Override boolean groupsByOrdinal) implements Dialect {
 
   @Override
   public boolean takesWord(String function, int argument) {
-    return argument == 0 && TAKE_A_FIELD.contains(function);
+    int convertsType = mode.swapConvertFunctionParameters ? 0 : 1;
+    return function.equals("CONVERT")
+        ? argument == convertsType
+        : argument == 0 && TAKE_A_FIELD.contains(function);
+  }
+
+  @Override
+  public boolean groupsByOrdinal() {
+    return mode.groupByColumnIndex;
   }
 
   @Override

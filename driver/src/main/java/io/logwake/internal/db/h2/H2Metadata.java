@@ -52,7 +52,7 @@ final class H2Metadata implements Metadata {
 
   @Override
   public Dialect dialect() {
-    return new H2Dialect(h2.getMode().groupByColumnIndex);
+    return new H2Dialect(h2.getMode());
   }
 
   @Override
@@ -62,6 +62,13 @@ final class H2Metadata implements Metadata {
 
   @Override
   public Optional<Name> resolve(Name name) throws SQLException {
+    // H2 writes each failed statement to its trace file, so the usual miss is found without one.
+    if (!sql.holds(
+        "SELECT EXISTS(SELECT 1 FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_NAME = ?1)"
+            + " OR EXISTS(SELECT 1 FROM INFORMATION_SCHEMA.SYNONYMS WHERE SYNONYM_NAME = ?1)",
+        name.name())) {
+      return Optional.empty();
+    }
     try (PreparedStatement query = sql.prepare("SELECT * FROM " + name.sql())) {
       ResultSetMetaData columns = query.getMetaData();
       boolean known =

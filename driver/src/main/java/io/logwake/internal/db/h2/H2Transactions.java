@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.h2.api.ErrorCode;
 import org.jspecify.annotations.Nullable;
 
@@ -65,12 +66,16 @@ final class H2Transactions implements Transactions {
     private final List<Part> parts;
     private final boolean batch;
     private final Traits traits;
+    private final boolean endsTransaction;
     private @Nullable Set<String> names;
 
     Statements(List<Part> parts, boolean batch) {
       this.parts = parts;
       this.batch = batch;
       this.traits = Traits.of(parts, batch);
+      this.endsTransaction =
+          parts.size() == 1
+              && Stream.of("COMMIT", "ROLLBACK").anyMatch(parts.get(0).text()::equalsIgnoreCase);
     }
 
     @Override
@@ -80,6 +85,14 @@ final class H2Transactions implements Transactions {
 
     @Override
     public <T> T run(Work<T> execution) throws SQLException {
+      T result = send(execution);
+      if (endsTransaction) {
+        ended();
+      }
+      return result;
+    }
+
+    private <T> T send(Work<T> execution) throws SQLException {
       boolean autoCommit = connection.getAutoCommit();
       boolean several = batch || traits.writesInQuery();
       if ((traits.reads() || several) && facts.isStale()) {
@@ -141,7 +154,10 @@ final class H2Transactions implements Transactions {
 
     private Set<String> names() {
       if (names == null) {
-        names = parts.stream().flatMap(part -> part.names(naming).stream()).collect(toSet());
+        names =
+            parts.stream()
+                .flatMap(part -> Part.namesRead(part.text(), naming).stream())
+                .collect(toSet());
       }
       return names;
     }

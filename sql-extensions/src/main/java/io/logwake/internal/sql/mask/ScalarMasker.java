@@ -20,7 +20,7 @@ import java.util.function.Function;
  */
 final class ScalarMasker implements Masks.Reading {
   /** The words after which an operand is due. */
-  static final Set<String> BEFORE_OPERAND =
+  private static final Set<String> BEFORE_OPERAND =
       Set.of(
           "AND",
           "OR",
@@ -136,7 +136,9 @@ final class ScalarMasker implements Masks.Reading {
       text.add(call(span, length));
       return span.partner(length) + 1;
     }
-    if (next.kind() == Token.Kind.STRING) {
+    // The type of a literal: DATE '…', or TIMESTAMP WITH TIME ZONE '…'.
+    if (next.kind() == Token.Kind.STRING
+        || (span.get(length + 1).is("TIME") && span.get(length + 2).is("ZONE") && !next.is("AT"))) {
       return 0;
     }
     Optional<Term> column =

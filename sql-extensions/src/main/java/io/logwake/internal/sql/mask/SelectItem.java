@@ -13,6 +13,9 @@ record SelectItem(Span expression, @Nullable String alias) {
   private static final Set<String> UNITS =
       Set.of("YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND");
 
+  private static final Set<String> OPERATORS =
+      Set.of("NOT", "AND", "OR", "LIKE", "ILIKE", "REGEXP", "ESCAPE", "FROM", "IS");
+
   /** Pairs of words that can end an expression. */
   private static final Set<String> ENDINGS =
       Set.of(
@@ -23,8 +26,6 @@ record SelectItem(Span expression, @Nullable String alias) {
           "LARGE OBJECT",
           "TIME ZONE",
           "AT LOCAL",
-          "IS JSON",
-          "NOT JSON",
           "FORMAT JSON",
           "JSON VALUE",
           "JSON OBJECT",
@@ -51,8 +52,8 @@ record SelectItem(Span expression, @Nullable String alias) {
       return false;
     }
     boolean previousIsColumn = last == 1 || item.get(last - 2).is(".");
-    if (previous.is("NOT") || (!previousIsColumn && previous.in(ScalarMasker.BEFORE_OPERAND))) {
-      return ENDINGS.contains(item.get(last - 2).upper() + " " + previous.upper());
+    if (previous.in(OPERATORS)) {
+      return false;
     }
     if (previous.is("ZONE") && item.get(last - 3).is("AT")) {
       return false;

@@ -1,7 +1,9 @@
 package io.logwake.internal.sql.syntax;
 
 import io.logwake.internal.sql.Naming;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -28,6 +30,10 @@ public record Part(
     boolean nested,
     int firstParameter,
     int lastParameter) {
+
+  private static final Set<String> BEFORE_TABLES = Set.of("FROM", "JOIN", "USING", "TABLE");
+  private static final Set<String> AFTER_TABLES =
+      Set.of("SELECT", "WHERE", "GROUP", "HAVING", "ORDER");
 
   /** Splits {@code sql} at the semicolons that are outside strings, names and comments. */
   public static List<Part> split(String sql) {
@@ -111,9 +117,29 @@ public record Part(
     return numbers;
   }
 
-  /** Every identifier in this statement, folded: a superset of the objects it names. */
-  public Set<String> names(Naming naming) {
-    return namesIn(text, naming);
+  /**
+   * The identifiers in {@code text} that may name a relation that is read, or a function: those in
+   * a FROM clause, and those before a bracket. An alias or a column elsewhere is left out.
+   */
+  public static Set<String> namesRead(String text, Naming naming) {
+    Set<String> names = new HashSet<>();
+    List<Token> tokens = Lexer.tokens(text);
+    Deque<Boolean> outer = new ArrayDeque<>();
+    boolean inFrom = false;
+    for (int i = 0; i < tokens.size(); i++) {
+      Token token = tokens.get(i);
+      if (token.opens()) {
+        outer.push(inFrom);
+      } else if (token.closes()) {
+        inFrom = outer.isEmpty() || outer.pop();
+      } else if (token.in(BEFORE_TABLES) || token.in(AFTER_TABLES)) {
+        inFrom = token.in(BEFORE_TABLES);
+      } else if (token.isIdentifier()
+          && (inFrom || (i + 1 < tokens.size() && tokens.get(i + 1).is("(")))) {
+        names.add(naming.key(token.identifier(naming)));
+      }
+    }
+    return names;
   }
 
   /** Every identifier in {@code text}, folded. */

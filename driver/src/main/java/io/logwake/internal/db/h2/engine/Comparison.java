@@ -34,7 +34,7 @@ final class Comparison {
   }
 
   /** The numbers of rows that the view lacks, and that it has too many. */
-  static List<Long> run(Instance instance, int id) throws SQLException {
+  static List<Long> run(Instance instance, SessionLocal caller, int id) throws SQLException {
     Layout layout = instance.layout();
     Kept view = layout.requireView(id);
     List<Table> tables = new ArrayList<>(List.of(view.table()));
@@ -45,7 +45,12 @@ final class Comparison {
         session -> {
           Comparison comparison = new Comparison(session, view);
           Instance.freeze(session, tables.stream());
+          // The query is the user's own text, so it is read with the user's keywords and path.
+          session.setNonKeywords(caller.getNonKeywords());
+          session.setSchemaSearchPath(caller.getSchemaSearchPath());
           ViewSession.inZone(session, view.view(), comparison::compare);
+          session.setNonKeywords(null);
+          session.setSchemaSearchPath(null);
           return List.of(comparison.missing, comparison.extra);
         });
   }

@@ -111,7 +111,7 @@ final class Internals {
     }
   }
 
-  private static void replaceLists(Table table, Function<List<?>, ArrayList<Object>> copy) {
+  private static void replaceLists(Table table, Function<List<?>, List<Object>> copy) {
     try {
       for (Field field : LISTS) {
         field.set(table, copy.apply(field.get(table) instanceof List<?> list ? list : List.of()));

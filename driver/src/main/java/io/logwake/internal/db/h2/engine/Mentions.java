@@ -39,7 +39,7 @@ final class Mentions {
           return true;
         }
         if (table instanceof TableView view) {
-          Part.namesIn(view.getQuerySQL(), names.naming()).stream()
+          Part.namesRead(view.getQuerySQL(), names.naming()).stream()
               .filter(seen::add)
               .forEach(waiting::push);
         }

@@ -73,7 +73,7 @@ public class ViewRoutines extends ScalarRoutines {
     result.addColumn(instance.names.naming().fold("missing"), Types.BIGINT, 64, 0);
     result.addColumn(instance.names.naming().fold("extra"), Types.BIGINT, 64, 0);
     if (!wantsColumnsOnly(connection)) {
-      result.addRow(Comparison.run(instance, id).toArray());
+      result.addRow(Comparison.run(instance, session(connection), id).toArray());
     }
     return result;
   }
