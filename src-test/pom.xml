@@ -12,6 +12,8 @@
   <name>Logwake system tests</name>
 
   <properties>
+    <!-- The driver is compiled against h2.version, and must run on older ones too. -->
+    <h2.tested>${h2.version}</h2.tested>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
@@ -30,6 +32,7 @@
     <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
+      <version>${h2.tested}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -181,6 +181,6 @@ INSERT INTO h(a, secret) VALUES (1, 2);
 -- case: keywords that the session has freed, and a search path ;NON_KEYWORDS=VALUE,USER,YEAR,KEY
 CREATE SCHEMA far;
 CREATE TABLE far.t(key INT PRIMARY KEY, user VARCHAR(5), value INT, year INT, date DATE, timestamp TIMESTAMP);
-CREATE MATERIALIZED VIEW v AS SELECT user, SUM(value) value, MAX(year + value) key, COUNT(1) n FROM far.t GROUP BY user;
+CREATE MATERIALIZED VIEW v AS SELECT t.user, SUM(value) value, MAX(year + value) key, COUNT(1) n FROM far.t GROUP BY t.user;
 CREATE MATERIALIZED VIEW w AS SELECT year + value total, CONVERT(timestamp, date) d, timestamp > TIMESTAMP WITH TIME ZONE '2020-01-01 00:00:00+00' late FROM far.t WHERE (key, value) IN ((1, 2), (3, 4));
 INSERT INTO far.t VALUES (1, 'a', 2, 2020, DATE '2020-01-01', TIMESTAMP '2021-01-01 00:00:00');

@@ -183,7 +183,9 @@ public final class H2Backend implements Backend {
     sql.script(Format.class, "tables.sql");
     sql.script(H2Backend.class, "routines.sql");
     sql.script(H2Backend.class, "status.sql");
-    sql.run("MERGE INTO logwake.log_end KEY(id) VALUES (1, ?)", System.currentTimeMillis() * 1000);
+    sql.run(
+        "INSERT INTO logwake.log_end SELECT 1, ? WHERE NOT EXISTS (SELECT 1 FROM logwake.log_end)",
+        System.currentTimeMillis() * 1000);
     sql.run(
         "CREATE TABLE logwake.format(version INTEGER NOT NULL, last_id INTEGER NOT NULL) AS VALUES ("
             + Format.VERSION

@@ -10,7 +10,7 @@ import java.util.function.BooleanSupplier;
 
 /** A parser's position in the tokens of one statement. */
 public final class Tokens {
-  /** The deepest nesting of brackets in a view's query or a subset's condition. */
+  /** The deepest nesting of brackets and CASE in a view's query or a subset's condition. */
   public static final int MAX_NESTING = 100;
 
   /** The longest name of a bookmark, view or change table. */
@@ -148,14 +148,16 @@ public final class Tokens {
    */
   public void skipUntil(BooleanSupplier stop) throws SQLException {
     int depth = 0;
+    int cases = 0;
     for (; !atEnd() && (depth > 0 || !(peek().closes() || stop.getAsBoolean())); index++) {
       if (peek().kind() == Token.Kind.UNCLOSED) {
         throw expected("a closing quote or the end of the comment");
       }
       depth += peek().opens() ? 1 : peek().closes() ? -1 : 0;
-      if (depth > MAX_NESTING) {
+      cases += sees("CASE") ? 1 : sees("END") && cases > 0 ? -1 : 0;
+      if (depth + cases > MAX_NESTING) {
         throw State.LIMIT.error(
-            "Brackets nest more than "
+            "Brackets and CASE nest more than "
                 + MAX_NESTING
                 + " deep at "
                 + where(peek())

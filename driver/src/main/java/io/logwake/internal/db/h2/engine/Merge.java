@@ -10,10 +10,8 @@ final class Merge<T> implements Iterator<T> {
 
   private final java.util.PriorityQueue<Head<T>> heads;
 
-  Merge(List<Iterator<T>> iterators, java.util.function.ToLongFunction<T> order) {
-    heads =
-        new java.util.PriorityQueue<>(
-            Comparator.comparingLong(head -> order.applyAsLong(head.element())));
+  Merge(List<Iterator<T>> iterators, Comparator<T> order) {
+    heads = new java.util.PriorityQueue<>(Comparator.comparing(Head<T>::element, order));
     iterators.forEach(this::advance);
   }
 

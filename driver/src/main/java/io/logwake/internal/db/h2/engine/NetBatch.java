@@ -23,18 +23,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Nets a range of the log across transactions; see {@link Log#net}. */
 final class NetBatch implements SimpleRowSource {
-  private final Sorter changes;
+  private final NumberSorter changes;
   private final Layout layout;
   private final SessionLocal session;
   private final StoredForm form = new StoredForm();
-  private Iterator<Value[]> rest = Collections.emptyIterator();
+  private Iterator<long[]> rest = Collections.emptyIterator();
   private long total;
   private long returned;
 
   private NetBatch(SessionLocal session, Layout layout) {
     this.session = session;
     this.layout = layout;
-    this.changes = Sorter.ofNumbers(session, 4);
+    this.changes = new NumberSorter(session, 4);
   }
 
   static ResultSet of(Instance instance, SessionLocal session, @Nullable Range range)
@@ -78,7 +78,7 @@ final class NetBatch implements SimpleRowSource {
     Captured source = layout.requireSource(part.source().id());
     Instance.freeze(apart, Stream.of(source.log()));
     String query = "SELECT r.pos, " + part.op() + part.range(range.after(), range.through());
-    try (Sorter ids = Sorter.ofNumbers(apart, 1)) {
+    try (NumberSorter ids = new NumberSorter(apart, 1)) {
       ViewSession.stream(
           (Query) apart.prepare(query, true, true, null),
           record -> {
@@ -97,7 +97,7 @@ final class NetBatch implements SimpleRowSource {
       Supplier<Stream<Netting.Image>> images =
           () ->
               ids.sorted()
-                  .map(id -> id[0].getLong())
+                  .map(id -> id[0])
                   .map(id -> new Netting.Image(id, id % 2 == 0 ? -1 : 1, image(apart, source, id)));
       try (Netting net = new Netting(apart, form, images, part.source().key())) {
         net.changes()
@@ -126,10 +126,10 @@ final class NetBatch implements SimpleRowSource {
     if (!rest.hasNext()) {
       return null;
     }
-    Value[] change = rest.next();
-    Captured source = layout.requireSource(change[1].getInt());
-    long before = change[2].getLong();
-    long after = change[3].getLong();
+    long[] change = rest.next();
+    Captured source = layout.requireSource((int) change[1]);
+    long before = change[2];
+    long after = change[3];
     String op =
         after == 0 ? "DELETE" : before != 0 ? "UPDATE" : after % 2 == 0 ? "RESET" : "INSERT";
     returned++;

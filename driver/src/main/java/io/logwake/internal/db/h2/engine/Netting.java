@@ -38,7 +38,7 @@ final class Netting implements AutoCloseable {
   }
 
   private final Supplier<Stream<Image>> images;
-  private final @Nullable Sorter netted;
+  private final @Nullable NumberSorter netted;
 
   /** {@code key} pairs the changes; without one, none are paired. */
   Netting(
@@ -50,9 +50,9 @@ final class Netting implements AutoCloseable {
     boolean nothingCancels =
         images.get().allMatch(image -> image.weight() > 0)
             || (key != null && images.get().allMatch(image -> image.weight() < 0));
-    netted = nothingCancels ? null : Sorter.ofNumbers(session, 4);
+    netted = nothingCancels ? null : new NumberSorter(session, 4);
     if (netted != null) {
-      try (Sorter byRow = Sorter.ofNumbers(session, 6)) {
+      try (NumberSorter byRow = new NumberSorter(session, 6)) {
         images.get().forEach(image -> byRow.add(sortKey(image, key, form)));
         Groups groups = new Groups(netted, key != null);
         byRow.sorted().forEach(groups::add);
@@ -75,7 +75,6 @@ final class Netting implements AutoCloseable {
     };
   }
 
-  /** The changes. Each call ends the previous stream. */
   Stream<Change> changes() {
     if (netted == null) {
       return images
@@ -86,11 +85,7 @@ final class Netting implements AutoCloseable {
                       ? new Change(i.id(), 0, i.id(), i.weight())
                       : new Change(i.id(), i.id(), 0, -i.weight()));
     }
-    return netted
-        .sorted()
-        .map(
-            row ->
-                new Change(row[0].getLong(), row[1].getLong(), row[2].getLong(), row[3].getLong()));
+    return netted.sorted().map(row -> new Change(row[0], row[1], row[2], row[3]));
   }
 
   @Override
@@ -102,35 +97,35 @@ final class Netting implements AutoCloseable {
 
   /** Adds up images that arrive sorted by key, then row, then id. */
   private static final class Groups {
-    private final Sorter output;
+    private final NumberSorter output;
     private final boolean keyed;
     private final List<Change> ofKey = new ArrayList<>();
-    private Value @Nullable [] previous;
+    private long @Nullable [] previous;
     private long first = Long.MAX_VALUE;
     private long firstRemoved;
     private long lastAdded;
     private long weight;
 
-    Groups(Sorter output, boolean keyed) {
+    Groups(NumberSorter output, boolean keyed) {
       this.output = output;
       this.keyed = keyed;
     }
 
-    void add(Value[] image) {
+    void add(long[] image) {
       if (previous != null && !Arrays.equals(previous, 0, 2, image, 0, 2)) {
         endKey();
       } else if (previous != null && !Arrays.equals(previous, 2, 4, image, 2, 4)) {
         endRow();
       }
       previous = image;
-      long id = image[4].getLong();
+      long id = image[4];
       first = Math.min(first, id);
-      if (image[5].getLong() > 0) {
+      if (image[5] > 0) {
         lastAdded = id;
       } else if (firstRemoved == 0) {
         firstRemoved = id;
       }
-      weight += image[5].getLong();
+      weight += image[5];
     }
 
     private void endRow() {

@@ -2,6 +2,7 @@ package io.logwake.internal.db.h2.engine;
 
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -18,6 +19,8 @@ import org.h2.value.Value;
 final class SealRun {
   /** The pending rows moved in one commit, unless a single transaction has more. */
   private static final int ROWS_PER_COMMIT = 10_000;
+
+  private static final Comparator<Row> BY_KEY = Comparator.comparingLong(Row::getKey);
 
   private final Instance instance;
   private final SessionLocal reader;
@@ -38,8 +41,8 @@ final class SealRun {
   void run(List<Captured> sources) throws SQLException {
     long[] open = instance.openTransactions();
     List<Iterator<Row>> rows = sources.stream().map(source -> committed(source, open)).toList();
-    try (Sorter order = Sorter.ofNumbers(reader, 3)) {
-      Merge<Row> merged = new Merge<>(rows, Row::getKey);
+    try (NumberSorter order = new NumberSorter(reader, 3)) {
+      Merge<Row> merged = new Merge<>(rows, BY_KEY);
       while (merged.hasNext()) {
         long transaction = Pending.transaction(merged.peek().getKey());
         long stamp = 0;
@@ -48,9 +51,9 @@ final class SealRun {
         }
         order.add(instance.isInherited(transaction) ? 0 : 1, stamp, transaction);
       }
-      for (Iterator<Value[]> sorted = order.sorted().iterator(); sorted.hasNext(); ) {
-        Value[] next = sorted.next();
-        seal(sources, Pending.key(next[2].getLong(), 0), next[1].getLong());
+      for (Iterator<long[]> sorted = order.sorted().iterator(); sorted.hasNext(); ) {
+        long[] next = sorted.next();
+        seal(sources, Pending.key(next[2], 0), next[1]);
         if (uncommitted >= ROWS_PER_COMMIT) {
           log.commit();
           uncommitted = 0;
@@ -68,7 +71,7 @@ final class SealRun {
       from = Pending.key(transaction + 1, 0);
     }
     gaps.add(Rows.range(reader, source.pending(), from, Long.MAX_VALUE).iterator());
-    return new Merge<>(gaps, Row::getKey);
+    return new Merge<>(gaps, BY_KEY);
   }
 
   private record Entry(Captured source, Netting.Change change) {}
@@ -98,7 +101,8 @@ final class SealRun {
         }
       }
       log.begin(counts, stamp, false);
-      new Merge<>(entries, entry -> entry.change().order()).forEachRemaining(this::append);
+      new Merge<>(entries, Comparator.comparingLong((Entry entry) -> entry.change().order()))
+          .forEachRemaining(this::append);
     } finally {
       nets.forEach(Netting::close);
     }

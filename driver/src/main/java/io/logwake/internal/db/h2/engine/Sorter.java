@@ -1,7 +1,5 @@
 package io.logwake.internal.db.h2.engine;
 
-import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -13,13 +11,11 @@ import org.h2.result.LocalResult;
 import org.h2.result.SortOrder;
 import org.h2.value.TypeInfo;
 import org.h2.value.Value;
-import org.h2.value.ValueBigint;
 import org.h2.value.ValueNull;
 
 /** Sorts rows by all their columns. Past H2's MAX_MEMORY_ROWS, a file database sorts on disk. */
 final class Sorter implements AutoCloseable {
   private final LocalResult rows;
-  private boolean sorted;
 
   Sorter(SessionLocal session, List<TypeInfo> types) {
     Expression[] columns =
@@ -30,27 +26,13 @@ final class Sorter implements AutoCloseable {
     rows.setSortOrder(new SortOrder(session, IntStream.range(0, columns.length).toArray()));
   }
 
-  static Sorter ofNumbers(SessionLocal session, int width) {
-    return new Sorter(session, Collections.nCopies(width, TypeInfo.TYPE_BIGINT));
-  }
-
   void add(Value[] row) {
     rows.addRow(row);
   }
 
-  void add(long... numbers) {
-    Value[] row = new Value[numbers.length];
-    Arrays.setAll(row, i -> ValueBigint.get(numbers[i]));
-    rows.addRow(row);
-  }
-
-  /** The rows in order. Nothing can be added afterwards, and each call ends the previous stream. */
+  /** The rows in order. It can be called once, after the last row is added. */
   Stream<Value[]> sorted() {
-    if (!sorted) {
-      rows.done();
-      sorted = true;
-    }
-    rows.reset();
+    rows.done();
     return LongStream.range(0, rows.getRowCount())
         .mapToObj(
             i -> {

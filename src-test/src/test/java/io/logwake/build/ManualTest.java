@@ -1,0 +1,120 @@
+package io.logwake.build;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.logwake.harness.Cells;
+import io.logwake.harness.Client;
+import io.logwake.harness.TestDatabase;
+import io.logwake.internal.session.Setting;
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.syntax.Part;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The manual's examples run, and its tables agree with the code. */
+class ManualTest {
+  private static final Path ROOT = Path.of(System.getProperty("project.root"));
+
+  private static List<String> matches(String page, String pattern) throws IOException {
+    return Pattern.compile(pattern)
+        .matcher(Files.readString(ROOT.resolve(page)))
+        .results()
+        .map(match -> match.group(1))
+        .toList();
+  }
+
+  /** Runs an example, whose last line is a comment with the result of its last statement. */
+  private static void run(Client client, String example) throws SQLException {
+    List<Part> statements = Part.split(example);
+    for (Part statement : statements.subList(0, statements.size() - 1)) {
+      client.run(statement.text());
+    }
+    String shown = example.substring(example.lastIndexOf("-- ") + 3).strip().replace(" | ", ",");
+    assertThat(client.rows(statements.get(statements.size() - 1).text())).containsExactly(shown);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"README.md", "docs/sql.md"})
+  void sqlExamplesGiveWhatTheyShow(String page) throws Exception {
+    List<String> examples = matches(page, "(?s)```sql\n(.*?)```");
+    assertThat(examples).isNotEmpty();
+    for (String example : examples) {
+      try (TestDatabase database = new TestDatabase()) {
+        run(database.connect(), example);
+      }
+    }
+  }
+
+  @Test
+  void theJavaExampleReadsWhatTheSqlExampleWroteExactlyOnce(@TempDir Path folder) throws Exception {
+    String url = "jdbc:logwake:h2:" + folder.resolve("logwake");
+    try (Client client = new Client(DriverManager.getConnection(url))) {
+      run(client, matches("README.md", "(?s)```sql\n(.*?)```").get(0));
+    }
+    Path source = folder.resolve("Example.java");
+    Files.writeString(
+        source,
+        "import java.sql.*; class Example { public static void main(String[] a) throws Exception {"
+            + matches("README.md", "(?s)```java\n(.*?)```").get(0)
+            + "}}");
+    Process example =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-cp",
+                System.getProperty("java.class.path"),
+                source.toString())
+            .directory(folder.toFile())
+            .redirectErrorStream(true)
+            .start();
+    assertThat(new String(example.getInputStream().readAllBytes(), StandardCharsets.UTF_8).lines())
+        .contains("north 75");
+    assertThat(example.waitFor()).isZero();
+    try (Client client = new Client(DriverManager.getConnection(url))) {
+      assertThat(client.rows("SELECT * FROM CHANGES('revenue', 'dashboard')")).isEmpty();
+    }
+  }
+
+  @Test
+  void everyStateAndSettingIsListed() throws IOException {
+    assertThat(matches("docs/sql.md", "(?m)^\\| `([0-9A-Z]{5})` \\|"))
+        .isEqualTo(Stream.of(State.values()).map(State::code).toList());
+    assertThat(matches("docs/sql.md", "(?m)^\\| (`logwake\\.\\w+` \\| [^|]* \\|) [^|]* \\|$"))
+        .isEqualTo(
+            Stream.of(Setting.values())
+                .map(s -> "`" + s.key() + "` | `" + String.join("`, `", s.choices()) + "` |")
+                .toList());
+  }
+
+  @Test
+  void statusRelationsHaveTheListedColumns() throws Exception {
+    List<String> rows = matches("docs/sql.md", "(?m)^\\| (`logwake\\.\\w+` \\| [^|]*) \\|$");
+    assertThat(rows).hasSize(5);
+    try (TestDatabase database = new TestDatabase()) {
+      Client client = database.connect();
+      client.run("CREATE TABLE t(id INT)", "WATCH t");
+      for (String row : rows) {
+        String[] cells = row.replace("`", "").split(" \\| ", -1);
+        try (PreparedStatement query = client.prepare("SELECT * FROM " + cells[0])) {
+          assertThat(
+                  Cells.columns(query.getMetaData()).stream()
+                      .map(column -> column.substring(0, column.indexOf(' ')))
+                      .collect(joining(", ")))
+              .isEqualToIgnoringCase(cells[1]);
+        }
+      }
+    }
+  }
+}
