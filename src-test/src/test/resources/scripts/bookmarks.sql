@@ -192,3 +192,72 @@ INSERT INTO t VALUES (1);
 -- on: reader
 SELECT id FROM CHANGES('t', 'b');
 -- expect: 1
+
+-- case: dropping the last user does not wait for an open writer, and tidies up after it
+CREATE TABLE t(id INT PRIMARY KEY);
+CREATE BOOKMARK b FOR t;
+-- on: slow
+BEGIN;
+INSERT INTO t VALUES (1);
+-- on: main
+DROP BOOKMARK b;
+INSERT INTO t VALUES (2);
+SELECT * FROM logwake.sources;
+-- expect:
+-- on: slow
+INSERT INTO t VALUES (3);
+COMMIT;
+SELECT COUNT(*) FROM INFORMATION_SCHEMA.TRIGGERS;
+-- eventually: 0
+
+-- case: a subset that depends on the time zone loses nothing to the purger
+CREATE TABLE t(id INT PRIMARY KEY, z TIMESTAMP WITH TIME ZONE);
+CREATE TABLE later(id INT);
+SET TIME ZONE '+14:00';
+CREATE BOOKMARK b FOR t WHERE z >= TIMESTAMP '2020-01-01 00:00:00';
+CREATE BOOKMARK none FOR later WHERE id < 0;
+INSERT INTO t VALUES (1, '2019-12-31 10:30:00+00');
+INSERT INTO later VALUES (1);
+SELECT records FROM logwake.sources WHERE name = 'LATER';
+-- eventually: 0
+SELECT id FROM CHANGES('t', 'b');
+-- expect: 1
+
+-- case: a failing condition holds up no other source, and a watch still overflows
+CREATE TABLE t(s VARCHAR);
+CREATE TABLE other(id INT);
+WATCH t WHERE CAST(s AS INT) > 0 BUFFER 2 ROWS;
+CREATE BOOKMARK none FOR other WHERE id < 0;
+INSERT INTO t VALUES ('secret');
+SELECT * FROM CHANGES('t');
+-- error: 22018 fails on a waiting record
+INSERT INTO t VALUES ('1'), ('2');
+INSERT INTO other VALUES (1);
+SELECT SUM(records) FROM logwake.sources;
+-- eventually: 0
+SELECT * FROM CHANGES('t');
+-- error: LW004
+
+-- case: a condition means the same in every schema, and after SET IGNORECASE
+CREATE SCHEMA s;
+CREATE TABLE s.t(v INT, name VARCHAR(5), c CHAR(3));
+SET SCHEMA s;
+CREATE CONSTANT k VALUE 5;
+SET IGNORECASE TRUE;
+CREATE BOOKMARK b FOR t WHERE v > k;
+-- error: 0A000 schema's name
+CREATE BOOKMARK b FOR t WHERE v > s.k AND name = 'a';
+INSERT INTO t VALUES (6, 'a', 'x'), (7, 'A', 'y');
+-- on: other
+SELECT v, c || '#' FROM CHANGES('s.t', 'b');
+-- expect: 6,x  #
+SELECT v, c || '#' FROM CHANGES('s.t', 'b', net => TRUE);
+-- expect: 6,x  #
+
+-- case: rewinding to a time before an unread snapshot keeps it
+CREATE TABLE t(id INT PRIMARY KEY);
+INSERT INTO t VALUES (1);
+CREATE BOOKMARK b FOR t WITH SNAPSHOT;
+ALTER BOOKMARK b RESET TO TIMESTAMP '2000-01-01 00:00:00';
+SELECT id FROM CHANGES('t', 'b');
+-- expect: 1

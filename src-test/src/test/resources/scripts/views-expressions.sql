@@ -184,3 +184,44 @@ CREATE TABLE far.t(key INT PRIMARY KEY, user VARCHAR(5), value INT, year INT, da
 CREATE MATERIALIZED VIEW v AS SELECT t.user, SUM(value) value, MAX(year + value) key, COUNT(1) n FROM far.t GROUP BY t.user;
 CREATE MATERIALIZED VIEW w AS SELECT year + value total, CONVERT(timestamp, date) d, timestamp > TIMESTAMP WITH TIME ZONE '2020-01-01 00:00:00+00' late FROM far.t WHERE (key, value) IN ((1, 2), (3, 4));
 INSERT INTO far.t VALUES (1, 'a', 2, 2020, DATE '2020-01-01', TIMESTAMP '2021-01-01 00:00:00');
+
+-- case: a unit at the end of an expression is no alias
+CREATE TABLE t(id INT PRIMARY KEY, d DATE, n INT, a TIMESTAMP, b TIMESTAMP);
+CREATE MATERIALIZED VIEW v AS SELECT id, d + n MONTH, (a - b) DAY TO SECOND FROM t;
+CREATE MATERIALIZED VIEW w AS SELECT COUNT(t.*) n FROM t;
+INSERT INTO t VALUES (1, '2020-01-01', 2, '2020-01-03 10:00:00', '2020-01-01 00:00:00');
+
+-- case: CHAR keeps its padding through views, groups and joins that change on both sides
+CREATE TABLE a(id INT PRIMARY KEY, c CHAR(3), s VARCHAR_IGNORECASE(3), t VARCHAR(3));
+CREATE TABLE b(id INT PRIMARY KEY, c CHAR(3), list CHAR(2) ARRAY);
+CREATE MATERIALIZED VIEW v1 AS SELECT id, c, list FROM b;
+CREATE MATERIALIZED VIEW v2 AS SELECT c || '#' marked, LENGTH(c) len, MAX(c) top1, COUNT(*) n FROM v1 GROUP BY c;
+CREATE MATERIALIZED VIEW v3 AS SELECT a.id, b.c, b.list FROM a JOIN b ON a.id = b.id WHERE LENGTH(b.c) = 3;
+CREATE MATERIALIZED VIEW v4 AS SELECT a.id, b.c || '#' marked FROM a JOIN b ON a.c = b.c;
+CREATE MATERIALIZED VIEW v5 AS SELECT a.id, b.id other FROM a JOIN b ON a.s = b.c;
+CREATE MATERIALIZED VIEW v6 AS SELECT a.id, b.id other FROM a JOIN b ON a.t = b.c;
+INSERT INTO b VALUES (1, 'x', ARRAY['p']), (3, 'z', NULL);
+BEGIN;
+INSERT INTO a VALUES (1, 'x', 'X  ', 'x  '), (2, 'y', 'y', 'y'), (3, 'z', 'z', 'z');
+INSERT INTO b VALUES (2, 'y', NULL);
+COMMIT;
+BEGIN;
+UPDATE a SET c = 'y', s = 'y  ', t = 'y  ';
+UPDATE b SET c = 'w' WHERE id = 3;
+COMMIT;
+DELETE FROM a;
+
+-- case: many inputs with CHAR columns, one of them trimmed by an aggregate
+CREATE TABLE t(c CHAR(3) PRIMARY KEY, nxt CHAR(3));
+INSERT INTO t VALUES ('a', 'b'), ('b', 'a');
+CREATE MATERIALIZED VIEW v AS SELECT a.c, g.c || '#' far, m.top1 || '#' top1 FROM t a JOIN t b ON b.c = a.nxt JOIN t c ON c.c = b.nxt JOIN t d ON d.c = c.nxt JOIN t e ON e.c = d.nxt JOIN t f ON f.c = e.nxt JOIN t g ON g.c = f.nxt, (SELECT MAX(nxt) top1 FROM t) m;
+INSERT INTO t VALUES ('c', 'a');
+UPDATE t SET nxt = 'c' WHERE c = 'b';
+DELETE FROM t WHERE c = 'c';
+
+-- case: an expression of a derived table keeps its precedence where it is used
+CREATE TABLE t(a INT, b INT);
+CREATE MATERIALIZED VIEW v1 AS SELECT s * 2 twice, -s negated FROM (SELECT a + b s FROM t) WHERE 10 - s > 0;
+CREATE MATERIALIZED VIEW v2 AS SELECT MAX(a * d) m FROM (SELECT MAX(a) a, SUM(b) - COUNT(*) d FROM t);
+CREATE MATERIALIZED VIEW v3 AS WITH c AS (SELECT a = 1 OR b = 1 one, a FROM t) SELECT NOT one other FROM c WHERE one AND a > 1;
+INSERT INTO t VALUES (1, 2), (3, 1), (4, 5);

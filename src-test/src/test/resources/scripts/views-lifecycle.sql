@@ -243,3 +243,26 @@ CREATE BOOKMARK b FOR t;
 INSERT INTO far.t VALUES (3);
 SELECT s, (SELECT x FROM CHANGES('far.t', 'b')) FROM v;
 -- expect: 3,3
+
+-- case: expressions that have no one result in H2 are refused
+CREATE TABLE a(k ENUM('b', 'a'), t TIME);
+CREATE TABLE b(k ENUM('a', 'b'), i INT);
+CREATE MATERIALIZED VIEW v AS SELECT i FROM a JOIN b ON a.k = b.k;
+-- error: 0A000 ENUM
+CREATE MATERIALIZED VIEW v AS SELECT CAST(t AS TIMESTAMP) FROM a;
+-- error: 0A000 today's date
+CREATE MATERIALIZED VIEW v AS SELECT "I + 1" FROM (SELECT i + 1 FROM b);
+-- error: 0A000 cannot resolve
+CREATE MATERIALIZED VIEW v AS SELECT i FROM a JOIN b ON CAST(a.k AS VARCHAR) = CAST(b.k AS VARCHAR);
+
+-- case: a writer that times out behind an early lock is told why ;LOCK_TIMEOUT=100
+CREATE TABLE t(x INT);
+CREATE MATERIALIZED VIEW v AS SELECT SUM(x) s FROM t;
+-- on: plain
+BEGIN;
+INSERT INTO t VALUES (1);
+-- on: main
+INSERT INTO t VALUES (2);
+-- error: HYT00 view PUBLIC.V, which an open transaction holds
+SELECT COUNT(*) FROM t;
+-- expect: 0

@@ -234,3 +234,13 @@ SELECT MAX(total) AS total FROM t WHERE total > 0 ORDER BY total;
 INSERT INTO t VALUES (2, 2);
 -- on: main
 COMMIT;
+
+-- case: a cascade within a statement on a snapshot waits for the statement's other rows
+CREATE TABLE p(k INT PRIMARY KEY, x INT);
+CREATE TABLE c(p INT REFERENCES p ON DELETE CASCADE);
+INSERT INTO p VALUES (1, 0), (2, 0), (3, 1);
+INSERT INTO c VALUES (1), (2), (3);
+CREATE MATERIALIZED VIEW pairs AS SELECT a.k, b.k other FROM p a JOIN p b ON b.k < a.k;
+CREATE MATERIALIZED VIEW children AS SELECT k FROM p JOIN c ON c.p = p.k;
+SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL SNAPSHOT;
+DELETE FROM p WHERE x = 0;

@@ -80,7 +80,7 @@ final class RandomQueries {
   }
 
   private String relation(int depth) {
-    return depth < 2 && random.nextInt(6) == 0
+    return depth < 2 && random.nextInt(4) == 0
         ? "(" + query(depth + 1) + ")"
         : relations.get(random.nextInt(relations.size()));
   }
@@ -130,7 +130,11 @@ final class RandomQueries {
 
   private String text(List<String> aliases) {
     String column = aliases.get(random.nextInt(aliases.size())) + ".s";
-    return random.nextInt(4) == 0 ? "UPPER(" + column + ")" : column;
+    return switch (random.nextInt(8)) {
+      case 0 -> "UPPER(" + column + ")";
+      case 1 -> column + " || '#'";
+      default -> column;
+    };
   }
 
   private String column(List<String> aliases) {

@@ -2,6 +2,7 @@ package io.logwake.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.logwake.harness.Cells;
 import io.logwake.harness.Client;
 import io.logwake.harness.Oracle;
 import io.logwake.harness.Replay;
@@ -57,13 +58,32 @@ final class RandomRun {
     }
     define();
     for (int i = 0; i < TRANSACTIONS; i++) {
-      transaction(random.nextInt(3) == 0 ? plain : main);
+      Client client = random.nextInt(3) == 0 ? plain : main;
+      try {
+        transaction(client);
+      } catch (SQLException e) {
+        forgiveConflictWithItself(client, e);
+      }
       verify();
     }
     assertThat(
             judge.rows(
                 "SELECT message FROM logwake.alerts UNION ALL SELECT error FROM logwake.sources WHERE error IS NOT NULL"))
         .isEmpty();
+  }
+
+  /**
+   * Above READ COMMITTED, bare H2 can take a row that one transaction wrote twice for a conflict.
+   */
+  private void forgiveConflictWithItself(Client client, SQLException failure) throws SQLException {
+    boolean onUsersTable =
+        failure.getMessage().matches("(?s)Deadlock.*Details: \"(PARENT|CHILD|BAG)\".*");
+    if (!onUsersTable
+        || client.connection().getTransactionIsolation() <= Connection.TRANSACTION_READ_COMMITTED) {
+      throw failure;
+    }
+    script.add("-- error: 40001");
+    must(client, "ROLLBACK");
   }
 
   private void define() throws SQLException {
@@ -79,14 +99,20 @@ final class RandomRun {
     }
     for (String source :
         Stream.concat(RandomWrites.TABLES.stream(), views.keySet().stream()).toList()) {
-      String subset = random.nextInt(3) == 0 ? " WHERE x > 1 OR s IS NULL" : "";
+      // A subset pads a CHAR, which a view's expression may have left trimmed.
+      boolean pads =
+          views.containsKey(source)
+              && Cells.columns(judge.prepare("SELECT s FROM " + source).getMetaData())
+                  .get(0)
+                  .matches("S CHARACTER \\d.*");
+      String subset = random.nextInt(3) == 0 && !pads ? " WHERE x > 1 OR s IS NULL" : "";
       must(main, "CREATE BOOKMARK of_" + source + " FOR " + source + subset + " WITH SNAPSHOT");
       replays.put(new Replay(source, "of_" + source), "SELECT * FROM " + source + subset);
     }
   }
 
   private void transaction(Client client) throws SQLException {
-    if (random.nextInt(6) == 0) {
+    if (random.nextInt(4) == 0) {
       must(
           client,
           "SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL "

@@ -10,7 +10,7 @@ final class RandomWrites {
   static final List<String> SCHEMA =
       List.of(
           "CREATE TABLE parent(k INT PRIMARY KEY, x INT, y INT, s VARCHAR(3))",
-          "CREATE TABLE child(k INT PRIMARY KEY, x INT REFERENCES parent ON DELETE CASCADE ON UPDATE CASCADE, y INT CHECK (y < 6), s VARCHAR(3))",
+          "CREATE TABLE child(k INT PRIMARY KEY, x INT REFERENCES parent ON DELETE CASCADE ON UPDATE CASCADE, y INT CHECK (y < 6), s CHAR(3))",
           "CREATE TABLE bag(k INT, x INT, y INT REFERENCES child ON DELETE SET NULL ON UPDATE CASCADE, s VARCHAR(3))");
 
   private final Random random;
@@ -26,7 +26,13 @@ final class RandomWrites {
       case 0, 1, 2, 3 -> "INSERT INTO " + table + " VALUES " + row(table);
       case 4 -> "INSERT INTO " + table + " VALUES " + row(table) + ", " + row(table);
       case 5 -> "INSERT INTO bag SELECT * FROM " + table + where() + " ORDER BY 1, 2, 3, 4 LIMIT 2";
-      case 6 -> "MERGE INTO " + table + " KEY(k) VALUES " + row(table) + ", " + row(table);
+      case 6 ->
+          "MERGE INTO "
+              + table
+              + " KEY(k) VALUES "
+              + withKey(random.nextInt(3))
+              + ", "
+              + withKey(3 + random.nextInt(3));
       case 7, 8 -> "UPDATE " + table + " SET " + column + " = " + number() + where();
       case 9 -> "UPDATE " + table + " SET " + column + " = MOD(" + column + " + 1, 7)" + where();
       case 10 -> "UPDATE " + table + " SET s = " + text() + where();
@@ -41,7 +47,10 @@ final class RandomWrites {
   }
 
   private String row(String table) {
-    String key = table.equals("bag") ? number() : Integer.toString(random.nextInt(6));
+    return withKey(table.equals("bag") ? number() : random.nextInt(6));
+  }
+
+  private String withKey(Object key) {
     return "(" + key + ", " + number() + ", " + number() + ", " + text() + ")";
   }
 

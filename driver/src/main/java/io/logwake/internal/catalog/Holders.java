@@ -77,7 +77,7 @@ public record Holders(Sql sql) {
   public List<Subscription> subscriptions(int holder) throws SQLException {
     return sql
         .list(
-            "SELECT source_id, subset, test_after, test_before, since, snapshot_txn, snapshot_end"
+            "SELECT source_id, subset, test_after, test_before, since, snapshot_txn, snapshot_end, zoned"
                 + " FROM logwake.subscription WHERE holder_id = ? ORDER BY source_id",
             this::subscription,
             holder)
@@ -95,7 +95,10 @@ public record Holders(Sql sql) {
     Optional<Source> source = new Sources(sql).find(row.getInt(1));
     String subset = row.getString(2);
     Subscription.Filter filter =
-        subset == null ? null : new Subscription.Filter(subset, row.getString(3), row.getString(4));
+        subset == null
+            ? null
+            : new Subscription.Filter(
+                subset, row.getString(3), row.getString(4), row.getBoolean(8));
     return source.isEmpty()
         ? Optional.empty()
         : Optional.of(
@@ -108,7 +111,7 @@ public record Holders(Sql sql) {
     Subscription.Filter filter = subscription.filter();
     sql.run(
         "INSERT INTO logwake.subscription(holder_id, source_id, subset, test_after, test_before,"
-            + " since, snapshot_txn, snapshot_end) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            + " since, snapshot_txn, snapshot_end, zoned) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         holder,
         subscription.source().id(),
         filter == null ? null : filter.text(),
@@ -116,7 +119,8 @@ public record Holders(Sql sql) {
         filter == null ? null : filter.before(),
         subscription.since(),
         subscription.snapshot(),
-        subscription.snapshotEnd());
+        subscription.snapshotEnd(),
+        filter != null && filter.zoned());
   }
 
   public void unsubscribe(int holder, Source source) throws SQLException {

@@ -16,8 +16,34 @@ import org.jspecify.annotations.Nullable;
 public record Subscription(
     Source source, @Nullable Filter filter, long since, long snapshot, long snapshotEnd) {
 
-  /** A subset's condition as written, and as tests of the row after and before a change. */
-  public record Filter(String text, String after, String before) {}
+  /**
+   * A subset's condition as written, and as tests of the row after and before a change.
+   *
+   * @param zoned whether it reads a time, so that its result may depend on the reader's time zone
+   */
+  public record Filter(String text, String after, String before, boolean zoned) {}
+
+  /** All that it could deliver under any condition. */
+  public Subscription unfiltered() {
+    return new Subscription(source, null, since, snapshot, snapshotEnd);
+  }
+
+  /** A question about the records that a subscription delivers. */
+  public interface Question<T> {
+    T ask(Subscription subscription) throws SQLException;
+  }
+
+  /** Asks about all records instead if the condition fails on one, so that none is overlooked. */
+  public <T> T atMost(Question<T> question) throws SQLException {
+    try {
+      return question.ask(this);
+    } catch (SQLException e) {
+      if (filter == null) {
+        throw e;
+      }
+      return question.ask(unfiltered());
+    }
+  }
 
   /** Every public record of a source. */
   public static Subscription whole(Source source) {

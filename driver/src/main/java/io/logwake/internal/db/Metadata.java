@@ -17,6 +17,9 @@ public interface Metadata extends Lookup {
   /** The column names of a query, after the database has checked it. It is not run. */
   List<String> labels(String query) throws SQLException;
 
+  /** Whether a valid query stays valid whatever the session's current schema. */
+  boolean resolvesInAnySchema(String query) throws SQLException;
+
   /** Whether {@code name} denotes one of the database's own materialized views. */
   boolean isNativeView(Name name) throws SQLException;
 

@@ -1,5 +1,6 @@
 package io.logwake.internal.feed;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.catalog.Holder;
@@ -25,20 +26,21 @@ record Feed(@Nullable Holder holder, List<Subscription> parts, long position, bo
 
   /** The position of the n-th record in a range, counting from 1. */
   Optional<Long> nth(Sql sql, long after, long through, long n) throws SQLException {
-    if (parts.size() < 2) {
-      return parts.isEmpty() ? Optional.empty() : parts.get(0).nth(sql, after, through, n);
+    try {
+      if (parts.size() < 2) {
+        return parts.isEmpty() ? Optional.empty() : parts.get(0).nth(sql, after, through, n);
+      }
+      String first = " ORDER BY r.pos FETCH FIRST " + n + " ROWS ONLY";
+      String nth = " ORDER BY 1 OFFSET " + (n - 1) + " ROWS FETCH FIRST ROW ONLY";
+      return sql.number(union(part -> "SELECT r.pos" + part.range(after, through) + first) + nth);
+    } catch (java.sql.SQLDataException e) {
+      // The database's own message would quote the value.
+      throw new java.sql.SQLDataException(
+          "The condition of "
+              + requireNonNull(holder).describe()
+              + " fails on a waiting record; subscribe again with a condition that cannot fail",
+          e.getSQLState());
     }
-    return sql.number(
-        union(
-                part ->
-                    "SELECT r.pos"
-                        + part.range(after, through)
-                        + " ORDER BY r.pos FETCH FIRST "
-                        + n
-                        + " ROWS ONLY")
-            + " ORDER BY 1 OFFSET "
-            + (n - 1)
-            + " ROWS FETCH FIRST ROW ONLY");
   }
 
   /** A column of the last record in a range. */

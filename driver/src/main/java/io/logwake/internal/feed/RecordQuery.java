@@ -1,5 +1,6 @@
 package io.logwake.internal.feed;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.catalog.Holder;
@@ -7,9 +8,14 @@ import io.logwake.internal.catalog.Source;
 import io.logwake.internal.catalog.Subscription;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.db.Log;
+import io.logwake.internal.db.Metadata;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.plan.ColumnType;
+import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -21,15 +27,19 @@ final class RecordQuery {
   private final Log log;
   private final RecordShape shape;
   private final Feed feed;
+  private final Metadata metadata;
+  private final Map<Integer, List<ColumnType>> types = new HashMap<>();
 
   RecordQuery(Backend backend, Feed feed) {
     this.log = backend.log();
     this.shape = new RecordShape(backend.metadata().naming(), backend.metadata().nameLimit());
     this.feed = feed;
+    this.metadata = backend.metadata();
   }
 
   /** The records in a range of positions, as they are in the log. */
-  String plain(long after, long through) {
+  String plain(long after, long through) throws SQLException {
+    learnTypes(false);
     if (!feed.asJson()) {
       Subscription part = feed.parts().get(0);
       String list =
@@ -62,6 +72,27 @@ final class RecordQuery {
         + ") u ORDER BY u.pos";
   }
 
+  /** Only columns that pass through a CASE need their types known. */
+  private void learnTypes(boolean net) throws SQLException {
+    for (Subscription part : feed.parts()) {
+      Source source = part.source();
+      if (net || part.filter() != null) {
+        String columns =
+            IntStream.range(0, source.columns().size())
+                .mapToObj(Source::after)
+                .collect(joining(", "));
+        types.put(source.id(), metadata.types("SELECT " + columns + " FROM " + source.log()));
+      }
+    }
+  }
+
+  private String choice(Source source, int column, String branches) {
+    return metadata
+        .dialect()
+        .restored(
+            "CASE WHEN " + branches + " END", requireNonNull(types.get(source.id())).get(column));
+  }
+
   private String jsonRecords(Subscription part) {
     RecordShape.Common c = common(part);
     return "SELECT r.pos, r.txn, r.txn_end, r.written, r.origin, r.bytes, "
@@ -87,22 +118,21 @@ final class RecordQuery {
   }
 
   /** A row that leaves a subset is deleted as it was before. */
-  private static String after(Subscription part, int column) {
+  private String after(Subscription part, int column) {
+    String after = "r." + Source.after(column);
     return part.filter() == null
-        ? "r." + Source.after(column)
-        : "CASE WHEN "
-            + part.op()
-            + " = 'DELETE' THEN r."
-            + Source.before(column)
-            + " ELSE r."
-            + Source.after(column)
-            + " END";
+        ? after
+        : choice(
+            part.source(),
+            column,
+            part.op() + " = 'DELETE' THEN r." + Source.before(column) + " ELSE " + after);
   }
 
-  private static String before(Subscription part, int column) {
+  private String before(Subscription part, int column) {
+    String before = "r." + Source.before(column);
     return part.filter() == null
-        ? "r." + Source.before(column)
-        : "CASE WHEN " + part.op() + " <> 'INSERT' THEN r." + Source.before(column) + " END";
+        ? before
+        : choice(part.source(), column, part.op() + " <> 'INSERT' THEN " + before);
   }
 
   /**
@@ -129,7 +159,8 @@ final class RecordQuery {
   }
 
   /** One record per key for a range of positions, whose last record belongs to {@code txn}. */
-  String net(long after, long through, long txn) {
+  String net(long after, long through, long txn) throws SQLException {
+    learnTypes(true);
     if (feed.parts().isEmpty()) {
       return nothing();
     }
@@ -187,14 +218,16 @@ final class RecordQuery {
     return log.net(feed.holder() == null ? 0 : feed.holder().id(), source, after, through);
   }
 
-  private static String netAfter(Source source, int column) {
-    return "CASE WHEN n.new_pos IS NULL THEN "
-        + netBefore(source, column)
-        + " ELSE a"
-        + source.id()
-        + "."
-        + Source.after(column)
-        + " END";
+  private String netAfter(Source source, int column) {
+    return choice(
+        source,
+        column,
+        "n.new_pos IS NULL THEN "
+            + netBefore(source, column)
+            + " ELSE a"
+            + source.id()
+            + "."
+            + Source.after(column));
   }
 
   private static String netBefore(Source source, int column) {

@@ -64,7 +64,9 @@ record Rewind(Backend backend, Holder bookmark) {
               .number(
                   "SELECT txn FROM "
                       + source.log()
-                      + " WHERE written >= ? AND NOT personal ORDER BY pos FETCH FIRST ROW ONLY",
+                      + " r WHERE written >= ? AND "
+                      + part.unfiltered().delivers()
+                      + " ORDER BY pos FETCH FIRST ROW ONLY",
                   time);
       position = Math.min(position, first.orElse(Long.MAX_VALUE) - 1);
     }

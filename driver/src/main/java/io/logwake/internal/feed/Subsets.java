@@ -4,6 +4,7 @@ import io.logwake.internal.catalog.Captures;
 import io.logwake.internal.catalog.Source;
 import io.logwake.internal.catalog.Subscription;
 import io.logwake.internal.db.Backend;
+import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.mask.RowConditions;
 import io.logwake.internal.sql.plan.Expr;
@@ -12,6 +13,7 @@ import io.logwake.internal.sql.syntax.Command;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +42,13 @@ record Subsets(Backend backend) {
           .metadata()
           .labels("SELECT 1 FROM " + relation.name().sql() + " WHERE (" + text + ") IS TRUE");
       condition = RowConditions.parse(text, relation.columnNames(), backend.metadata());
+      String resolved = condition.sql(ref -> Name.quote(relation.columnNames().get(ref.column())));
+      if (!backend
+          .metadata()
+          .resolvesInAnySchema(
+              "SELECT 1 FROM " + relation.name().sql() + " WHERE (" + resolved + ") IS TRUE")) {
+        throw State.UNSUPPORTED.error("a constant or type without its schema's name");
+      }
     } catch (SQLException e) {
       throw State.UNSUPPORTED.matches(e)
           ? State.UNSUPPORTED.error(
@@ -53,7 +62,20 @@ record Subsets(Backend backend) {
     return new Checked(
         relation,
         new Subscription.Filter(
-            text, test(condition, Source::after), test(condition, Source::before)));
+            text,
+            test(condition, Source::after),
+            test(condition, Source::before),
+            condition
+                .refs()
+                .anyMatch(
+                    ref ->
+                        relation
+                            .columns()
+                            .get(ref.column())
+                            .type()
+                            .name()
+                            .toUpperCase(Locale.ROOT)
+                            .contains("TIME"))));
   }
 
   /** Starts capture for each subset. */

@@ -8,6 +8,7 @@ import io.logwake.internal.catalog.Phase;
 import io.logwake.internal.catalog.View;
 import io.logwake.internal.catalog.Views;
 import io.logwake.internal.db.Backend;
+import io.logwake.internal.db.Work;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.Naming;
 import io.logwake.internal.sql.State;
@@ -23,6 +24,8 @@ import io.logwake.internal.sql.syntax.ChangesCall;
 import io.logwake.internal.sql.syntax.Command;
 import io.logwake.internal.sql.syntax.Part;
 import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.sql.SQLSyntaxErrorException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -113,21 +116,29 @@ public record ViewCreation(Backend backend) {
   }
 
   private Block plan(Name name, String query) throws SQLException {
-    Block plan;
-    try {
-      plan = Analyzer.analyze(query, new WithViewKeys(backend));
-    } catch (SQLException e) {
-      if (!State.UNSUPPORTED.matches(e)) {
-        throw e;
-      }
-      SQLException refusal = unsupported(name, String.valueOf(e.getMessage()));
-      refusal.initCause(e.getCause());
-      throw refusal;
-    }
+    Block plan = compiling(name, () -> Analyzer.analyze(query, new WithViewKeys(backend)));
     if (plan.outputs().size() != backend.metadata().labels(query).size()) {
       throw unsupported(name, "a * that leaves out columns");
     }
     return plan;
+  }
+
+  /**
+   * The database has accepted the query, so SQL of the compiler's that it rejects is a limit too.
+   */
+  private static <T> T compiling(Name name, Work<T> pass) throws SQLException {
+    try {
+      return pass.run();
+    } catch (SQLFeatureNotSupportedException | SQLSyntaxErrorException e) {
+      SQLException refusal =
+          unsupported(
+              name,
+              State.UNSUPPORTED.matches(e)
+                  ? String.valueOf(e.getMessage())
+                  : "a name or expression that Logwake cannot resolve");
+      refusal.initCause(e);
+      throw refusal;
+    }
   }
 
   private Program build(Name name, String query, List<String> columns, Block plan)
@@ -138,11 +149,14 @@ public record ViewCreation(Backend backend) {
     }
     int id = Format.nextId(backend.sql());
     Program program =
-        DeltaCompiler.compile(
-            plan,
-            View.prefix(id),
-            relation -> requireNonNull(sources.get(relation)),
-            backend.metadata());
+        compiling(
+            name,
+            () ->
+                DeltaCompiler.compile(
+                    plan,
+                    View.prefix(id),
+                    relation -> requireNonNull(sources.get(relation)),
+                    backend.metadata()));
     Views views = new Views(backend.sql());
     String schema = requireNonNull(backend.metadata().placed(new Name(null, name.name())).schema());
     views.add(

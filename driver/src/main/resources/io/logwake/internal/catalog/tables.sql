@@ -46,6 +46,7 @@ CREATE TABLE IF NOT EXISTS logwake.subscription(
   subset VARCHAR,
   test_after VARCHAR,
   test_before VARCHAR,
+  zoned BOOLEAN NOT NULL,
   since BIGINT NOT NULL,
   snapshot_txn BIGINT NOT NULL,
   snapshot_end BIGINT NOT NULL,

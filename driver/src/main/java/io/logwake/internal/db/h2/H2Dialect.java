@@ -4,9 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.plan.ColumnType;
+import io.logwake.internal.sql.plan.Expr;
 import io.logwake.internal.sql.render.Dialect;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -86,6 +90,8 @@ record H2Dialect(org.h2.engine.Mode mode) implements Dialect {
       Set.of("EXTRACT", "DATE_TRUNC", "DATEADD", "DATEDIFF", "TIMESTAMPADD", "TIMESTAMPDIFF");
 
   private static final Set<String> FLOATING = Set.of("REAL", "DOUBLE PRECISION", "DECFLOAT");
+  private static final Pattern TO_TIMESTAMP =
+      Pattern.compile("(?i)\\s*(AS|::|,)\\s*(TIMESTAMP|DATETIME)");
   private static final Pattern UNINDEXABLE = Pattern.compile("LARGE OBJECT|\\bNULL\\b");
 
   static ColumnType type(String name, int precision, int scale, boolean collated) {
@@ -234,6 +240,38 @@ record H2Dialect(org.h2.engine.Mode mode) implements Dialect {
         + ", "
         + result.scale()
         + ")";
+  }
+
+  /** H2 trims a CHAR on the way. */
+  @Override
+  public String restored(String value, ColumnType type) {
+    if (type.name().equals("CHARACTER")) {
+      return "CAST(" + value + " AS CHARACTER(" + type.precision() + "))";
+    }
+    return type.name().contains("CHARACTER(") && !type.name().startsWith("ENUM")
+        ? "CAST(" + value + " AS " + type.name() + ")"
+        : value;
+  }
+
+  @Override
+  public Optional<String> objection(Expr.Template template, Function<Expr.Ref, ColumnType> types) {
+    Set<String> enums = new HashSet<>();
+    for (int i = 0; i < template.arguments().size(); i++) {
+      if (template.arguments().get(i) instanceof Expr.Ref column) {
+        String type = types.apply(column).name();
+        if (type.matches("TIME\\b.*")
+            && TO_TIMESTAMP.matcher(template.pieces().get(i + 1)).lookingAt()) {
+          return Optional.of("a cast from TIME to TIMESTAMP, which uses today's date,");
+        }
+        if (type.startsWith("ENUM") && template.inputs().size() > 1) {
+          enums.add(type);
+        }
+      }
+    }
+    // H2 searches an index by the other type's numbering, so the result depends on the join order.
+    return enums.size() > 1
+        ? Optional.of("comparing different ENUM types without a cast")
+        : Optional.empty();
   }
 
   @Override

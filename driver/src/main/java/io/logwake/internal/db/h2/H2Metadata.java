@@ -243,6 +243,20 @@ final class H2Metadata implements Metadata {
   }
 
   @Override
+  public boolean resolvesInAnySchema(String query) throws SQLException {
+    String own = sql.connection().getSchema();
+    sql.run("SET SCHEMA INFORMATION_SCHEMA");
+    try {
+      sql.prepare(query).close();
+      return true;
+    } catch (SQLException e) {
+      return false;
+    } finally {
+      sql.run("SET SCHEMA " + Name.quote(own));
+    }
+  }
+
+  @Override
   public void requireRights() throws SQLException {
     // Only an administrator sees other users there.
     admin = admin || sql.holds("SELECT MAX(IS_ADMIN) FROM INFORMATION_SCHEMA.USERS");

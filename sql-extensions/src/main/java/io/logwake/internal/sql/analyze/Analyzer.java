@@ -47,7 +47,9 @@ public final class Analyzer {
     try {
       return new Flattener(masks).flatten(algebra(parse(masked), masked, masks, lookup.naming()));
     } catch (SqlParseException | RuntimeException | AssertionError e) {
-      SQLException refusal = State.UNSUPPORTED.error("names or joins that Logwake cannot resolve");
+      SQLException refusal =
+          State.UNSUPPORTED.error(
+              "a name, a join or a * in a grouped query that Logwake cannot resolve");
       refusal.initCause(e);
       throw refusal;
     }

@@ -70,11 +70,16 @@ final class GroupDelta {
               workspace
                   .dialect()
                   .average(sum(column), count(column), workspace.typeOver(rows, typedAs));
-          case MIN -> extreme(column, "");
-          case MAX -> extreme(column, " DESC");
+          case MIN -> converted(extreme(column, ""));
+          case MAX -> converted(extreme(column, " DESC"));
           // A scalar subquery fails on a second row, as the query itself would.
           case ONLY -> "(SELECT DISTINCT " + valuesInGroup(counts(column, true)) + ")";
         });
+  }
+
+  /** An aggregate converts its result to its type, which on H2 trims a CHAR. So does CASE. */
+  private String converted(String value) {
+    return "CASE WHEN " + totals.count() + " > 0 THEN " + value + " END";
   }
 
   private String count(int column) {

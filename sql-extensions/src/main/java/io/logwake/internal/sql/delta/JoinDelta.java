@@ -1,22 +1,17 @@
 package io.logwake.internal.sql.delta;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.delta.Step.When;
 import io.logwake.internal.sql.plan.Block;
 import io.logwake.internal.sql.plan.Expr;
 import io.logwake.internal.sql.plan.Expr.Ref;
-import io.logwake.internal.sql.render.Dialect;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.StringJoiner;
+import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -46,6 +41,10 @@ final class JoinDelta {
 
   /** Adds the steps, and returns the delta table that they fill. */
   String compile() throws SQLException {
+    for (Expr expression :
+        Stream.concat(block.conditions().stream(), block.outputs().stream()).toList()) {
+      admit(expression);
+    }
     String target = workspace.delta(whole(block.outputs(), Stage::definition, List.of()));
     String load = whole(block.outputs(), Stage::stored, block.conditions());
     workspace.query(When.LOAD, "", target, load, "first load or REFRESH: read all rows");
@@ -58,6 +57,21 @@ final class JoinDelta {
       together(target);
     }
     return target;
+  }
+
+  private void admit(Expr expression) throws SQLException {
+    if (expression instanceof Expr.Template template) {
+      Optional<String> objection =
+          workspace
+              .dialect()
+              .objection(template, ref -> inputs.get(ref.input()).type(ref.column(), workspace));
+      if (objection.isPresent()) {
+        throw State.UNSUPPORTED.error(objection.get());
+      }
+      for (Expr argument : template.arguments()) {
+        admit(argument);
+      }
+    }
   }
 
   private void together(String target) throws SQLException {
@@ -109,89 +123,16 @@ final class JoinDelta {
         && template.arguments().stream().allMatch(JoinDelta::isSafeOnAnyPair);
   }
 
-  /** Adds the term of the sum in which input {@code changed} gives its delta. */
+  /** Adds the terms of the sum in which input {@code changed} gives its delta. */
   private void term(int changed, When when, Block join, String target) {
-    IntPredicate weighted = i -> i == changed || (when == When.TOGETHER && i > changed);
-    Function<Ref, String> columns =
-        ref -> {
-          Stage stage = inputs.get(ref.input());
-          return "t"
-              + ref.input()
-              + "."
-              + (weighted.test(ref.input())
-                  ? stage.deltaColumn(ref.column())
-                  : stage.storedColumn(ref.column()));
-        };
-    List<Dialect.Joined> tables = new ArrayList<>();
-    List<Expr> waiting = new ArrayList<>(join.conditions());
-    Set<Integer> visited = new HashSet<>();
-    StringJoiner weight = new StringJoiner(" * ");
-    StringJoiner strategy = new StringJoiner(", then ");
-    for (JoinOrder.Visit visit : JoinOrder.from(changed, join)) {
-      int i = visit.input();
-      Stage stage = inputs.get(i);
-      visited.add(i);
-      List<Expr> ready = waiting.stream().filter(c -> visited.containsAll(c.inputs())).toList();
-      waiting.removeAll(ready);
-      String table =
-          i == changed
-              ? Workspace.qualified(stage.delta())
-              : weighted.test(i) ? stage.before() : stage.stored();
-      List<String> conditions = ready.stream().map(c -> "(" + c.sql(columns) + ")").toList();
-      List<String> all =
-          stage.source() == null
-              ? List.of()
-              : stage.source().columnNames().stream().map(Name::quote).toList();
-      tables.add(new Dialect.Joined(table, "t" + i, weighted.test(i), all, conditions));
-      if (weighted.test(i)) {
-        weight.add("t" + i + ".w");
-      }
-      strategy.add(
-          i == changed
-              ? "take the change of " + stage.label()
-              : lookUp(stage, visit.lookup(), weighted.test(i)));
+    List<JoinTerm.Form> forms = new ArrayList<>();
+    for (int i = 0; i < inputs.size(); i++) {
+      boolean old = when == When.TOGETHER && i > changed;
+      forms.add(i == changed ? JoinTerm.Form.DELTA : old ? JoinTerm.Form.OLD : JoinTerm.Form.NEW);
     }
-    String query =
-        Workspace.select(weight.toString(), sql(join.outputs(), columns))
-            + " "
-            + workspace.dialect().join(tables);
-    String suffix =
-        inputs.size() == 1
-            ? ""
-            : when == When.ALONE ? " (if it changed alone)" : " (if others changed too)";
-    workspace.add(
-        new Step(
-            Step.Kind.QUERY,
-            when,
-            inputs.get(changed).delta(),
-            target,
-            othersOf(changed),
-            List.of(),
-            query,
-            strategy + suffix));
-  }
-
-  /** Arranges the indexes for a visit, and describes it. */
-  private String lookUp(Stage stage, List<Integer> lookup, boolean readsDelta) {
-    List<Integer> columns =
-        lookup.stream()
-            .filter(c -> workspace.types(stage.delta()).get(stage.deltaNumber(c)).indexable())
-            .toList();
-    if (columns.isEmpty()) {
-      return "scan "
-          + stage.label()
-          + " for each changed row, unless an index serves the condition";
+    for (JoinTerm term : new JoinTerm(join, inputs, forms, workspace).expanded()) {
+      term.add(when, othersOf(changed), target);
     }
-    List<Integer> inDelta = columns.stream().map(stage::deltaNumber).toList();
-    if (readsDelta) {
-      workspace.index(stage.delta(), inDelta);
-    }
-    if (stage.state() != null) {
-      workspace.index(stage.state(), inDelta);
-    } else {
-      workspace.want(requireNonNull(stage.source()), columns);
-    }
-    return "look up " + stage.label();
   }
 
   private List<String> othersOf(int input) {

@@ -2,6 +2,7 @@ package io.logwake.internal.sql.delta;
 
 import static java.util.Objects.requireNonNull;
 
+import io.logwake.internal.sql.plan.ColumnType;
 import io.logwake.internal.sql.plan.Relation;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +37,10 @@ record Stage(
 
   int deltaNumber(int column) {
     return requireNonNull(deltaColumns.get(column));
+  }
+
+  ColumnType type(int column, Workspace workspace) {
+    return workspace.types(delta).get(deltaNumber(column));
   }
 
   String deltaColumn(int column) {

@@ -126,8 +126,10 @@ final class Totals {
     List<String> row = new ArrayList<>();
     for (int i = 0; i < groups.size() + terms.size(); i++) {
       String c = Workspace.column(i);
-      String sum = i < groups.size() ? "" : "s." + c + " + g." + c + ", ";
-      merged.add("COALESCE(" + sum + "s." + c + ", g." + c + ")");
+      merged.add(
+          i < groups.size()
+              ? "g." + c
+              : "COALESCE(s." + c + " + g." + c + ", s." + c + ", g." + c + ")");
       row.add("n." + c);
     }
     results.forEach(result -> row.add(result.value()));

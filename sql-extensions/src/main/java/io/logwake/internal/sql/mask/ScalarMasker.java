@@ -208,7 +208,8 @@ final class ScalarMasker implements Masks.Reading {
       throw call.unsupported(0, name + "(DISTINCT …)");
     }
     Span value = argument.skip(distinct || argument.get(0).is("ALL") ? 1 : 0);
-    return new Term.AggregateCall(function, value.get(0).is("*") ? null : mask(value.bare()));
+    return new Term.AggregateCall(
+        function, value.get(value.size() - 1).is("*") ? null : mask(value.bare()));
   }
 
   /** Collects text in a normal spelling, so that equal expressions give equal terms. */

@@ -8,10 +8,11 @@ import org.jspecify.annotations.Nullable;
 
 /** An expression of a select list, and the {@link Naming#key key} of its alias if it has one. */
 record SelectItem(Span expression, @Nullable String alias) {
+  /** Keywords that can end an expression, as MONTH does in {@code d + n MONTH}. */
   private static final Set<String> NEVER_ALIAS =
-      Set.of("END", "NULL", "TRUE", "FALSE", "UNKNOWN", "ARRAY");
-  private static final Set<String> UNITS =
-      Set.of("YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND");
+      Set.of(
+          "END", "NULL", "TRUE", "FALSE", "UNKNOWN", "ARRAY", "UNIQUE", "YEAR", "MONTH", "DAY",
+          "HOUR", "MINUTE", "SECOND");
 
   private static final Set<String> OPERATORS =
       Set.of("NOT", "AND", "OR", "LIKE", "ILIKE", "REGEXP", "ESCAPE", "FROM", "IS");
@@ -24,6 +25,10 @@ record SelectItem(Span expression, @Nullable String alias) {
           "CHAR VARYING",
           "BINARY VARYING",
           "LARGE OBJECT",
+          "NCHAR VARYING",
+          "NATIONAL CHAR",
+          "NATIONAL CHARACTER",
+          "LONG RAW",
           "TIME ZONE",
           "AT LOCAL",
           "FORMAT JSON",
@@ -56,9 +61,6 @@ record SelectItem(Span expression, @Nullable String alias) {
       return false;
     }
     if (previous.is("ZONE") && item.get(last - 3).is("AT")) {
-      return false;
-    }
-    if (word.in(UNITS) && item.find(i -> item.get(i).is("INTERVAL")) < last) {
       return false;
     }
     return previousIsColumn || !ENDINGS.contains(previous.upper() + " " + word.upper());

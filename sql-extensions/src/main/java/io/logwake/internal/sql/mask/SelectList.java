@@ -42,7 +42,7 @@ final class SelectList {
     for (SelectItem item : items) {
       if (item.alias() != null) {
         Term value = overColumns().mask(item.expression());
-        aliases.putIfAbsent(item.alias(), new Term.Opaque(List.of("(", ")"), List.of(value)));
+        aliases.putIfAbsent(item.alias(), value.enclosed());
       }
     }
     ScalarMasker masker =
@@ -72,7 +72,7 @@ final class SelectList {
       } else {
         Term term = overColumns().mask(expression);
         sql.add(
-            masks.value(grouped ? term.perGroup() : term)
+            masks.value((grouped ? term.perGroup() : term).enclosed())
                 + item.name().map(name -> " AS " + Name.quote(name)).orElse(""));
       }
     }

@@ -7,6 +7,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A scalar expression, parsed only as far as its column names and aggregates. */
 sealed interface Term {
+  /** This term in a form that keeps its meaning when Calcite puts it in place of a column. */
+  default Term enclosed() {
+    return this instanceof Opaque ? new Opaque(List.of("(", ")"), List.of(this)) : this;
+  }
+
   default boolean hasAggregate() {
     return this instanceof AggregateCall
         || (this instanceof Opaque opaque

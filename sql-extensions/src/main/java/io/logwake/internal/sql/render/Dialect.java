@@ -1,7 +1,10 @@
 package io.logwake.internal.sql.render;
 
 import io.logwake.internal.sql.plan.ColumnType;
+import io.logwake.internal.sql.plan.Expr;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * The vocabulary of a database's SQL, and the pieces of delta SQL that differ between databases.
@@ -50,6 +53,12 @@ public interface Dialect {
 
   /** The AVG exactly as the database computes it, or NULL if {@code sum} is. */
   String average(String sum, String count, ColumnType result);
+
+  /** A stored value as it was before it passed through a UNION or a CASE, which may alter it. */
+  String restored(String value, ColumnType type);
+
+  /** Why this very template, apart from its arguments, has no one result in this database. */
+  Optional<String> objection(Expr.Template template, Function<Expr.Ref, ColumnType> types);
 
   /** A value that is equal for two values only if their stored forms are. */
   String storedForm(String value);

@@ -44,12 +44,7 @@ final class Admission {
     Set<Integer> sources = new HashSet<>();
     addSources(layout, view, sources);
     List<Transaction> older = instance.transactionsOn(sources);
-    Patience.until(
-        caller,
-        "a source of " + view.view().name(),
-        () ->
-            older.stream()
-                .allMatch(transaction -> transaction.getStatus() == Transaction.STATUS_CLOSED));
+    Patience.until(caller, "a source of " + view.view().name(), () -> Writer.haveEnded(older));
   }
 
   private static void addSources(Layout layout, Kept view, Set<Integer> sources)

@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntFunction;
 import org.h2.api.ErrorCode;
 import org.h2.engine.SessionLocal;
@@ -22,8 +23,6 @@ import org.h2.schema.TriggerObject;
 import org.h2.table.Column;
 import org.h2.table.Table;
 import org.h2.util.HasSQL;
-import org.h2.value.DataType;
-import org.h2.value.TypeInfo;
 import org.h2.value.Value;
 import org.h2.value.ValueBigint;
 
@@ -122,7 +121,20 @@ record Attachment(Instance instance) {
                         && Internals.besideWriters(table, () -> job.run(session))));
   }
 
+  /** A try delays the table's writers, so there is none while an earlier one's obstacle lasts. */
   boolean detach(int id) throws SQLException {
+    if (!Writer.haveEnded(instance.inTheWay.getOrDefault(id, List.of()))) {
+      return false;
+    }
+    instance.inTheWay.put(id, instance.transactionsOn(Set.of(id)));
+    boolean done = tryDetach(id);
+    if (done) {
+      instance.inTheWay.remove(id);
+    }
+    return done;
+  }
+
+  private boolean tryDetach(int id) throws SQLException {
     return instance.apart(
         session -> {
           for (Hook hook : Hook.CAPTURE) {
@@ -239,16 +251,17 @@ record Attachment(Instance instance) {
   }
 
   private static String type(Column column) {
-    return column.getType().getSQL(HasSQL.DEFAULT_SQL_FLAGS);
+    String type = column.getType().getSQL(HasSQL.DEFAULT_SQL_FLAGS);
+    // Under SET IGNORECASE, the standard name would make a new column ignore case.
+    return type.startsWith("ENUM")
+        ? type
+        : type.replace("CHARACTER VARYING", "VARCHAR_CASESENSITIVE");
   }
 
   /** Whether a copy of a column still holds the same kind of value. A longer limit does no harm. */
   static boolean sameType(Column column, Column copy) {
-    TypeInfo type = column.getType();
-    TypeInfo other = copy.getType();
-    boolean bothText =
-        DataType.isCharacterStringType(type.getValueType())
-            && DataType.isCharacterStringType(other.getValueType());
-    return type(column).equals(type(copy)) || bothText;
+    int kind = column.getType().getValueType();
+    boolean text = kind == Value.VARCHAR || kind == Value.VARCHAR_IGNORECASE;
+    return text ? kind == copy.getType().getValueType() : type(column).equals(type(copy));
   }
 }

@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 final class Instance {
   private static final Map<Database, Instance> OPEN = new ConcurrentHashMap<>();
 
+  private static final int LAYOUT_TRIES = 10;
+
   /** Work for a session of Logwake's own. */
   interface Job<T> {
     T run(SessionLocal session) throws SQLException;
@@ -41,6 +43,9 @@ final class Instance {
   final ViewLocks viewLocks = new ViewLocks();
   final Sealer sealer;
   final Worker worker;
+
+  /** For each source whose triggers could not be dropped, the transactions that were in the way. */
+  final Map<Integer, List<Transaction>> inTheWay = new ConcurrentHashMap<>();
 
   private final String boot = UUID.randomUUID().toString();
   private final Map<SessionLocal, Writer> writers = new ConcurrentHashMap<>();
@@ -88,7 +93,7 @@ final class Instance {
   private synchronized Layout reload() throws SQLException {
     Layout current = layout;
     if (current == null || !current.isCurrent()) {
-      current = apart(session -> new Layout(database, names, sql(session)));
+      current = read();
       for (Captured source : current.sources()) {
         // Rows from before a restart or a restore must not be taken for a new transaction's.
         if (Internals.maps(source.pending()).get(0).lastKey() instanceof Long key
@@ -100,6 +105,23 @@ final class Instance {
       layout = current;
     }
     return current;
+  }
+
+  /** DDL that runs meanwhile can make a reading fail or mislead, so it is then repeated. */
+  private Layout read() throws SQLException {
+    for (int left = LAYOUT_TRIES; ; left--) {
+      long version = database.getModificationMetaId();
+      try {
+        Layout read = apart(session -> new Layout(database, names, sql(session)));
+        if (read.isCurrent() || left == 0) {
+          return read;
+        }
+      } catch (SQLException e) {
+        if (version == database.getModificationMetaId() || left == 0) {
+          throw e;
+        }
+      }
+    }
   }
 
   /** For DDL, which H2 counts a moment before its effect is visible. */

@@ -148,7 +148,7 @@ public class LogRoutines extends ViewRoutines {
               long total = 0;
               for (Subscription part : new Holders(sql).subscriptions(holder)) {
                 if (source == 0 || source == part.source().id()) {
-                  long value = measure(sql, part, position, measure);
+                  long value = part.atMost(p -> measure(sql, p, position, measure));
                   total = measure.equals("age") ? Math.max(total, value) : total + value;
                 }
               }
@@ -170,11 +170,6 @@ public class LogRoutines extends ViewRoutines {
         };
     Object[] now =
         measure.equals("age") ? new Object[] {OffsetDateTime.now(ZoneOffset.UTC)} : new Object[0];
-    try {
-      return sql.number(query, now).orElse(0L);
-    } catch (java.sql.SQLDataException e) {
-      // A condition that fails on some record must not take the status relations down with it.
-      return measure(sql, Subscription.whole(part.source()), position, measure);
-    }
+    return sql.number(query, now).orElse(0L);
   }
 }

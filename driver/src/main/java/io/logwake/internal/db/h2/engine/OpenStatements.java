@@ -47,8 +47,7 @@ final class OpenStatements {
     if (!open.isEmpty()) {
       closeFrom(row);
     }
-    while (!open.isEmpty()
-        && Rows.find(writer.session, open.getFirst().pending(), open.getFirst().mark()).isEmpty()) {
+    while (!open.isEmpty() && !Pending.exists(open.getFirst().pending(), open.getFirst().mark())) {
       open.pop();
     }
     return open.isEmpty();

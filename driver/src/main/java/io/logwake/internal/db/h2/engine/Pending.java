@@ -41,6 +41,14 @@ final class Pending {
     return key >>> ROW_BITS;
   }
 
+  /**
+   * Whether an open transaction's own row has not been rolled back. This looks beneath snapshots,
+   * since a statement's snapshot can be older than the rows that its triggers wrote.
+   */
+  static boolean exists(Table pending, long key) {
+    return Internals.maps(pending).get(0).containsKey(key);
+  }
+
   static int kind(Row row) {
     return row.getValue(KIND).getInt();
   }

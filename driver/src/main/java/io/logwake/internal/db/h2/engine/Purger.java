@@ -68,18 +68,9 @@ record Purger(Instance instance, Sql sql) {
           limit,
           Instant.now().minusMillis(holder.capacity()).atOffset(ZoneOffset.UTC));
     }
-    try {
-      return sql.number("SELECT r.txn" + subscription.range(holder.position(), limit) + first);
-    } catch (java.sql.SQLDataException e) {
-      // The subset's condition fails on some record, so it is unknown which ones it would deliver.
-      return sql.number(
-          "SELECT r.txn FROM "
-              + subscription.source().log()
-              + " r WHERE r.pos > ? AND r.pos <= ?"
-              + first,
-          holder.position(),
-          limit);
-    }
+    Subscription.Filter filter = subscription.filter();
+    return (filter != null && filter.zoned() ? subscription.unfiltered() : subscription)
+        .atMost(part -> sql.number("SELECT r.txn" + part.range(holder.position(), limit) + first));
   }
 
   /** The sealer is paused only for the marks, which share a row with its counts. */
@@ -142,7 +133,8 @@ record Purger(Instance instance, Sql sql) {
         holders.remove(watch);
       } else if (!watch.overflowed()) {
         for (Subscription part : holders.subscriptions(watch.id())) {
-          if (part.nth(sql, watch.position(), Long.MAX_VALUE, watch.capacity() + 1).isPresent()) {
+          if (part.atMost(p -> p.nth(sql, watch.position(), Long.MAX_VALUE, watch.capacity() + 1))
+              .isPresent()) {
             sql.run(
                 "UPDATE logwake.holder SET overflowed = TRUE WHERE id = ? AND acknowledged = ?",
                 watch.id(),

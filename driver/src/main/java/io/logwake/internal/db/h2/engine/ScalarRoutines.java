@@ -56,7 +56,8 @@ public class ScalarRoutines {
     }
     if (type.equals("DECFLOAT")) {
       TypeInfo result = TypeInfo.getTypeInfo(Value.DECFLOAT, precision, 0, null);
-      return ValueDecfloat.divide(sum.getBigDecimal(), count.getBigDecimal(), result)
+      return ValueDecfloat.get(sum.getBigDecimal())
+          .divide(ValueDecfloat.get(count.getBigDecimal()), result)
           .castTo(result, null);
     }
     return ValueNumeric.get(

@@ -66,7 +66,7 @@ final class Upkeep {
     Kept view = instance.layout().requireView(id);
     atomically(
         () -> {
-          if (instance.viewLocks.lock(session, locks(), id).isPresent()) {
+          if (instance.viewLocks.lock(session, locks(), view.view()).isPresent()) {
             execute(view, true);
           }
           follow(instance.layout(), Map.of());
@@ -100,7 +100,7 @@ final class Upkeep {
         }
       }
       Optional<Row> lock =
-          affected ? instance.viewLocks.lock(session, locks(), view.id()) : Optional.empty();
+          affected ? instance.viewLocks.lock(session, locks(), view.view()) : Optional.empty();
       // A view that is not loaded yet will be, after this transaction has ended.
       if (lock.isPresent() && ViewLocks.isLoaded(lock.get())) {
         long version = ViewLocks.version(lock.get());

@@ -1,7 +1,9 @@
 package io.logwake.internal.db.h2.engine;
 
+import io.logwake.internal.catalog.View;
 import io.logwake.internal.db.Work;
 import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,7 +34,8 @@ final class ViewLocks {
    * Takes the lock; empty if the view is gone. LOCK_TIMEOUT counts only against a holder that is
    * idle, since a large commit must not fail the small ones behind it.
    */
-  Optional<Row> lock(SessionLocal session, Table locks, int view) {
+  Optional<Row> lock(SessionLocal session, Table locks, View locked) throws SQLException {
+    int view = locked.id();
     locks.lock(session, Table.WRITE_LOCK);
     while (true) {
       long before = progress(view).get();
@@ -41,9 +44,16 @@ final class ViewLocks {
       } catch (DbException e) {
         boolean idle = before % 2 == 0 && progress(view).get() == before;
         if (e.getErrorCode() != ErrorCode.LOCK_TIMEOUT_1
-            || idle
             || Thread.currentThread().isInterrupted()) {
           throw e;
+        }
+        if (idle) {
+          throw new SQLTimeoutException(
+              "Timed out waiting for view "
+                  + locked.name()
+                  + ", which an open transaction holds because it read the view after writing or writes without Logwake; retry, or raise LOCK_TIMEOUT",
+              e.getSQLException().getSQLState(),
+              e.getErrorCode());
         }
         session.checkCanceled();
       }

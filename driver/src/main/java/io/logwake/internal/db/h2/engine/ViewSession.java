@@ -3,7 +3,6 @@ package io.logwake.internal.db.h2.engine;
 import io.logwake.internal.catalog.View;
 import io.logwake.internal.db.Work;
 import java.sql.SQLException;
-import java.util.Arrays;
 import java.util.function.Consumer;
 import org.h2.command.Prepared;
 import org.h2.command.query.Query;
@@ -12,6 +11,7 @@ import org.h2.engine.SessionLocal;
 import org.h2.table.Column;
 import org.h2.table.Table;
 import org.h2.util.TimeZoneProvider;
+import org.h2.value.TypeInfo;
 import org.h2.value.Value;
 
 /** Makes a session evaluate a view's SQL as the view's creator would, whoever is writing. */
@@ -77,7 +77,13 @@ final class ViewSession {
   static Value[] fit(SessionLocal session, Table table, Value[] values) {
     Column[] columns = table.getColumns();
     Value[] fitted = new Value[columns.length];
-    Arrays.setAll(fitted, i -> values[i].convertTo(columns[i].getType(), session));
+    for (int i = 0; i < fitted.length; i++) {
+      TypeInfo type = columns[i].getType();
+      // Even a conversion to its own type would trim a CHAR.
+      boolean fits =
+          values[i].getValueType() == type.getValueType() && type.getValueType() != Value.ENUM;
+      fitted[i] = fits ? values[i] : values[i].convertTo(type, session);
+    }
     return fitted;
   }
 }

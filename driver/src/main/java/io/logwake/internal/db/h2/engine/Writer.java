@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -61,6 +62,11 @@ final class Writer {
     return current != null && current.transaction().getStatus() == Transaction.STATUS_OPEN
         ? current.id()
         : 0;
+  }
+
+  static boolean haveEnded(List<Transaction> transactions) {
+    return transactions.stream()
+        .allMatch(transaction -> transaction.getStatus() == Transaction.STATUS_CLOSED);
   }
 
   /** The latest transaction, if it has written one of these sources. Any thread may ask. */
@@ -149,7 +155,7 @@ final class Writer {
       return Stream.empty();
     }
     long start = Pending.key(join(), 0);
-    if (mark != 0 && Rows.find(session, source.pending(), mark).isEmpty()) {
+    if (mark != 0 && !Pending.exists(source.pending(), mark)) {
       mark =
           Pending.from(session, source.pending(), start)
               .filter(row -> Pending.kind(row) == Pending.APPLIED)

@@ -1,0 +1,178 @@
+package io.logwake.internal.sql.delta;
+
+import static java.util.Objects.requireNonNull;
+
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.plan.Block;
+import io.logwake.internal.sql.plan.ColumnType;
+import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Expr.Ref;
+import io.logwake.internal.sql.plan.Relation;
+import io.logwake.internal.sql.render.Dialect;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** One product in the sum of {@link JoinDelta}: the block, with each input read in a given form. */
+record JoinTerm(Block join, List<Stage> inputs, List<Form> forms, Workspace workspace) {
+  /** Each input that is multiplied out doubles the number of terms. */
+  private static final int MOST_EXPANDED = 4;
+
+  /** How an input is read. Exactly one is DELTA, and it drives the join. */
+  enum Form {
+    DELTA,
+    NEW,
+    OLD,
+    NEGATED_DELTA
+  }
+
+  /**
+   * Old rows are read through a UNION, which alters some types. For inputs that have one, this
+   * multiplies out old = new − delta. Any past the limit have their values restored instead.
+   */
+  List<JoinTerm> expanded() {
+    List<JoinTerm> terms = List.of(this);
+    for (int input :
+        IntStream.range(0, inputs.size())
+            .boxed()
+            .filter(i -> forms.get(i) == Form.OLD && isAlteredByUnion(inputs.get(i)))
+            .sorted(Comparator.comparing(i -> inputs.get(i).state() == null))
+            .limit(MOST_EXPANDED)
+            .toList()) {
+      terms =
+          terms.stream()
+              .flatMap(
+                  term ->
+                      Stream.of(term.with(input, Form.NEW), term.with(input, Form.NEGATED_DELTA)))
+              .toList();
+    }
+    return terms;
+  }
+
+  private boolean isAlteredByUnion(Stage stage) {
+    return stage.deltaColumns().keySet().stream()
+        .anyMatch(
+            column -> !workspace.dialect().restored("", stage.type(column, workspace)).isEmpty());
+  }
+
+  private JoinTerm with(int input, Form form) {
+    List<Form> changed = new ArrayList<>(forms);
+    changed.set(input, form);
+    return new JoinTerm(join, inputs, changed, workspace);
+  }
+
+  /** Adds the step, and the indexes that it needs. */
+  void add(Step.When when, List<String> others, String target) {
+    int first = forms.indexOf(Form.DELTA);
+    List<Dialect.Joined> tables = new ArrayList<>();
+    List<Expr> waiting = new ArrayList<>(join.conditions());
+    Set<Integer> visited = new HashSet<>();
+    StringJoiner weight = new StringJoiner(" * ");
+    StringJoiner strategy = new StringJoiner(", then ");
+    for (JoinOrder.Visit visit : JoinOrder.from(first, join)) {
+      int i = visit.input();
+      visited.add(i);
+      List<Expr> ready = waiting.stream().filter(c -> visited.containsAll(c.inputs())).toList();
+      waiting.removeAll(ready);
+      tables.add(table(i, ready));
+      if (forms.get(i) != Form.NEW) {
+        weight.add((forms.get(i) == Form.NEGATED_DELTA ? "-t" : "t") + i + ".w");
+      }
+      strategy.add(
+          i == first ? "take the change of " + inputs.get(i).label() : lookUp(i, visit.lookup()));
+    }
+    String query =
+        Workspace.select(
+                weight.toString(), join.outputs().stream().map(e -> e.sql(this::column)).toList())
+            + " "
+            + workspace.dialect().join(tables);
+    String suffix =
+        inputs.size() == 1
+            ? ""
+            : when == Step.When.ALONE ? " (if it changed alone)" : " (if others changed too)";
+    workspace.add(
+        new Step(
+            Step.Kind.QUERY,
+            when,
+            inputs.get(first).delta(),
+            target,
+            others,
+            List.of(),
+            query,
+            strategy + suffix));
+  }
+
+  private Dialect.Joined table(int input, List<Expr> conditions) {
+    Stage stage = inputs.get(input);
+    String table =
+        switch (forms.get(input)) {
+          case DELTA, NEGATED_DELTA -> Workspace.qualified(stage.delta());
+          case OLD -> stage.before();
+          case NEW -> stage.stored();
+        };
+    Relation source = stage.source();
+    return new Dialect.Joined(
+        table,
+        "t" + input,
+        forms.get(input) != Form.NEW,
+        source == null ? List.of() : source.columnNames().stream().map(Name::quote).toList(),
+        conditions.stream()
+            .map(c -> "(" + c.sql(equatesAlike(c) ? this::bare : this::column) + ")")
+            .toList());
+  }
+
+  private String column(Ref ref) {
+    return forms.get(ref.input()) == Form.OLD
+        ? workspace.dialect().restored(bare(ref), type(ref))
+        : bare(ref);
+  }
+
+  private String bare(Ref ref) {
+    Stage stage = inputs.get(ref.input());
+    return "t"
+        + ref.input()
+        + "."
+        + (forms.get(ref.input()) == Form.NEW
+            ? stage.storedColumn(ref.column())
+            : stage.deltaColumn(ref.column()));
+  }
+
+  /** Columns of one type compare alike whether restored or not, and bare ones can use an index. */
+  private boolean equatesAlike(Expr condition) {
+    return condition instanceof Expr.Template template
+        && template.isEquality()
+        && template.arguments().get(0) instanceof Ref left
+        && template.arguments().get(1) instanceof Ref right
+        && type(left).name().equals(type(right).name());
+  }
+
+  private ColumnType type(Ref ref) {
+    return inputs.get(ref.input()).type(ref.column(), workspace);
+  }
+
+  /** Arranges the indexes for a visit, and describes it. */
+  private String lookUp(int input, List<Integer> lookup) {
+    Stage stage = inputs.get(input);
+    String label = (forms.get(input) == Form.NEGATED_DELTA ? "the change of " : "") + stage.label();
+    List<Integer> columns =
+        lookup.stream().filter(c -> stage.type(c, workspace).indexable()).toList();
+    if (columns.isEmpty()) {
+      return "scan " + label + " for each changed row, unless an index serves the condition";
+    }
+    List<Integer> inDelta = columns.stream().map(stage::deltaNumber).toList();
+    if (forms.get(input) != Form.NEW) {
+      workspace.index(stage.delta(), inDelta);
+    }
+    if (stage.state() != null) {
+      workspace.index(stage.state(), inDelta);
+    } else {
+      workspace.want(requireNonNull(stage.source()), columns);
+    }
+    return "look up " + label;
+  }
+}
