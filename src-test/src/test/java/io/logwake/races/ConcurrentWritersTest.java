@@ -1,13 +1,16 @@
 package io.logwake.races;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.Replay;
 import io.logwake.harness.TestDatabase;
 import io.logwake.harness.Threads;
+import java.sql.BatchUpdateException;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -121,6 +124,25 @@ class ConcurrentWritersTest {
       assertThat(client.failure("SELECT * FROM revenue").getSQLState()).isEqualTo("40001");
       assertThat(client.rows("SELECT amount FROM orders WHERE id = 1")).containsExactly("98");
       Shop.verifyViews(client);
+    }
+  }
+
+  @Test
+  void aBatchThatGoesOnAfterAConflictHasEndedItsBlockKeepsTheViews() throws Exception {
+    try (TestDatabase database = new TestDatabase()) {
+      Client other = database.connect();
+      Shop.create(other);
+      Shop.createViews(other);
+      Client client = at("SNAPSHOT", database.connect());
+      client.run("BEGIN", "UPDATE orders SET amount = 99 WHERE id = 1");
+      other.run("UPDATE orders SET amount = 98 WHERE id = 2");
+      try (Statement batch = client.connection().createStatement()) {
+        batch.addBatch("UPDATE orders SET amount = 97 WHERE id = 2");
+        batch.addBatch("MERGE INTO orders KEY(id) VALUES (100, 1, 96)");
+        assertThatThrownBy(batch::executeBatch).isInstanceOf(BatchUpdateException.class);
+      }
+      assertThat(other.rows("SELECT amount FROM lines WHERE amount > 90"))
+          .containsExactlyInAnyOrder("98", "96");
     }
   }
 

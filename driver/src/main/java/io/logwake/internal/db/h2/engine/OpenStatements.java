@@ -4,6 +4,7 @@ import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.stream.Stream;
 import org.h2.constraint.ConstraintActionType;
 import org.h2.constraint.ConstraintReferential;
 import org.h2.schema.TriggerObject;
@@ -71,7 +72,9 @@ final class OpenStatements {
   /** Whether a write to the table can run other statements before it ends. */
   static boolean nests(Table table) {
     return Arrays.stream(table.getTriggers().toArray(new TriggerObject[0]))
-            .anyMatch(trigger -> trigger != null && Hook.parse(trigger.getName()).isEmpty())
+            // A trigger that is being dropped has no name.
+            .flatMap(trigger -> Stream.ofNullable(trigger == null ? null : trigger.getName()))
+            .anyMatch(name -> Hook.parse(name).isEmpty())
         || Internals.constraints(table).stream()
             .anyMatch(
                 c ->

@@ -63,7 +63,7 @@ public final class Triggers {
       throws SQLException {
     SessionLocal session = writer.session;
     Names names = writer.instance.names;
-    boolean deferred = session.getVariable(names.defer).isTrue();
+    boolean deferred = session.getVariable(names.defer).isTrue() && !writer.autoCommits();
     if (deferred && !session.getVariable(names.due).isTrue()) {
       session.setVariable(names.due, ValueBoolean.TRUE);
     }

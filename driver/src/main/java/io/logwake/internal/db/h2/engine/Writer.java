@@ -50,6 +50,7 @@ final class Writer {
   private @Nullable Layout queriesFor;
   private volatile @Nullable Open open;
   private long rows;
+  private boolean autoCommits;
 
   Writer(Instance instance, SessionLocal session) {
     this.instance = instance;
@@ -93,12 +94,24 @@ final class Writer {
       current = new Open(transaction, instance.nextTransaction(), ConcurrentHashMap.newKeySet());
       open = current;
       rows = 0;
+      autoCommits = false;
       applied.clear();
       writtenViews.clear();
       statements.clear();
       instance.sealer.wake();
     }
     return current.id();
+  }
+
+  /**
+   * Whether H2 will commit this transaction by itself, whatever the driver expects: a deadlock in a
+   * batch ends a BEGIN block, and the batch goes on. H2 hides the mode from row triggers, so what a
+   * statement trigger saw is remembered.
+   */
+  boolean autoCommits() {
+    join();
+    autoCommits |= session.getAutoCommit();
+    return autoCommits;
   }
 
   /** Captures a row image, with the session's origin. */
