@@ -211,7 +211,9 @@ CREATE TABLE t(x INT);
 CREATE MATERIALIZED VIEW v AS SELECT SUM(x) s FROM t;
 -- on: plain
 SET @logwake_defer = TRUE;
+BEGIN;
 INSERT INTO t VALUES (5);
+COMMIT;
 -- on: main
 SELECT kind, subject FROM logwake.alerts;
 -- eventually: view repaired,PUBLIC.V
