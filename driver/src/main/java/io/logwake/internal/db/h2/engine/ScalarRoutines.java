@@ -52,7 +52,8 @@ public class ScalarRoutines {
       IntervalQualifier qualifier =
           IntervalQualifier.valueOf(type.replace("INTERVAL ", "").replace(' ', '_'));
       return IntervalUtils.intervalFromAbsolute(
-          qualifier, IntervalUtils.intervalToAbsolute(interval).divide(count.getBigInteger()));
+          qualifier,
+          IntervalUtils.intervalToAbsolute(interval).divide(count.getBigDecimal().toBigInteger()));
     }
     if (type.equals("DECFLOAT")) {
       TypeInfo result = TypeInfo.getTypeInfo(Value.DECFLOAT, precision, 0, null);
