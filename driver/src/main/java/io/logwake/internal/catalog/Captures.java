@@ -31,10 +31,8 @@ public record Captures(Backend backend) {
   public Source start(Relation relation, boolean logged) throws SQLException {
     Sources sources = new Sources(backend.sql());
     Optional<Source> existing = sources.find(relation.name());
-    Optional<String> problem =
-        existing.isPresent() ? backend.log().problem(existing.get().id()) : Optional.empty();
-    if (problem.isPresent()) {
-      throw State.WOULD_BREAK.error(problem.get());
+    if (existing.isPresent()) {
+      requireIntact(existing.get());
     }
     int id =
         existing.isPresent() ? existing.get().id() : sources.add(relation, backend.log().seal());
@@ -45,6 +43,14 @@ public record Captures(Backend backend) {
     sources.set(id, Phase.ACTIVE, logged || existing.map(Source::logged).orElse(false));
     backend.publish();
     return sources.find(id).orElseThrow();
+  }
+
+  /** Fails with LW005 if the source's table or triggers were changed outside Logwake. */
+  public void requireIntact(Source source) throws SQLException {
+    Optional<String> problem = backend.log().problem(source.id());
+    if (problem.isPresent()) {
+      throw State.WOULD_BREAK.error(problem.get());
+    }
   }
 
   /** Removes what has no user or was never finished. False if some of it has to wait. */

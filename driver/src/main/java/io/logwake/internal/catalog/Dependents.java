@@ -12,6 +12,11 @@ import java.util.stream.Stream;
 
 /** What depends on a source, and how it goes when the source does. */
 public record Dependents(Backend backend) {
+  /** Refuses a DROP without CASCADE of a captured relation. */
+  public void refuseDrop(Name relation) throws SQLException {
+    refuseIfAny(relation, "drop", "drop those first, or use CASCADE");
+  }
+
   /** Fails with LW005, naming the users, if the relation is captured. */
   public void refuseIfAny(Name relation, String action, String remedy) throws SQLException {
     Optional<Source> source = new Sources(backend.sql()).find(relation);

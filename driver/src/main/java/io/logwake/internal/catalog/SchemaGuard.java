@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Stands between the database's own DDL and capture: refuses it, or takes dependents along. */
 public final class SchemaGuard {
-  private static final String DROP_FIRST = "drop those first, or use CASCADE";
 
   /** What is left to do: a statement to send, or nothing but an update count to report. */
   public record Rest(@Nullable String statement, long count) {}
@@ -85,7 +84,7 @@ public final class SchemaGuard {
     for (Name relation : drop.relations()) {
       if (!drop.cascade() || isInternal(relation.schema())) {
         refuseIfOwn(relation, "drop");
-        dependents.refuseIfAny(relation, "drop", DROP_FIRST);
+        dependents.refuseDrop(relation);
       } else if (relations().contains(relation)) {
         ours.add(relation);
       }

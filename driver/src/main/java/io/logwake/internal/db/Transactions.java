@@ -33,9 +33,6 @@ public interface Transactions {
   /** Runs a call that turns autocommit off, or leaves it as it is. */
   void changingMode(Work.Action action) throws SQLException;
 
-  /** Runs a call that sets the isolation level, which commits on some databases. */
-  void isolating(Work.Action action) throws SQLException;
-
   /** Runs a call that rolls back, wholly or to a savepoint. */
   void rollingBack(boolean wholly, Work.Action action) throws SQLException;
 

@@ -1,11 +1,11 @@
 package io.logwake.internal.feed;
 
+import io.logwake.internal.catalog.Captures;
 import io.logwake.internal.catalog.Sources;
 import io.logwake.internal.catalog.Subscription;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.db.Transactions;
 import io.logwake.internal.db.Work;
-import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.syntax.ChangesCall;
 import io.logwake.internal.sql.syntax.ChangesCall.Option;
 import java.sql.SQLException;
@@ -87,10 +87,7 @@ public final class Reads {
   /** An empty result must not pass for "nothing has changed" where changes are being missed. */
   private void refuseIfUncaptured(Feed feed) throws SQLException {
     for (Subscription part : feed.parts()) {
-      Optional<String> problem = backend.log().problem(part.source().id());
-      if (problem.isPresent()) {
-        throw State.WOULD_BREAK.error(problem.get());
-      }
+      new Captures(backend).requireIntact(part.source());
     }
   }
 

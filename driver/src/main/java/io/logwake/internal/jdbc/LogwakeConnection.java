@@ -184,8 +184,7 @@ public final class LogwakeConnection implements ForwardingConnection, Unwrapping
 
   @Override
   public void setTransactionIsolation(int level) throws SQLException {
-    session.transact(
-        transactions -> transactions.isolating(() -> connection.setTransactionIsolation(level)));
+    committing(() -> connection.setTransactionIsolation(level));
   }
 
   private void committing(Work.Action action) throws SQLException {

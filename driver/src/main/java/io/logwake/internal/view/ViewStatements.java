@@ -38,7 +38,7 @@ public record ViewStatements(Backend backend) {
     backend.define(
         () -> {
           if (!cascade) {
-            dependents.refuseIfAny(view.name(), "drop", "drop those first, or use CASCADE");
+            dependents.refuseDrop(view.name());
             backend.views().refuseIfRead(view.name());
           }
           dependents.drop(view.name());

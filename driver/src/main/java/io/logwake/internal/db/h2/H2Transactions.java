@@ -65,12 +65,6 @@ final class H2Transactions implements Transactions {
     action.run();
   }
 
-  /** H2 commits here. */
-  @Override
-  public void isolating(Work.Action action) throws SQLException {
-    committing(action);
-  }
-
   @Override
   public void rollingBack(boolean wholly, Work.Action action) throws SQLException {
     deferral.undone();

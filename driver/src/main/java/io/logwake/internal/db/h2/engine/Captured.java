@@ -3,7 +3,10 @@ package io.logwake.internal.db.h2.engine;
 import io.logwake.internal.catalog.Source;
 import io.logwake.internal.sql.State;
 import java.sql.SQLException;
+import java.util.Arrays;
 import org.h2.table.Table;
+import org.h2.value.Value;
+import org.h2.value.ValueNull;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +30,13 @@ record Captured(
 
   int width() {
     return source.columns().size();
+  }
+
+  /** A row of NULLs, for a side that a record or a mark does not have. */
+  Value[] nulls() {
+    Value[] nulls = new Value[width()];
+    Arrays.fill(nulls, ValueNull.INSTANCE);
+    return nulls;
   }
 
   /** The source's table, or an error if it is no longer the one that was captured. */

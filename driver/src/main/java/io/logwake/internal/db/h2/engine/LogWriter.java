@@ -3,7 +3,6 @@ package io.logwake.internal.db.h2.engine;
 import static java.util.stream.Collectors.joining;
 
 import java.sql.SQLException;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -84,9 +83,8 @@ final class LogWriter {
   void append(Captured source, Value @Nullable [] before, Value @Nullable [] after, Value origin) {
     String op =
         before == null ? (after == null ? "RESET" : "INSERT") : after == null ? "DELETE" : "UPDATE";
-    Value[] nulls = new Value[source.width()];
-    Arrays.fill(nulls, ValueNull.INSTANCE);
-    Value[] old = before == null ? nulls : before;
+
+    Value[] old = before == null ? source.nulls() : before;
     Value[] row = after == null ? old : after;
     Value[] head = {
       ValueBigint.get(++end),

@@ -26,17 +26,24 @@ import java.util.concurrent.TimeUnit;
 record Purger(Instance instance, Sql sql) {
   private static final int STEP = 10_000;
 
+  /** The last record that one step may remove. */
+  private record Edge(long position, long transactionEnd) {}
+
   /** Purges one step of a source's log, and returns whether there may be more to purge. */
   boolean step(Source source) throws SQLException {
     String log = source.log();
+    Optional<Edge> edge =
+        sql.first(
+            "SELECT pos, txn_end FROM "
+                + log
+                + " ORDER BY pos OFFSET "
+                + STEP
+                + " ROWS FETCH FIRST ROW ONLY",
+            row -> new Edge(row.getLong(1), row.getLong(2)));
     long limit =
-        sql.number(
-                "SELECT txn_end FROM "
-                    + log
-                    + " ORDER BY pos OFFSET "
-                    + STEP
-                    + " ROWS FETCH FIRST ROW ONLY")
-            .orElse(sql.number("SELECT MAX(pos) FROM " + log).orElse(0L));
+        edge.isPresent()
+            ? edge.get().transactionEnd()
+            : sql.number("SELECT MAX(pos) FROM " + log).orElse(0L);
     Holders holders = new Holders(sql);
     for (Holder holder : holders.of(source)) {
       Optional<Subscription> subscription = holders.subscription(holder.id(), source);
@@ -44,14 +51,7 @@ record Purger(Instance instance, Sql sql) {
         limit = firstHeld(holder, subscription.get(), limit).map(txn -> txn - 1).orElse(limit);
       }
     }
-    long through =
-        sql.number(
-                "SELECT pos FROM "
-                    + log
-                    + " ORDER BY pos OFFSET "
-                    + STEP
-                    + " ROWS FETCH FIRST ROW ONLY")
-            .orElse(limit);
+    long through = edge.map(Edge::position).orElse(limit);
     return delete(source, Math.min(limit, through)) > STEP;
   }
 

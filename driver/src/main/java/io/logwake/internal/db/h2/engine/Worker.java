@@ -87,12 +87,15 @@ final class Worker {
         && instance.names.schema() != null;
   }
 
+  /** Returns false if it failed. */
   private boolean work(boolean tidy) {
     working.lock();
     try {
       if (isActive() && instance.database.getExclusiveSession() == null) {
         seal();
-        return !tidy || tidy();
+        if (tidy) {
+          tidyIfDue();
+        }
       }
       return true;
     } catch (SQLException | RuntimeException e) {
@@ -115,10 +118,9 @@ final class Worker {
     }
   }
 
-  /** Returns false if something had to be left for later. */
-  private boolean tidy() throws SQLException {
+  private void tidyIfDue() throws SQLException {
     if (!instance.layout().installed()) {
-      return true;
+      return;
     }
     List<Object> state =
         new ArrayList<>(List.of(instance.layout(), Set.of(instance.database.getSessions(false))));
@@ -126,9 +128,9 @@ final class Worker {
       state.add(instance.names.get(table).getMaxDataModificationId());
     }
     if (state.equals(tidied) && Instance.now() < nextExpiry) {
-      return true;
+      return;
     }
-    return instance.apart(
+    instance.apart(
         session -> {
           if (!instance.schemaLock.tryLock(session)) {
             return true;
@@ -144,6 +146,7 @@ final class Worker {
         });
   }
 
+  /** Returns false if something had to be left for later. */
   private boolean tidy(SessionLocal session) throws SQLException {
     Purger purger = new Purger(instance, Instance.sql(session));
     purger.tendWatches();

@@ -6,7 +6,6 @@ import io.logwake.internal.catalog.View;
 import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.delta.Step;
 import java.sql.SQLException;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -128,9 +127,8 @@ final class Writer {
 
   /** Adds a row that is no image, and returns its key. It is undone when the statement is. */
   long mark(Captured source, int kind) throws SQLException {
-    Value[] nulls = new Value[source.width()];
-    Arrays.fill(nulls, ValueNull.INSTANCE);
-    long key = add(source, kind, nulls, ValueNull.INSTANCE);
+
+    long key = add(source, kind, source.nulls(), ValueNull.INSTANCE);
     if (kind == Pending.APPLIED) {
       applied.put(source.id(), key);
     }
