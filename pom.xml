@@ -22,6 +22,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <calcite.version>1.42.0</calcite.version>
     <h2.version>2.5.252</h2.version>
+    <pgjdbc.version>42.7.15</pgjdbc.version>
     <slf4j.version>2.0.17</slf4j.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
   </properties>
@@ -47,6 +48,11 @@
         <groupId>com.h2database</groupId>
         <artifactId>h2</artifactId>
         <version>${h2.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>${pgjdbc.version}</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>
