@@ -66,13 +66,7 @@ public record Dependents(Backend backend) {
     }
     Optional<View> view = views.find(relation);
     if (view.isPresent()) {
-      // Under the view's lock no upkeep is running, and each later one will find it stopped.
-      backend
-          .metadata()
-          .lockRows("SELECT id FROM logwake.view_lock WHERE id = " + view.get().id(), false);
-      views.set(view.get().id(), Phase.STOPPING);
-      backend.publish();
-      backend.views().dropTable(view.get().id());
+      backend.views().drop(view.get().id());
     }
     return view.isPresent() || !changeTables.isEmpty();
   }

@@ -27,12 +27,6 @@ public final class Format {
     }
   }
 
-  /** A new id for a source, holder or view. Ids rise and are not reused. */
-  public static int nextId(Sql sql) throws SQLException {
-    sql.run("UPDATE logwake.format SET last_id = last_id + 1");
-    return sql.number("SELECT last_id FROM logwake.format").orElseThrow().intValue();
-  }
-
   /** A list as stored: in brackets, so that an empty one is not NULL in any SQL mode. */
   static @Nullable String encode(@Nullable List<?> list) {
     return list == null ? null : list.stream().map(String::valueOf).collect(joining(",", "[", "]"));

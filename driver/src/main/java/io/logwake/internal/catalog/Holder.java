@@ -8,9 +8,10 @@ import io.logwake.internal.sql.Name;
  * @param name for a watch, the token of its connection
  * @param position the last position handled
  * @param capacity a watch's buffer in rows, or a change table's retention in milliseconds
+ * @param owner the user who created it
  */
 public record Holder(
-    int id, Kind kind, Name name, long position, long capacity, boolean overflowed) {
+    int id, Kind kind, Name name, long position, long capacity, boolean overflowed, String owner) {
   /** The kinds of holder. */
   public enum Kind {
     BOOKMARK,

@@ -1,5 +1,7 @@
 package io.logwake.internal.catalog;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.logwake.internal.db.Sql;
 import io.logwake.internal.sql.Name;
 import java.sql.ResultSet;
@@ -21,7 +23,7 @@ public record Holders(Sql sql) {
   /** The bookmark or change table of that name, or the watches of that connection. */
   public List<Holder> named(Holder.Kind kind, Name name) throws SQLException {
     return where(
-        "name = ? AND kind = ? AND schema_name IS NOT DISTINCT FROM ?",
+        "name = ? AND kind = ? AND schema_name IS NOT DISTINCT FROM CAST(? AS VARCHAR)",
         name.name(),
         kind.name(),
         name.schema());
@@ -34,7 +36,7 @@ public record Holders(Sql sql) {
 
   private List<Holder> where(String condition, @Nullable Object... parameters) throws SQLException {
     return sql.list(
-        "SELECT id, kind, schema_name, name, acknowledged, capacity, overflowed FROM logwake.holder WHERE "
+        "SELECT id, kind, schema_name, name, acknowledged, capacity, overflowed, owner FROM logwake.holder WHERE "
             + condition
             + " ORDER BY id",
         row ->
@@ -44,21 +46,21 @@ public record Holders(Sql sql) {
                 new Name(row.getString(3), row.getString(4)),
                 row.getLong(5),
                 row.getLong(6),
-                row.getBoolean(7)),
+                row.getBoolean(7),
+                requireNonNullElse(row.getString(8), "")),
         parameters);
   }
 
-  public int add(Holder.Kind kind, Name name, long position, long capacity) throws SQLException {
-    int id = Format.nextId(sql);
+  public void add(Holder holder) throws SQLException {
     sql.run(
-        "INSERT INTO logwake.holder(id, kind, schema_name, name, acknowledged, capacity) VALUES (?, ?, ?, ?, ?, ?)",
-        id,
-        kind.name(),
-        name.schema(),
-        name.name(),
-        position,
-        capacity);
-    return id;
+        "INSERT INTO logwake.holder(id, kind, schema_name, name, acknowledged, capacity, owner) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        holder.id(),
+        holder.kind().name(),
+        holder.name().schema(),
+        holder.name().name(),
+        holder.position(),
+        holder.capacity(),
+        holder.owner());
   }
 
   public void move(int id, long position) throws SQLException {
@@ -77,7 +79,7 @@ public record Holders(Sql sql) {
   public List<Subscription> subscriptions(int holder) throws SQLException {
     return sql
         .list(
-            "SELECT source_id, subset, test_after, test_before, since, snapshot_txn, snapshot_end, zoned"
+            "SELECT source_id, subset, test_after, test_before, since, snapshot_id, snapshot_purged, session_bound"
                 + " FROM logwake.subscription WHERE holder_id = ? ORDER BY source_id",
             this::subscription,
             holder)
@@ -111,7 +113,7 @@ public record Holders(Sql sql) {
     Subscription.Filter filter = subscription.filter();
     sql.run(
         "INSERT INTO logwake.subscription(holder_id, source_id, subset, test_after, test_before,"
-            + " since, snapshot_txn, snapshot_end, zoned) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            + " since, snapshot_id, snapshot_purged, session_bound) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         holder,
         subscription.source().id(),
         filter == null ? null : filter.text(),
@@ -119,8 +121,8 @@ public record Holders(Sql sql) {
         filter == null ? null : filter.before(),
         subscription.since(),
         subscription.snapshot(),
-        subscription.snapshotEnd(),
-        filter != null && filter.zoned());
+        subscription.snapshotPurged(),
+        filter != null && filter.sessionBound());
   }
 
   public void unsubscribe(int holder, Source source) throws SQLException {

@@ -58,14 +58,17 @@ public final class SchemaGuard {
       refuseIfOwn(truncate.table(), "truncate");
       Optional<Source> source = new Sources(backend.sql()).find(truncate.table());
       if (source.isPresent()) {
-        backend.transactions().beforeDdl();
-        return new Rest(
-            null, backend.log().truncate(source.get().id(), truncate.restartIdentity()));
+        return backend
+            .log()
+            .truncate(source.get().id(), truncate.restartIdentity())
+            .map(rows -> new Rest(null, rows))
+            .orElse(unchanged);
       }
     } else if (change instanceof SchemaChange.Reshape reshape) {
       refuseIfOwn(reshape.relation(), "alter");
       dependents.refuseIfAny(
           reshape.relation(), "alter", "drop those, alter the table, and create them again");
+      backend.release(reshape.relation());
     } else if (change instanceof SchemaChange.Drop drop) {
       return drop(drop).orElse(unchanged);
     } else if (change instanceof SchemaChange.DropSchema drop) {
@@ -73,7 +76,6 @@ public final class SchemaGuard {
     } else if (change instanceof SchemaChange.DropNamed drop) {
       refuseIfNamed(drop.name());
     } else if (change instanceof SchemaChange.DropEverything) {
-      backend.transactions().beforeDdl();
       backend.uninstall();
     }
     return unchanged;
@@ -85,6 +87,7 @@ public final class SchemaGuard {
       if (!drop.cascade() || isInternal(relation.schema())) {
         refuseIfOwn(relation, "drop");
         dependents.refuseDrop(relation);
+        backend.release(relation);
       } else if (relations().contains(relation)) {
         ours.add(relation);
       }
@@ -114,7 +117,6 @@ public final class SchemaGuard {
               + "; DROP SCHEMA … CASCADE takes Logwake's objects along");
     }
     if (internal) {
-      backend.transactions().beforeDdl();
       backend.uninstall();
     } else if (!ours.isEmpty()) {
       takeAlong(ours);
@@ -123,13 +125,20 @@ public final class SchemaGuard {
   }
 
   private void takeAlong(List<Name> relations) throws SQLException {
-    backend.transactions().beforeDdl();
-    backend.define(
-        () -> {
-          for (Name relation : relations) {
-            dependents.drop(relation);
-          }
-        });
+    backend.rights().requireAdmin("drop what Logwake keeps for " + relations.get(0));
+    backend
+        .transactions()
+        .asDdl(
+            () ->
+                backend.define(
+                    () -> {
+                      for (Name relation : relations) {
+                        dependents.drop(relation);
+                      }
+                    }));
+    for (Name relation : relations) {
+      backend.release(relation);
+    }
   }
 
   /** Every source, view and change table. */

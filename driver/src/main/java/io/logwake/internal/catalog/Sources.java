@@ -58,8 +58,7 @@ public record Sources(Sql sql) {
   }
 
   /** Adds a STARTING source whose log begins after {@code position}. */
-  public int add(Relation relation, long position) throws SQLException {
-    int id = Format.nextId(sql);
+  public void add(int id, Relation relation, long position) throws SQLException {
     sql.run(
         "INSERT INTO logwake.source_def(id, schema_name, table_name, key_columns) VALUES (?, ?, ?, ?)",
         id,
@@ -74,7 +73,6 @@ public record Sources(Sql sql) {
           relation.columns().get(i).name());
     }
     sql.run("INSERT INTO logwake.source_log(source_id, purged) VALUES (?, ?)", id, position);
-    return id;
   }
 
   public void set(int id, Phase phase, boolean logged) throws SQLException {

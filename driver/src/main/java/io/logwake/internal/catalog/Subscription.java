@@ -1,6 +1,7 @@
 package io.logwake.internal.catalog;
 
 import io.logwake.internal.db.Sql;
+import io.logwake.internal.sql.Syntax;
 import io.logwake.internal.sql.syntax.Lexer;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -10,22 +11,22 @@ import org.jspecify.annotations.Nullable;
  * Which of a source's records a reader gets. All conditions are over a log row called {@code r}.
  *
  * @param since records up to this position predate the subscription
- * @param snapshot the {@code _txn} of its own snapshot, or 0
- * @param snapshotEnd the last position of that snapshot
+ * @param snapshot the id of its own snapshot, or 0
+ * @param snapshotPurged the last position of that snapshot that has been purged, or 0
  */
 public record Subscription(
-    Source source, @Nullable Filter filter, long since, long snapshot, long snapshotEnd) {
+    Source source, @Nullable Filter filter, long since, long snapshot, long snapshotPurged) {
 
   /**
    * A subset's condition as written, and as tests of the row after and before a change.
    *
-   * @param zoned whether it reads a time, so that its result may depend on the reader's time zone
+   * @param sessionBound whether its result may depend on the reader's time zone or other settings
    */
-  public record Filter(String text, String after, String before, boolean zoned) {}
+  public record Filter(String text, String after, String before, boolean sessionBound) {}
 
   /** All that it could deliver under any condition. */
   public Subscription unfiltered() {
-    return new Subscription(source, null, since, snapshot, snapshotEnd);
+    return new Subscription(source, null, since, snapshot, snapshotPurged);
   }
 
   /** A question about the records that a subscription delivers. */
@@ -51,10 +52,10 @@ public record Subscription(
   }
 
   /** One of these conditions, over a log row called {@code alias} instead. */
-  public static String aliased(String condition, String alias) {
+  public static String aliased(String condition, String alias, Syntax syntax) {
     StringBuilder sql = new StringBuilder();
     int copied = 0;
-    for (Lexer lexer = new Lexer(condition); lexer.next(); ) {
+    for (Lexer lexer = new Lexer(condition, syntax); lexer.next(); ) {
       // The user's own tokens are all set off by spaces, so only Logwake's "r." matches.
       if (lexer.is("r") && condition.startsWith(".", lexer.end())) {
         sql.append(condition, copied, lexer.start()).append(alias);
@@ -67,7 +68,7 @@ public record Subscription(
   /** A condition that the record is delivered. */
   public String delivers() {
     String audience =
-        snapshot == 0 ? "NOT r.personal" : "(NOT r.personal OR r.txn = " + snapshot + ")";
+        snapshot == 0 ? "r.snapshot_id = 0" : "r.snapshot_id IN (0, " + snapshot + ")";
     if (filter == null) {
       return audience;
     }

@@ -1,5 +1,6 @@
 package io.logwake.internal.db;
 
+import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.syntax.Part;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -15,6 +16,23 @@ public interface Backend {
 
   Metadata metadata();
 
+  Rights rights();
+
+  /** Whether a batch goes on after a statement fails. */
+  boolean continuesBatches();
+
+  /** Whether a string of the database's own statements gives each one's result, or the first's. */
+  boolean showsEachResult();
+
+  /** Ends what was started for this connection, which has been closed. */
+  void stop();
+
+  /** Within {@link #define}, a new id for a source, holder or view. Ids rise and are not reused. */
+  int nextId() throws SQLException;
+
+  /** Before DDL on a relation that has no user left, waits until nothing of Logwake's is on it. */
+  void release(Name relation) throws SQLException;
+
   Log log();
 
   ViewStore views();
@@ -29,7 +47,9 @@ public interface Backend {
    */
   void define(Work.Action work) throws SQLException;
 
-  /** Within {@link #define}, makes the catalog rows written so far visible to writers. */
+  /**
+   * Within {@link #define}, where DDL commits, shows the catalog rows written so far to writers.
+   */
   void publish() throws SQLException;
 
   /** Removes every Logwake object, views and change tables too. */

@@ -1,6 +1,9 @@
 package io.logwake.internal.db;
 
+import io.logwake.internal.catalog.Subscription;
 import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.plan.Relation;
+import io.logwake.internal.sql.render.Dialect;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -10,25 +13,27 @@ import java.util.Optional;
  * docs/architecture.md.
  */
 public interface Log {
-  /** Where a holder starts: after {@code position}, with any snapshot ending at {@code last}. */
-  record Start(long position, long first, long last) {}
+  /** Where a holder starts: after {@code position}, with the id of its snapshot or 0. */
+  record Start(long position, long snapshot) {}
 
   /** A watch's position, as last moved by any transaction. */
   record WatchState(long position, boolean overflowed) {}
 
-  /** Starts capturing a published source. Returns once no uncaptured write can still commit. */
-  void attach(int source) throws SQLException;
-
-  /** Removes a source's capture and tables; false if writers are in the way for now. */
-  boolean detach(int source) throws SQLException;
+  /**
+   * Captures the relations if nothing does yet, and returns their ids. No uncaptured write can
+   * commit after that.
+   *
+   * @param logged whether a holder needs their records, as opposed to a view their changes
+   */
+  List<Integer> capture(List<Relation> relations, boolean logged) throws SQLException;
 
   /**
    * Why a source's writes are no longer captured, if its table or triggers were changed outside.
    */
   Optional<String> problem(int source) throws SQLException;
 
-  /** Empties a captured table as TRUNCATE would, and returns how many rows it had. */
-  long truncate(int source, boolean restartIdentity) throws SQLException;
+  /** Empties a captured table and returns its count, unless TRUNCATE itself is captured. */
+  Optional<Long> truncate(int source, boolean restartIdentity) throws SQLException;
 
   /** Gives positions to all committed changes, and returns the log's end. */
   long seal() throws SQLException;
@@ -36,7 +41,7 @@ public interface Log {
   /** Waits up to {@code millis} for the log to grow past {@code position}; returns its end. */
   long await(long position, int millis) throws SQLException;
 
-  /** Seals, then logs the sources' rows as they are at that same moment, as personal records. */
+  /** Seals, then logs the sources' rows as they are at that same moment, for one holder alone. */
   Start snapshot(List<Integer> sources, boolean reset) throws SQLException;
 
   /** Identifies the physical connection, for as long as it lives. */
@@ -54,13 +59,13 @@ public interface Log {
    * A FROM item with the net effect of a range of records: {@code source_id}, {@code op}, {@code
    * old_pos}, {@code new_pos}, {@code changed}, {@code is_first} and {@code is_last}, in order.
    *
-   * @param holder whose subsets apply, or 0
-   * @param source the one source to net, or 0 for all of the holder's
+   * @param holder whose subscriptions the parts are, or 0
+   * @param parts one, or all of the holder's
    */
-  String net(int holder, int source, long after, long through);
+  String net(int holder, List<Subscription> parts, long after, long through);
 
   /** An expression for a row as JSON text. */
-  String json(List<String> names, List<String> values);
+  String json(List<String> names, List<Dialect.Value> values);
 
   /** An expression that is true if {@code condition} is, and raises an error otherwise. */
   String require(String condition, State state, String message);

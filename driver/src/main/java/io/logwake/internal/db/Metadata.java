@@ -26,12 +26,6 @@ public interface Metadata extends Lookup {
   /** Whether the user has a routine that a call of {@code changes(…)} would mean. */
   boolean hasChangesRoutine() throws SQLException;
 
-  /** Fails unless the user may create Logwake's objects and read changes. */
-  void requireRights() throws SQLException;
-
   /** Locks the rows of a SELECT; false if {@code noWait} is set and another transaction has one. */
   boolean lockRows(String query, boolean noWait) throws SQLException;
-
-  /** The most characters in a name. */
-  int nameLimit();
 }

@@ -2,6 +2,7 @@ package io.logwake.internal.db;
 
 import static java.util.Objects.requireNonNull;
 
+import io.logwake.internal.sql.Syntax;
 import io.logwake.internal.sql.syntax.Part;
 import java.io.IOException;
 import java.io.InputStream;
@@ -92,10 +93,15 @@ public record Sql(Connection connection, UnaryOperator<SQLException> errors) {
     }
   }
 
+  /** The user's SQL, which has no parameters, without JDBC's escapes in braces. */
+  public String translated(String text, Syntax syntax) throws SQLException {
+    return syntax.escape(connection.nativeSQL(syntax.escape(text)));
+  }
+
   /** Runs each statement of a script that lies beside {@code owner}. */
-  public void script(Class<?> owner, String resource) throws SQLException {
+  public void script(Class<?> owner, String resource, Syntax syntax) throws SQLException {
     try (InputStream in = requireNonNull(owner.getResourceAsStream(resource), resource)) {
-      for (Part part : Part.split(new String(in.readAllBytes(), StandardCharsets.UTF_8))) {
+      for (Part part : Part.split(new String(in.readAllBytes(), StandardCharsets.UTF_8), syntax)) {
         run(part.text());
       }
     } catch (IOException e) {

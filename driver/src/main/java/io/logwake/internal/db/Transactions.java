@@ -17,6 +17,11 @@ public interface Transactions {
     /** Whether a statement drops, alters or truncates something. */
     boolean changesSchema();
 
+    /**
+     * Whether they must be sent one at a time, so that a later one sees an earlier one's effects.
+     */
+    boolean splits() throws SQLException;
+
     /** Runs {@code execution}, which sends the statements to the database. */
     <T> T run(Work<T> execution) throws SQLException;
   }
@@ -36,8 +41,14 @@ public interface Transactions {
   /** Runs a call that rolls back, wholly or to a savepoint. */
   void rollingBack(boolean wholly, Work.Action action) throws SQLException;
 
-  /** Does to the open transaction what the database's own DDL would do before it starts. */
-  void beforeDdl() throws SQLException;
+  /** Runs a statement of Logwake's that joins or commits the open transaction as DDL does. */
+  void asDdl(Work.Action action) throws SQLException;
+
+  /** Runs, one at a time, statements that were sent as one string, as atomic as they would be. */
+  <T> T together(List<Part> parts, Work<T> work) throws SQLException;
+
+  /** Whether the next statement would be a transaction of its own. */
+  boolean commitsAtOnce() throws SQLException;
 
   /**
    * Runs work of Logwake's own without letting it fix the snapshot of the user's next statement.

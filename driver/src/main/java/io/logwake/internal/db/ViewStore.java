@@ -10,7 +10,7 @@ public interface ViewStore {
   /** The session's time zone, in which a view created now is kept whoever writes. */
   String timeZone() throws SQLException;
 
-  /** Creates the view's tables, the visible one under a name of Logwake's for now. */
+  /** Creates the view's tables. Where DDL commits, the visible one gets its name later. */
   void create(int view, Name name, List<String> columns, String query, Program program)
       throws SQLException;
 
@@ -23,17 +23,11 @@ public interface ViewStore {
   /**
    * A query for one row: how many rows the view is {@code missing}, and how many are {@code extra}.
    */
-  String check(int view);
-
-  /** Whether the view's visible table is still there. */
-  boolean hasTable(int view) throws SQLException;
+  String check(int view) throws SQLException;
 
   /** Fails with LW005 if one of the database's ordinary views reads this one. */
   void refuseIfRead(Name view) throws SQLException;
 
-  /** Drops the view's visible table, if it has one. */
-  void dropTable(int view) throws SQLException;
-
-  /** Drops the view's other tables; false if writers are in the way for now. */
-  boolean dropStorage(int view) throws SQLException;
+  /** Stops a view's upkeep and drops its visible table. Its other tables may go later. */
+  void drop(int view) throws SQLException;
 }

@@ -25,8 +25,8 @@ public final class Acknowledgements {
   }
 
   public void lock(String name, boolean noWait) throws SQLException {
-    Holder bookmark = new Bookmarks(backend).get(name);
-    if (backend.sql().connection().getAutoCommit()) {
+    Holder bookmark = new Bookmarks(backend).owned(name);
+    if (backend.transactions().commitsAtOnce()) {
       throw State.NO_TRANSACTION.error(
           "LOCK BOOKMARK "
               + name
@@ -55,7 +55,7 @@ public final class Acknowledgements {
 
   /** Moves the bookmark forward, and returns the update count. */
   public int acknowledge(String name, @Nullable Object through) throws SQLException {
-    Holder bookmark = new Bookmarks(backend).get(name);
+    Holder bookmark = new Bookmarks(backend).owned(name);
     Optional<Long> position = Values.count(through, "The position in ACKNOWLEDGE");
     if (position.isEmpty()) {
       return 0;
@@ -76,7 +76,7 @@ public final class Acknowledgements {
 
   /** Fails unless this transaction has locked the bookmark. */
   public void requireLock(String name) throws SQLException {
-    Holder bookmark = new Bookmarks(backend).get(name);
+    Holder bookmark = new Bookmarks(backend).owned(name);
     forgetLostLocks();
     if (!locks.containsKey(bookmark.id())) {
       throw State.WOULD_BREAK.error(

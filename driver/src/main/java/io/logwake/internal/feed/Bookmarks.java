@@ -33,7 +33,9 @@ public record Bookmarks(Backend backend) {
         () -> {
           if (!exists(command)) {
             List<Subscription> parts = new Subsets(backend).capture(List.copyOf(subsets.values()));
-            int id = holders().add(Holder.Kind.BOOKMARK, new Name(null, command.name()), 0, 0);
+            int id =
+                new Subsets(backend)
+                    .addHolder(Holder.Kind.BOOKMARK, new Name(null, command.name()), 0, 0);
             holders().move(id, start(id, parts, command.snapshot(), false));
           }
         });
@@ -49,7 +51,7 @@ public record Bookmarks(Backend backend) {
   }
 
   public void add(Command.AddSource command) throws SQLException {
-    get(command.name());
+    owned(command.name());
     Subsets.Checked subset = new Subsets(backend).check(command.source());
     alter(
         command.name(),
@@ -98,7 +100,7 @@ public record Bookmarks(Backend backend) {
   }
 
   public void setMaxLag(Command.SetMaxLag command) throws SQLException {
-    get(command.name());
+    owned(command.name());
     if (command.lag() != null) {
       throw State.UNSUPPORTED.error(
           "MAX LAG is not available yet, so bookmark "
@@ -118,13 +120,16 @@ public record Bookmarks(Backend backend) {
       throws SQLException {
     List<Integer> sources =
         snapshot ? parts.stream().map(part -> part.source().id()).toList() : List.of();
+    for (Subscription part : snapshot ? parts : List.<Subscription>of()) {
+      backend.rights().requireRead(part.source().name());
+    }
     Log.Start start = backend.log().snapshot(sources, reset);
     for (Subscription part : parts) {
       holders()
           .subscribe(
               bookmark,
               new Subscription(
-                  part.source(), part.filter(), start.position(), start.first(), start.last()));
+                  part.source(), part.filter(), start.position(), start.snapshot(), 0));
     }
     return start.position();
   }
@@ -134,7 +139,7 @@ public record Bookmarks(Backend backend) {
   }
 
   private void alter(String name, Change change) throws SQLException {
-    get(name);
+    owned(name);
     backend.define(() -> change.apply(lock(name)));
   }
 
@@ -152,6 +157,13 @@ public record Bookmarks(Backend backend) {
       throw unknown(name);
     }
     return bookmark.get();
+  }
+
+  /** The bookmark, if the user may move or drop it. */
+  Holder owned(String name) throws SQLException {
+    Holder bookmark = get(name);
+    backend.rights().requireOwner(bookmark.owner(), bookmark.describe());
+    return bookmark;
   }
 
   private Optional<Holder> find(String name) throws SQLException {

@@ -17,6 +17,7 @@ public record ChangeTables(Backend backend) {
     if (exists(name, command)) {
       return;
     }
+    backend.rights().requireAdmin("create a change table");
     Subsets.Checked subset = new Subsets(backend).check(new Command.Subset(command.source(), null));
     backend.define(
         () -> {
@@ -35,7 +36,9 @@ public record ChangeTables(Backend backend) {
                       + new RecordQuery(backend, feed).plain(0, Long.MAX_VALUE));
           Holders holders = new Holders(backend.sql());
           holders.subscribe(
-              holders.add(Holder.Kind.CHANGE_TABLE, name, 0, command.retain().toMillis()), part);
+              new Subsets(backend)
+                  .addHolder(Holder.Kind.CHANGE_TABLE, name, 0, command.retain().toMillis()),
+              part);
         });
   }
 
@@ -57,6 +60,7 @@ public record ChangeTables(Backend backend) {
     List<Holder> found =
         backend.installed() ? holders.named(Holder.Kind.CHANGE_TABLE, name) : List.of();
     if (!found.isEmpty()) {
+      backend.rights().requireAdmin("drop change table " + name);
       backend.views().refuseIfRead(name);
       backend.define(() -> holders.remove(found.get(0)));
     } else if (!command.ifExists()) {

@@ -33,7 +33,10 @@ record Feed(@Nullable Holder holder, List<Subscription> parts, long position, bo
       String first = " ORDER BY r.pos FETCH FIRST " + n + " ROWS ONLY";
       String nth = " ORDER BY 1 OFFSET " + (n - 1) + " ROWS FETCH FIRST ROW ONLY";
       return sql.number(union(part -> "SELECT r.pos" + part.range(after, through) + first) + nth);
-    } catch (java.sql.SQLDataException e) {
+    } catch (SQLException e) {
+      if (!String.valueOf(e.getSQLState()).startsWith("22")) {
+        throw e;
+      }
       // The database's own message would quote the value.
       throw new java.sql.SQLDataException(
           "The condition of "

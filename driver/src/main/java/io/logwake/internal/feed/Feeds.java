@@ -67,7 +67,11 @@ record Feeds(Backend backend) {
     Holder bookmark = new Bookmarks(backend).get(parsed.get().name());
     Holders holders = new Holders(backend.sql());
     if (source == null) {
-      return new Feed(bookmark, holders.subscriptions(bookmark.id()), bookmark.position(), true);
+      List<Subscription> parts = holders.subscriptions(bookmark.id());
+      for (Subscription part : parts) {
+        backend.rights().requireRead(part.source().name());
+      }
+      return new Feed(bookmark, parts, bookmark.position(), true);
     }
     Optional<Subscription> part = holders.subscription(bookmark.id(), source);
     if (part.isEmpty()) {
@@ -84,6 +88,7 @@ record Feeds(Backend backend) {
               ? "There is no table or view " + name + "; check its spelling, letter case and schema"
               : name + " is not captured; create a bookmark or a change table for it, or WATCH it");
     }
+    backend.rights().requireRead(source.get().name());
     return source.get();
   }
 

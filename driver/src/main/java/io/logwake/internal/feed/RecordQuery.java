@@ -9,9 +9,9 @@ import io.logwake.internal.catalog.Subscription;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.db.Log;
 import io.logwake.internal.db.Metadata;
-import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.plan.ColumnType;
+import io.logwake.internal.sql.render.Dialect;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
@@ -32,7 +32,7 @@ final class RecordQuery {
 
   RecordQuery(Backend backend, Feed feed) {
     this.log = backend.log();
-    this.shape = new RecordShape(backend.metadata().naming(), backend.metadata().nameLimit());
+    this.shape = new RecordShape(backend.metadata().naming());
     this.feed = feed;
     this.metadata = backend.metadata();
   }
@@ -76,7 +76,7 @@ final class RecordQuery {
   private void learnTypes(boolean net) throws SQLException {
     for (Subscription part : feed.parts()) {
       Source source = part.source();
-      if (net || part.filter() != null) {
+      if (net || feed.asJson() || part.filter() != null) {
         String columns =
             IntStream.range(0, source.columns().size())
                 .mapToObj(Source::after)
@@ -89,7 +89,7 @@ final class RecordQuery {
   private String choice(Source source, int column, String branches) {
     return metadata
         .dialect()
-        .restored(
+        .declared(
             "CASE WHEN " + branches + " END", requireNonNull(types.get(source.id())).get(column));
   }
 
@@ -139,7 +139,7 @@ final class RecordQuery {
    * Whether no delivered record of the same transaction comes before, or after, the one called
    * {@code record}. The search runs away from that record, so it stops at its nearest neighbour.
    */
-  private static String edge(List<Subscription> parts, String record, boolean first) {
+  private String edge(List<Subscription> parts, String record, boolean first) {
     String range =
         first
             ? "x.pos < " + record + ".pos AND x.pos >= " + record + ".txn"
@@ -151,7 +151,7 @@ final class RecordQuery {
                     + (" AND x.pos > "
                         + part.since()
                         + " AND "
-                        + Subscription.aliased(part.delivers(), "x"))
+                        + Subscription.aliased(part.delivers(), "x", metadata.naming().syntax()))
                     + (" ORDER BY x.pos"
                         + (first ? " DESC" : "")
                         + " FETCH FIRST ROW ONLY) IS NULL"))
@@ -196,7 +196,7 @@ final class RecordQuery {
             "n.is_first",
             "n.is_last",
             bySource(source -> "a" + source.id() + ".written"),
-            bySource(RecordQuery::sourceName),
+            bySource(this::sourceName),
             bySource(source -> "a" + source.id() + ".origin"),
             bySource(source -> "a" + source.id() + ".bytes"));
     Source only = feed.parts().get(0).source();
@@ -214,8 +214,8 @@ final class RecordQuery {
 
   /** The FROM item that nets a range. */
   String netted(long after, long through) {
-    int source = feed.asJson() ? 0 : feed.parts().get(0).source().id();
-    return log.net(feed.holder() == null ? 0 : feed.holder().id(), source, after, through);
+
+    return log.net(feed.holder() == null ? 0 : feed.holder().id(), feed.parts(), after, through);
   }
 
   private String netAfter(Source source, int column) {
@@ -241,12 +241,16 @@ final class RecordQuery {
   }
 
   private String json(Source source, String condition, IntFunction<String> column) {
-    List<String> values = IntStream.range(0, source.columns().size()).mapToObj(column).toList();
+    List<ColumnType> known = requireNonNull(types.get(source.id()));
+    List<Dialect.Value> values =
+        IntStream.range(0, known.size())
+            .mapToObj(i -> new Dialect.Value(column.apply(i), known.get(i)))
+            .toList();
     return "CASE WHEN " + condition + " THEN " + log.json(source.columns(), values) + " END";
   }
 
-  private static String sourceName(Source source) {
-    return "CAST(" + Name.literal(source.name().toString()) + " AS VARCHAR)";
+  private String sourceName(Source source) {
+    return "CAST(" + metadata.naming().syntax().literal(source.name().toString()) + " AS VARCHAR)";
   }
 
   /** The answer for a bookmark whose sources have all been dropped. */

@@ -11,7 +11,7 @@ import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
 /** Lays out the columns of a change record, in the contract's order and under its names. */
-record RecordShape(Naming naming, int nameLimit) {
+record RecordShape(Naming naming) {
   private static final List<String> HEAD = List.of("_position", "_op");
   private static final List<String> TAIL =
       List.of("_changed", "_txn", "_first", "_last", "_time", "_source", "_origin", "_bytes");
@@ -78,9 +78,9 @@ record RecordShape(Naming naming, int nameLimit) {
 
   private String unique(String wanted, Set<String> taken) {
     String name = wanted;
-    for (int n = 1; name.length() > nameLimit || !taken.add(naming.key(name)); n++) {
+    for (int n = 1; !naming.cut(name, 0).equals(name) || !taken.add(naming.key(name)); n++) {
       String suffix = "_" + n;
-      name = wanted.substring(0, Math.min(wanted.length(), nameLimit - suffix.length())) + suffix;
+      name = naming.cut(wanted, suffix.length()) + suffix;
     }
     return name;
   }

@@ -73,15 +73,8 @@ record Rewind(Backend backend, Holder bookmark) {
     move(position, false);
   }
 
-  private boolean losesSnapshot(Subscription part, long position) throws SQLException {
-    return position >= part.since()
-        && position < part.snapshotEnd()
-        && backend
-            .sql()
-            .holds(
-                "SELECT snapshot_purged >= ? FROM logwake.source_log WHERE source_id = ?",
-                part.snapshot(),
-                part.source().id());
+  private static boolean losesSnapshot(Subscription part, long position) {
+    return position >= part.since() && position < part.snapshotPurged();
   }
 
   /** From before its snapshot a bookmark gets the changes themselves, so not the snapshot too. */

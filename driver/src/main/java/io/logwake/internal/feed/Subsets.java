@@ -1,6 +1,8 @@
 package io.logwake.internal.feed;
 
 import io.logwake.internal.catalog.Captures;
+import io.logwake.internal.catalog.Holder;
+import io.logwake.internal.catalog.Holders;
 import io.logwake.internal.catalog.Source;
 import io.logwake.internal.catalog.Subscription;
 import io.logwake.internal.db.Backend;
@@ -11,10 +13,9 @@ import io.logwake.internal.sql.plan.Expr;
 import io.logwake.internal.sql.plan.Relation;
 import io.logwake.internal.sql.syntax.Command;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks a source and its WHERE condition before anything is created for them. */
@@ -32,10 +33,12 @@ record Subsets(Backend backend) {
               "Cannot capture " + e.getMessage() + "; a source is a table or a Logwake view")
           : e;
     }
+    backend.rights().requireRead(relation.name());
     if (subset.condition() == null) {
       return new Checked(relation, null);
     }
-    String text = backend.sql().connection().nativeSQL(subset.condition());
+    String text =
+        backend.sql().translated(subset.condition(), backend.metadata().naming().syntax());
     Expr condition;
     try {
       backend
@@ -69,23 +72,27 @@ record Subsets(Backend backend) {
                 .refs()
                 .anyMatch(
                     ref ->
-                        relation
-                            .columns()
-                            .get(ref.column())
-                            .type()
-                            .name()
-                            .toUpperCase(Locale.ROOT)
-                            .contains("TIME"))));
+                        !backend
+                            .metadata()
+                            .dialect()
+                            .isSessionFree(relation.columns().get(ref.column()).type()))));
   }
 
   /** Starts capture for each subset. */
   List<Subscription> capture(List<Checked> subsets) throws SQLException {
-    List<Subscription> subscriptions = new ArrayList<>();
-    for (Checked subset : subsets) {
-      Source source = new Captures(backend).start(subset.relation(), true);
-      subscriptions.add(new Subscription(source, subset.filter(), 0, 0, 0));
-    }
-    return subscriptions;
+    List<Source> sources =
+        new Captures(backend).start(subsets.stream().map(Checked::relation).toList(), true);
+    return IntStream.range(0, subsets.size())
+        .mapToObj(i -> new Subscription(sources.get(i), subsets.get(i).filter(), 0, 0, 0))
+        .toList();
+  }
+
+  /** Adds a holder that belongs to the connection's user, and returns its id. */
+  int addHolder(Holder.Kind kind, Name name, long position, long capacity) throws SQLException {
+    int id = backend.nextId();
+    new Holders(backend.sql())
+        .add(new Holder(id, kind, name, position, capacity, false, backend.rights().user()));
+    return id;
   }
 
   private static String test(Expr condition, IntFunction<String> column) {

@@ -37,7 +37,9 @@ public record Watches(Backend backend) {
             holders.remove(old.get());
           }
           holders.subscribe(
-              holders.add(Holder.Kind.WATCH, owner(), position, command.buffer()), part);
+              new Subsets(backend)
+                  .addHolder(Holder.Kind.WATCH, owner(), position, command.buffer()),
+              part);
         });
   }
 
@@ -77,7 +79,8 @@ public record Watches(Backend backend) {
             stored.name(),
             state.position(),
             stored.capacity(),
-            state.overflowed());
+            state.overflowed(),
+            stored.owner());
     return new Feed(
         watch, new Holders(backend.sql()).subscriptions(watch.id()), watch.position(), false);
   }

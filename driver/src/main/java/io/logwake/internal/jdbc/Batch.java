@@ -1,6 +1,8 @@
 package io.logwake.internal.jdbc;
 
+import io.logwake.internal.db.Backend;
 import io.logwake.internal.db.Work;
+import io.logwake.internal.sql.syntax.Part;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -9,12 +11,20 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Runs a batch that holds Logwake's statements, one at a time. Like H2, it goes on after a failure.
+ * Runs a batch that holds Logwake's statements, one at a time, and fails as the database's own
+ * would.
  */
 final class Batch {
   private Batch() {}
 
-  static long[] run(List<Work<Long>> statements) throws SQLException {
+  static long[] run(Backend backend, List<Part> parts, List<Work<Long>> statements)
+      throws SQLException {
+    return backend
+        .transactions()
+        .together(parts, () -> run(statements, backend.continuesBatches()));
+  }
+
+  private static long[] run(List<Work<Long>> statements, boolean continues) throws SQLException {
     long[] counts = new long[statements.size()];
     List<SQLException> failures = new ArrayList<>();
     for (int i = 0; i < counts.length; i++) {
@@ -23,6 +33,10 @@ final class Batch {
       } catch (SQLException e) {
         counts[i] = Statement.EXECUTE_FAILED;
         failures.add(e);
+        if (!continues) {
+          Arrays.fill(counts, Statement.EXECUTE_FAILED);
+          break;
+        }
       }
     }
     if (failures.isEmpty()) {

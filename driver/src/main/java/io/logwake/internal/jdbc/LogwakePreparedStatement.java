@@ -128,7 +128,7 @@ class LogwakePreparedStatement extends StatementResults implements ForwardingPre
             .toList();
     clearBatch();
     try {
-      return Batch.run(runs);
+      return Batch.run(session().backend(), script.parts(), runs);
     } finally {
       ranBatch(runs.size());
     }

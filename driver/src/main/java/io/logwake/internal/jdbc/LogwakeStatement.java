@@ -1,5 +1,6 @@
 package io.logwake.internal.jdbc;
 
+import io.logwake.internal.db.Transactions;
 import io.logwake.internal.db.Work;
 import io.logwake.internal.session.Request.Expected;
 import io.logwake.internal.session.Script;
@@ -167,13 +168,16 @@ final class LogwakeStatement extends StatementResults {
     for (Script script : scripts) {
       intercepted = intercepted || session().intercepts(script);
     }
-    if (!intercepted) {
-      List<Part> parts = scripts.stream().flatMap(script -> script.parts().stream()).toList();
-      return send(session().backend().transactions().profile(parts, true), untouched);
+    List<Part> parts = scripts.stream().flatMap(script -> script.parts().stream()).toList();
+    Transactions.Profile profile = session().backend().transactions().profile(parts, true);
+    if (!intercepted && !profile.splits()) {
+      return send(profile, untouched);
     }
     statement().clearBatch();
     return fromCounts.apply(
         Batch.run(
+            session().backend(),
+            parts,
             scripts.stream()
                 .<Work<Long>>map(
                     script ->

@@ -40,4 +40,9 @@ record StatementRequest(
     }
     return binding;
   }
+
+  @Override
+  public boolean prepared() {
+    return settings instanceof PreparedStatement;
+  }
 }

@@ -71,7 +71,11 @@ abstract class StatementResults implements ForwardingStatement, Unwrapping {
     Execution running =
         new Execution(session(), new StatementRequest(expected, statement, preparation, bindings));
     execution = running;
-    Results fresh = new Results(this, running.run(script), script.usesLogwake());
+    Results fresh =
+        new Results(
+            this,
+            running.run(script),
+            script.usesLogwake() || session().backend().showsEachResult());
     results = fresh;
     for (String message : running.warnings()) {
       SQLWarning warning = new SQLWarning(message, "01000");

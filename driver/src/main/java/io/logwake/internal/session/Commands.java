@@ -46,7 +46,7 @@ final class Commands {
     if (command instanceof Command.OnView onView) {
       return onView(onView, part);
     }
-    backend.transactions().quietly(Work.of(backend.metadata()::requireRights));
+
     Acknowledgements acknowledgements = session.acknowledgements();
     if (command instanceof Command.Acknowledge acknowledge) {
       return Result.of(
@@ -57,9 +57,13 @@ final class Commands {
     }
     if (command instanceof Command.LockBookmark lock) {
       acknowledgements.lock(lock.name(), lock.noWait());
+    } else if (command instanceof Command.Watch || command instanceof Command.Unwatch) {
+      // A watch belongs to its connection, so it starts no transaction.
+      backend
+          .transactions()
+          .quietly(Work.of(() -> backend.transactions().asDdl(() -> define(command))));
     } else {
-      backend.transactions().beforeDdl();
-      define(command);
+      backend.transactions().asDdl(() -> define(command));
     }
     return Result.of(0);
   }
@@ -109,20 +113,29 @@ final class Commands {
         return execution.send(part);
       }
       if (command instanceof Command.DropView drop && drop.ifExists()) {
-        backend.transactions().beforeDdl();
+        backend.transactions().asDdl(() -> {});
         return Result.of(0);
       }
       throw ViewStatements.unknown(command.name());
     }
     View view = found.get();
-    backend.metadata().requireRights();
+    if (command instanceof Command.ExplainView) {
+      backend.rights().requireRead(view.name());
+    } else {
+      backend.rights().requireAdmin("check, refresh, alter or drop view " + view.name());
+    }
     if (asks) {
       return execution.answer(
           command instanceof Command.CheckView
               ? backend.views().check(view.id())
               : views.explain(view));
     }
-    backend.transactions().beforeDdl();
+    backend.transactions().asDdl(() -> change(views, view, command));
+    return Result.of(0);
+  }
+
+  private static void change(ViewStatements views, View view, Command.OnView command)
+      throws SQLException {
     if (command instanceof Command.DropView drop) {
       views.drop(view, drop.cascade());
     } else if (command instanceof Command.RefreshView refresh) {
@@ -130,7 +143,6 @@ final class Commands {
     } else {
       views.alter(view, ((Command.AlterView) command).mode());
     }
-    return Result.of(0);
   }
 
   private @Nullable Object select(Command.AcknowledgeQuery command) throws SQLException {

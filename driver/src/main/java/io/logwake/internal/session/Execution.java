@@ -49,11 +49,18 @@ public final class Execution {
             // The first statement decides the kind of result, unless Logwake offers each one's.
             boolean alone = script.items().size() == 1;
             expected = alone || !script.usesLogwake() ? request.expected() : Request.Expected.ANY;
-            for (Script.Item item : script.items()) {
-              checkInterrupted();
-              results.add(run(item, alone));
-              expected = Request.Expected.ANY;
-            }
+            backend
+                .transactions()
+                .together(
+                    script.parts(),
+                    Work.of(
+                        () -> {
+                          for (Script.Item item : script.items()) {
+                            checkInterrupted();
+                            results.add(run(item, alone));
+                            expected = Request.Expected.ANY;
+                          }
+                        }));
           } catch (SQLException | RuntimeException e) {
             results.forEach(result -> Work.cleanUp(e, result::close));
             throw e;
@@ -94,18 +101,21 @@ public final class Execution {
 
   /** Runs a query of Logwake's own as the statement's result. */
   Result answer(String query) throws SQLException {
-    return send(Part.split(query).get(0));
+    return send(Part.split(query, backend.metadata().naming().syntax()).get(0));
   }
 
   /** Runs a statement with CHANGES calls. Only a lone statement is read in pages. */
   Result read(Part part, List<ChangesCall> calls, boolean alone) throws SQLException {
-    backend.transactions().quietly(Work.of(backend.metadata()::requireRights));
+
     refuseIfStored(part);
     boolean explains = part.verb().equals("EXPLAIN");
     List<Read> reads = new ArrayList<>();
     Reads opener = new Reads(backend, session.acknowledgements());
     for (ChangesCall call : calls) {
-      reads.add(opener.open(call, request, maxRows(), this::checkInterrupted));
+      reads.add(
+          backend
+              .transactions()
+              .quietly(() -> opener.open(call, request, maxRows(), this::checkInterrupted)));
     }
     Transactions.Profile profile = backend.transactions().profile(List.of(part), false);
     boolean streams =
@@ -169,8 +179,12 @@ public final class Execution {
     }
   }
 
-  private Result execute(Transactions.Profile profile, Rewrite rewrite, long maxRows)
+  private Result execute(Transactions.Profile profile, Rewrite written, long maxRows)
       throws SQLException {
+    Rewrite rewrite =
+        request.prepared()
+            ? written
+            : written.withoutParameters(backend.metadata().naming().syntax());
     PreparedStatement statement = request.prepare(backend.sql().connection(), rewrite.sql());
     try {
       for (int i = 0; i < rewrite.parameters().size(); i++) {
@@ -211,7 +225,7 @@ public final class Execution {
     }
     List<String> queries = new ArrayList<>();
     for (ChangesCall call : item.calls()) {
-      backend.metadata().requireRights();
+
       queries.add(new Reads(backend, session.acknowledgements()).describe(call).sql(0, 0));
     }
     return Optional.of(

@@ -17,6 +17,9 @@ public interface Request extends Values {
 
   Expected expected();
 
+  /** Whether the application's statement can have parameters. */
+  boolean prepared();
+
   /** The wrapped statement that holds the application's settings, such as its row limit. */
   Statement settings();
 

@@ -1,5 +1,6 @@
 package io.logwake.internal.session;
 
+import io.logwake.internal.sql.Syntax;
 import io.logwake.internal.sql.syntax.ChangesCall;
 import io.logwake.internal.sql.syntax.Part;
 import java.util.ArrayList;
@@ -37,5 +38,12 @@ record Rewrite(String sql, List<Integer> parameters) {
       }
     }
     return new Rewrite(sql.toString(), parameters);
+  }
+
+  /** As a plain statement's text, in which PostgreSQL takes a {@code ?} for part of an operator. */
+  Rewrite withoutParameters(Syntax syntax) {
+    return syntax.isPostgres() && !parameters.isEmpty()
+        ? new Rewrite(syntax.escape(sql), List.of())
+        : this;
   }
 }

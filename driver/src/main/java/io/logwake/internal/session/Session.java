@@ -84,7 +84,7 @@ public final class Session {
         () -> {
           Script script = scripts.get(text);
           if (script == null) {
-            List<Part> parts = Part.split(text);
+            List<Part> parts = Part.split(text, backend.metadata().naming().syntax());
             List<Script.Item> items = new ArrayList<>(parts.size());
             for (Part part : parts) {
               items.add(item(part));
@@ -139,9 +139,12 @@ public final class Session {
   /** Whether a script must be run a statement at a time, and not sent as it is. */
   public boolean intercepts(Script script) throws SQLException {
     return script.usesLogwake()
+        || script.profile().splits()
         || (script.profile().changesSchema()
             && backend.installed()
-            && new SchemaGuard(backend).concerns(script.parts()));
+            && backend
+                .transactions()
+                .quietly(() -> new SchemaGuard(backend).concerns(script.parts())));
   }
 
   void watched() {
@@ -166,8 +169,10 @@ public final class Session {
         if (borrowed) {
           backend.transactions().release();
         } else {
-          backend.transactions().rollingBack(true, connection::rollback);
-          new Watches(backend).unwatchAll();
+          if (!connection.getAutoCommit()) {
+            backend.transactions().rollingBack(true, connection::rollback);
+          }
+          backend.transactions().quietly(Work.of(new Watches(backend)::unwatchAll));
         }
       } catch (SQLException e) {
         // The transaction has been rolled back, and the background worker ends what is left.
@@ -177,7 +182,11 @@ public final class Session {
         lock.unlock();
       }
     }
-    connection.close();
+    try {
+      connection.close();
+    } finally {
+      backend.stop();
+    }
   }
 
   private boolean tryLock() {

@@ -3,8 +3,8 @@ package io.logwake.internal.view;
 import static java.util.Objects.requireNonNull;
 
 import io.logwake.internal.catalog.Captures;
-import io.logwake.internal.catalog.Format;
 import io.logwake.internal.catalog.Phase;
+import io.logwake.internal.catalog.Source;
 import io.logwake.internal.catalog.View;
 import io.logwake.internal.catalog.Views;
 import io.logwake.internal.db.Backend;
@@ -50,9 +50,13 @@ public record ViewCreation(Backend backend) {
     if (exists(name, command)) {
       return List.of();
     }
-    String query = backend.sql().connection().nativeSQL(command.query());
+    backend.rights().requireAdmin("create a Logwake view");
+    String query = backend.sql().translated(command.query(), backend.metadata().naming().syntax());
     List<String> columns = columns(name, query, command.columns());
     Block plan = plan(name, query);
+    for (Relation source : plan.sources()) {
+      backend.rights().requireRead(source.name());
+    }
     Set<String> warnings = new LinkedHashSet<>();
     backend.define(
         () -> {
@@ -86,7 +90,7 @@ public record ViewCreation(Backend backend) {
 
   private List<String> columns(Name name, String query, List<String> given) throws SQLException {
     Naming naming = backend.metadata().naming();
-    Part part = Part.split(query).get(0);
+    Part part = Part.split(query, naming.syntax()).get(0);
     if (part.mentionsChanges()
         && !backend.metadata().hasChangesRoutine()
         && !ChangesCall.find(part, naming).isEmpty()) {
@@ -144,10 +148,11 @@ public record ViewCreation(Backend backend) {
   private Program build(Name name, String query, List<String> columns, Block plan)
       throws SQLException {
     Map<Relation, Integer> sources = new HashMap<>();
-    for (Relation relation : plan.sources()) {
-      sources.put(relation, new Captures(backend).start(relation, false).id());
+    List<Source> captured = new Captures(backend).start(plan.sources(), false);
+    for (int i = 0; i < captured.size(); i++) {
+      sources.put(plan.sources().get(i), captured.get(i).id());
     }
-    int id = Format.nextId(backend.sql());
+    int id = backend.nextId();
     Program program =
         compiling(
             name,

@@ -21,7 +21,6 @@ CREATE TABLE IF NOT EXISTS logwake.source_log(
   source_id INTEGER PRIMARY KEY,
   purged BIGINT NOT NULL,
   purged_time TIMESTAMP WITH TIME ZONE,
-  snapshot_purged BIGINT DEFAULT 0 NOT NULL,
   row_count BIGINT DEFAULT 0 NOT NULL);
 
 CREATE TABLE IF NOT EXISTS logwake.log_end(
@@ -33,6 +32,7 @@ CREATE TABLE IF NOT EXISTS logwake.holder(
   kind VARCHAR NOT NULL,
   schema_name VARCHAR,
   name VARCHAR NOT NULL,
+  owner VARCHAR,
   acknowledged BIGINT NOT NULL,
   capacity BIGINT NOT NULL,
   overflowed BOOLEAN DEFAULT FALSE NOT NULL,
@@ -46,10 +46,10 @@ CREATE TABLE IF NOT EXISTS logwake.subscription(
   subset VARCHAR,
   test_after VARCHAR,
   test_before VARCHAR,
-  zoned BOOLEAN NOT NULL,
+  session_bound BOOLEAN NOT NULL,
   since BIGINT NOT NULL,
-  snapshot_txn BIGINT NOT NULL,
-  snapshot_end BIGINT NOT NULL,
+  snapshot_id BIGINT NOT NULL,
+  snapshot_purged BIGINT NOT NULL,
   PRIMARY KEY(holder_id, source_id));
 
 CREATE TABLE IF NOT EXISTS logwake.view_def(

@@ -1,18 +1,20 @@
 package io.logwake.internal.db.h2;
 
-import io.logwake.internal.catalog.Captures;
 import io.logwake.internal.catalog.Format;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.db.Log;
 import io.logwake.internal.db.Metadata;
+import io.logwake.internal.db.Rights;
 import io.logwake.internal.db.SchemaChange;
 import io.logwake.internal.db.Sql;
 import io.logwake.internal.db.Transactions;
 import io.logwake.internal.db.ViewStore;
 import io.logwake.internal.db.Work;
 import io.logwake.internal.db.h2.engine.Embedded;
+import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.Naming;
 import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.Syntax;
 import io.logwake.internal.sql.syntax.Part;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -86,6 +88,34 @@ public final class H2Backend implements Backend {
   }
 
   @Override
+  public Rights rights() {
+    return new H2Rights(sql);
+  }
+
+  @Override
+  public boolean continuesBatches() {
+    return true;
+  }
+
+  @Override
+  public boolean showsEachResult() {
+    return false;
+  }
+
+  /** The background thread lives in the database's JVM, and ends with its last connection. */
+  @Override
+  public void stop() {}
+
+  @Override
+  public int nextId() throws SQLException {
+    return new H2Captures(sql).nextId();
+  }
+
+  /** What is left on a table without users does not hinder H2's DDL. */
+  @Override
+  public void release(Name relation) {}
+
+  @Override
   public Log log() {
     return log;
   }
@@ -102,7 +132,7 @@ public final class H2Backend implements Backend {
 
   @Override
   public void define(Work.Action work) throws SQLException {
-    metadata.requireRights();
+    rights().requireAdmin("create or change Logwake's objects");
     transactions.ownTransaction(
         () -> {
           if (!installed()) {
@@ -139,7 +169,7 @@ public final class H2Backend implements Backend {
   /** What cannot be removed now is left to the background worker, and fails no statement. */
   private void sweep() throws SQLException {
     try {
-      new Captures(this).sweep();
+      new H2Captures(sql).sweep();
     } catch (SQLException e) {
       sql.connection().rollback();
       LOG.warn("Unused Logwake objects could not be removed yet (SQLSTATE {})", e.getSQLState());
@@ -161,7 +191,7 @@ public final class H2Backend implements Backend {
             metadata.naming().fold("logwake"));
     for (int tries = 1; ; tries++) {
       try {
-        sql.script(H2Backend.class, "bootstrap.sql");
+        sql.script(H2Backend.class, "bootstrap.sql", Syntax.H2);
         return;
       } catch (SQLException e) {
         if (e.getErrorCode() == ErrorCode.CLASS_NOT_FOUND_1) {
@@ -179,10 +209,10 @@ public final class H2Backend implements Backend {
 
   /** The format table comes last, and marks the installation as whole. */
   private void install() throws SQLException {
-    sql.script(H2Backend.class, "bootstrap.sql");
-    sql.script(Format.class, "tables.sql");
-    sql.script(H2Backend.class, "routines.sql");
-    sql.script(H2Backend.class, "status.sql");
+    sql.script(H2Backend.class, "bootstrap.sql", Syntax.H2);
+    sql.script(Format.class, "tables.sql", Syntax.H2);
+    sql.script(H2Backend.class, "routines.sql", Syntax.H2);
+    sql.script(H2Backend.class, "status.sql", Syntax.H2);
     sql.run(
         "INSERT INTO logwake.log_end SELECT 1, ? WHERE NOT EXISTS (SELECT 1 FROM logwake.log_end)",
         System.currentTimeMillis() * 1000);
@@ -200,6 +230,7 @@ public final class H2Backend implements Backend {
 
   @Override
   public void uninstall() throws SQLException {
+    transactions.beforeDdl();
     unlock(true);
   }
 

@@ -8,10 +8,12 @@ import io.logwake.internal.sql.plan.Expr;
 import io.logwake.internal.sql.render.Dialect;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** H2's SQL. */
@@ -127,8 +129,53 @@ record H2Dialect(org.h2.engine.Mode mode) implements Dialect {
   }
 
   @Override
-  public String same(String left, String right) {
-    return left + " IS NOT DISTINCT FROM " + right;
+  public boolean prefersAlias() {
+    return true;
+  }
+
+  @Override
+  public boolean sharesUpkeep() {
+    return false;
+  }
+
+  @Override
+  public List<String> indexes(Access access, List<Value> columns) {
+    return access == Access.EXTREME || columns.isEmpty()
+        ? List.of()
+        : List.of(columns.stream().map(Value::sql).collect(joining(", ", "(", ")")));
+  }
+
+  @Override
+  public List<String> same(List<Value> stored, List<String> probe) {
+    return IntStream.range(0, stored.size())
+        .mapToObj(i -> stored.get(i).sql() + " IS NOT DISTINCT FROM " + probe.get(i))
+        .toList();
+  }
+
+  /** H2 reads in an index's order only if ORDER BY names its columns from the first. */
+  @Override
+  public String extreme(
+      String from, List<String> conditions, List<Value> group, Value value, boolean greatest) {
+    return "(SELECT "
+        + value.sql()
+        + " FROM "
+        + from
+        + " WHERE "
+        + all(conditions, List.of())
+        + Stream.concat(group.stream(), Stream.of(value))
+            .map(column -> column.sql() + (greatest ? " DESC" : ""))
+            .collect(joining(", ", " ORDER BY ", ""))
+        + " FETCH FIRST ROW ONLY)";
+  }
+
+  @Override
+  public String declared(String value, ColumnType type) {
+    return restored(value, type);
+  }
+
+  @Override
+  public boolean isSessionFree(ColumnType type) {
+    return !type.name().toUpperCase(Locale.ROOT).contains("TIME");
   }
 
   /**

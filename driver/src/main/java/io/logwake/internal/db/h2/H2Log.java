@@ -2,11 +2,15 @@ package io.logwake.internal.db.h2;
 
 import static java.util.stream.Collectors.joining;
 
+import io.logwake.internal.catalog.Subscription;
 import io.logwake.internal.db.Log;
 import io.logwake.internal.db.Sql;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.plan.Relation;
+import io.logwake.internal.sql.render.Dialect;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -23,13 +27,12 @@ final class H2Log implements Log {
   }
 
   @Override
-  public void attach(int source) throws SQLException {
-    sql.run("CALL logwake.attach(?)", source);
-  }
-
-  @Override
-  public boolean detach(int source) throws SQLException {
-    return sql.holds("SELECT logwake.detach(?)", source);
+  public List<Integer> capture(List<Relation> relations, boolean logged) throws SQLException {
+    List<Integer> ids = new ArrayList<>();
+    for (Relation relation : relations) {
+      ids.add(new H2Captures(sql).start(relation, logged));
+    }
+    return ids;
   }
 
   @Override
@@ -38,14 +41,14 @@ final class H2Log implements Log {
   }
 
   @Override
-  public long truncate(int source, boolean restartIdentity) throws SQLException {
+  public Optional<Long> truncate(int source, boolean restartIdentity) throws SQLException {
     AtomicLong rows = new AtomicLong();
     transactions.ownTransaction(
         () ->
             rows.set(
                 sql.number("SELECT logwake.truncate_source(?, ?)", source, restartIdentity)
                     .orElseThrow()));
-    return rows.get();
+    return Optional.of(rows.get());
   }
 
   @Override
@@ -67,7 +70,7 @@ final class H2Log implements Log {
                 sources.toArray(Integer[]::new),
                 reset)
             .orElseThrow();
-    return new Start((Long) start[0], (Long) start[1], (Long) start[2]);
+    return new Start((Long) start[0], (Long) start[1]);
   }
 
   @Override
@@ -87,13 +90,14 @@ final class H2Log implements Log {
   }
 
   @Override
-  public String net(int holder, int source, long after, long through) {
+  public String net(int holder, List<Subscription> parts, long after, long through) {
+    int source = parts.size() == 1 ? parts.get(0).source().id() : 0;
     return "logwake.net(" + holder + ", " + source + ", " + after + ", " + through + ")";
   }
 
   @Override
-  public String json(List<String> names, List<String> values) {
-    return Stream.concat(names.stream().map(Name::literal), values.stream())
+  public String json(List<String> names, List<Dialect.Value> values) {
+    return Stream.concat(names.stream().map(Name::literal), values.stream().map(Dialect.Value::sql))
         .collect(joining(", ", "logwake.row_json(", ")"));
   }
 

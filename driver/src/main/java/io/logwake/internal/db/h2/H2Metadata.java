@@ -37,7 +37,6 @@ final class H2Metadata implements Metadata {
   private final Sql sql;
   private final JdbcConnection h2;
   private final Naming naming;
-  private boolean admin;
 
   H2Metadata(Sql sql, JdbcConnection h2, Naming naming) {
     this.sql = sql;
@@ -53,11 +52,6 @@ final class H2Metadata implements Metadata {
   @Override
   public Dialect dialect() {
     return new H2Dialect(h2.getMode());
-  }
-
-  @Override
-  public int nameLimit() {
-    return org.h2.engine.Constants.MAX_IDENTIFIER_LENGTH;
   }
 
   @Override
@@ -253,16 +247,6 @@ final class H2Metadata implements Metadata {
       return false;
     } finally {
       sql.run("SET SCHEMA " + Name.quote(own));
-    }
-  }
-
-  @Override
-  public void requireRights() throws SQLException {
-    // Only an administrator sees other users there.
-    admin = admin || sql.holds("SELECT MAX(IS_ADMIN) FROM INFORMATION_SCHEMA.USERS");
-    if (!admin) {
-      throw State.NO_RIGHT.error(
-          "On H2, Logwake's statements and CHANGES need an administrator; connect as one, or read a view or change table on which you have SELECT");
     }
   }
 

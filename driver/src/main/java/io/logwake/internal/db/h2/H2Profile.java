@@ -40,6 +40,11 @@ final class H2Profile implements Transactions.Profile {
   }
 
   @Override
+  public boolean splits() {
+    return false;
+  }
+
+  @Override
   public <T> T run(Work<T> execution) throws SQLException {
     T result = send(execution);
     if (isOnly("COMMIT") || isOnly("ROLLBACK")) {

@@ -94,7 +94,22 @@ final class H2Transactions implements Transactions {
   }
 
   @Override
-  public void beforeDdl() throws SQLException {
+  public void asDdl(Work.Action action) throws SQLException {
+    beforeDdl();
+    action.run();
+  }
+
+  @Override
+  public <T> T together(List<Part> parts, Work<T> work) throws SQLException {
+    return work.run();
+  }
+
+  @Override
+  public boolean commitsAtOnce() throws SQLException {
+    return connection.getAutoCommit();
+  }
+
+  void beforeDdl() throws SQLException {
     if (commitAsDdl()) {
       resumeBlock();
     }

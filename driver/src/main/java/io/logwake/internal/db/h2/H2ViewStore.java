@@ -3,6 +3,8 @@ package io.logwake.internal.db.h2;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.logwake.internal.catalog.Phase;
+import io.logwake.internal.catalog.Views;
 import io.logwake.internal.db.Sql;
 import io.logwake.internal.db.ViewStore;
 import io.logwake.internal.db.Work;
@@ -28,8 +30,8 @@ record H2ViewStore(Sql sql) implements ViewStore {
     for (Program.Storage table : program.tables()) {
       sql.run(
           "CREATE TABLE logwake." + table.name() + " AS " + table.definition() + " WITH NO DATA");
-      for (List<String> index : table.indexes()) {
-        sql.run("CREATE INDEX ON logwake." + table.name() + "(" + String.join(", ", index) + ")");
+      for (String index : table.indexes()) {
+        sql.run("CREATE INDEX ON logwake." + table.name() + " " + index);
       }
     }
     Name building = building(view, name.schema());
@@ -87,8 +89,7 @@ record H2ViewStore(Sql sql) implements ViewStore {
     return "SELECT missing, extra FROM logwake.compare_view(" + view + ")";
   }
 
-  @Override
-  public boolean hasTable(int view) throws SQLException {
+  boolean hasTable(int view) throws SQLException {
     return table(view).isPresent();
   }
 
@@ -107,7 +108,15 @@ record H2ViewStore(Sql sql) implements ViewStore {
   }
 
   @Override
-  public void dropTable(int view) throws SQLException {
+  public void drop(int view) throws SQLException {
+    // Under the view's lock no upkeep is running, and each later one will find it stopped.
+    sql.run("SELECT id FROM logwake.view_lock WHERE id = ? FOR UPDATE", view);
+    new Views(sql).set(view, Phase.STOPPING);
+    sql.connection().commit();
+    dropTable(view);
+  }
+
+  private void dropTable(int view) throws SQLException {
     Optional<String> table = table(view);
     if (table.isPresent()) {
       sql.run("DROP TABLE " + table.get() + " CASCADE");
@@ -118,8 +127,8 @@ record H2ViewStore(Sql sql) implements ViewStore {
     return sql.text("SELECT logwake.view_table(?)", view);
   }
 
-  @Override
-  public boolean dropStorage(int view) throws SQLException {
+  /** Drops all of a view's tables; false if writers are in the way for now. */
+  boolean dropStorage(int view) throws SQLException {
     dropTable(view);
     return sql.holds("SELECT logwake.drop_storage(?)", view);
   }

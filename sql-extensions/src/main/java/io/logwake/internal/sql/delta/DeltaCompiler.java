@@ -43,8 +43,12 @@ public final class DeltaCompiler {
     List<Integer> key = Keys.of(plan);
     List<Integer> all = IntStream.range(0, plan.outputs().size()).boxed().toList();
     List<Integer> index = workspace.indexable(delta, key == null ? all : key);
+    if (key == null) {
+      workspace.claim(delta, index);
+    }
     workspace.apply(delta, "", index, "apply the net change to the view");
-    return workspace.program(key, index, plan.blocks().count() > 1);
+    return workspace.program(
+        key, index, plan.blocks().count() > 1, Sharing.source(plan).map(sourceIds).orElse(null));
   }
 
   /** Adds the steps that fill a new delta table with the block's change, and returns its name. */

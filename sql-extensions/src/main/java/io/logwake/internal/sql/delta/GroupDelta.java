@@ -1,9 +1,10 @@
 package io.logwake.internal.sql.delta;
 
-import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
 
 import io.logwake.internal.sql.plan.ColumnType;
 import io.logwake.internal.sql.plan.Input;
+import io.logwake.internal.sql.render.Dialect;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,6 +38,7 @@ final class GroupDelta {
   }
 
   private Stage compile() throws SQLException {
+    workspace.claim(rows, IntStream.range(0, grouping.groups()).boxed().toList());
     Map<Integer, Integer> results = new HashMap<>();
     Map<Integer, Integer> exposed = new HashMap<>();
     for (int column = 0; column < grouping.groups(); column++) {
@@ -44,7 +46,8 @@ final class GroupDelta {
       // A group of 'a' and 'A' must show a spelling that one of its rows still has.
       if (type(column).loose()) {
         results.put(
-            column, totals.add(new Totals.Result(Workspace.column(column), extreme(column, ""))));
+            column,
+            totals.add(new Totals.Result(Workspace.column(column), extreme(column, false))));
       }
     }
     for (int i = 0; i < grouping.calls().size(); i++) {
@@ -70,8 +73,8 @@ final class GroupDelta {
               workspace
                   .dialect()
                   .average(sum(column), count(column), workspace.typeOver(rows, typedAs));
-          case MIN -> converted(extreme(column, ""));
-          case MAX -> converted(extreme(column, " DESC"));
+          case MIN -> converted(extreme(column, false));
+          case MAX -> converted(extreme(column, true));
           // A scalar subquery fails on a second row, as the query itself would.
           case ONLY -> "(SELECT DISTINCT " + valuesInGroup(counts(column, true)) + ")";
         });
@@ -98,13 +101,22 @@ final class GroupDelta {
         + " END";
   }
 
-  private String extreme(int column, String direction) throws SQLException {
-    return "(SELECT "
-        + valuesInGroup(counts(column, false))
-        + IntStream.rangeClosed(0, grouping.groups())
-            .mapToObj(i -> "m." + Workspace.column(i) + direction)
-            .collect(joining(", ", " ORDER BY ", ""))
-        + " FETCH FIRST ROW ONLY)";
+  private String extreme(int column, boolean greatest) throws SQLException {
+    Stage counts = counts(column, false);
+    List<Dialect.Value> columns = workspace.values(counts.delta(), "m.", upToValue());
+    return workspace
+        .dialect()
+        .extreme(
+            counts.stored() + " m",
+            totals.inGroup("m"),
+            columns.subList(0, grouping.groups()),
+            columns.get(grouping.groups()),
+            greatest);
+  }
+
+  /** The grouping columns of a stage of counts, and the counted value. */
+  private List<Integer> upToValue() {
+    return IntStream.rangeClosed(0, grouping.groups()).boxed().toList();
   }
 
   private String valuesInGroup(Stage counts) {
@@ -134,6 +146,7 @@ final class GroupDelta {
       workspace.query(
           Step.When.ALWAYS, rows, values, query, "take the values that MIN or MAX chooses from");
       stage = new Totals(values, columns.size(), workspace).compile("counts of values", Map.of());
+      workspace.index(requireNonNull(stage.state()), Dialect.Access.EXTREME, upToValue());
       counted.put(List.of(column, withNull), stage);
     }
     return stage;

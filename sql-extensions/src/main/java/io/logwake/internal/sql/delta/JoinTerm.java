@@ -166,10 +166,10 @@ record JoinTerm(Block join, List<Stage> inputs, List<Form> forms, Workspace work
     }
     List<Integer> inDelta = columns.stream().map(stage::deltaNumber).toList();
     if (forms.get(input) != Form.NEW) {
-      workspace.index(stage.delta(), inDelta);
+      workspace.index(stage.delta(), Dialect.Access.EQUALITY, inDelta);
     }
     if (stage.state() != null) {
-      workspace.index(stage.state(), inDelta);
+      workspace.index(stage.state(), Dialect.Access.EQUALITY, inDelta);
     } else {
       workspace.want(requireNonNull(stage.source()), columns);
     }

@@ -3,6 +3,7 @@ package io.logwake.internal.sql.delta;
 import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.plan.ColumnType;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param lookup the view's columns that need an index, for finding a row to remove
  * @param grouped whether rows that are equal but differ in stored form may stand for each other
  * @param wanted the indexes on sources that upkeep uses, or would use if they were there
+ * @param shared the source, if any, whose writers need not wait for each other but for their claims
  */
 public record Program(
     List<Storage> tables,
@@ -21,10 +23,17 @@ public record Program(
     @Nullable List<Integer> key,
     List<Integer> lookup,
     boolean grouped,
-    List<WantedIndex> wanted) {
+    List<WantedIndex> wanted,
+    @Nullable Integer shared) {
 
-  /** A table with the columns of {@code definition}, and an index on each list of them. */
-  public record Storage(String name, String definition, Set<List<String>> indexes) {}
+  /**
+   * A table with the columns of {@code definition}.
+   *
+   * @param types those of its columns, without a delta table's weight
+   * @param indexes what follows the table's name in each CREATE INDEX
+   */
+  public record Storage(
+      String name, String definition, boolean delta, List<ColumnType> types, Set<String> indexes) {}
 
   /** An index that the step numbered {@code step}, from 0, looks rows up by. */
   public record WantedIndex(int step, Name table, List<String> columns, boolean present) {

@@ -14,7 +14,7 @@ import java.util.Set;
  * @param others the deltas of a join's other inputs, for {@link When#ALONE} and {@link
  *     When#TOGETHER}
  * @param columns for INPUT, the source's columns that are kept; for APPLY, the columns of the index
- *     that finds a row of the target
+ *     that finds a row of the target; for CLAIM, those that tell groups apart
  * @param query for QUERY, the SELECT whose rows are added to the target
  * @param strategy what the step does, for EXPLAIN
  */
@@ -37,7 +37,9 @@ public record Step(
     /** Copies a delta table, adding up the weights of rows with the same stored form. */
     NET,
     /** Nets a delta table, then removes and adds those rows in a stored table. */
-    APPLY
+    APPLY,
+    /** Keeps other writers of the program's shared source from the groups that a delta touches. */
+    CLAIM
   }
 
   /**

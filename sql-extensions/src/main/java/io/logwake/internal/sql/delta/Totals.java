@@ -73,9 +73,8 @@ final class Totals {
     String state = workspace.state(definition);
     String delta =
         workspace.delta(Workspace.select(Workspace.WEIGHT, Workspace.named(typed)) + ofRows);
-    List<Integer> index = workspace.index(state, groups);
-    // With this index the database groups the delta as it reads it, and not in memory.
-    workspace.index(rows, groups);
+    List<Integer> index = workspace.index(state, Dialect.Access.GROUP, groups);
+    workspace.index(rows, Dialect.Access.GROUPING, groups);
 
     String touched = " FROM " + Workspace.qualified(rows) + groupBy;
     String old =
@@ -148,9 +147,10 @@ final class Totals {
   }
 
   private List<String> same(String left, String right) {
-    return groups.stream()
-        .map(Workspace::column)
-        .map(c -> workspace.dialect().same(left + "." + c, right + "." + c))
-        .toList();
+    return workspace
+        .dialect()
+        .same(
+            workspace.values(rows, left + ".", groups),
+            groups.stream().map(c -> right + "." + Workspace.column(c)).toList());
   }
 }

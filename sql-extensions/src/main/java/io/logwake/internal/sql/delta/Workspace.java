@@ -10,7 +10,6 @@ import io.logwake.internal.sql.render.Lookup;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -27,7 +26,7 @@ final class Workspace {
   private final String prefix;
   private final Lookup lookup;
   private final Map<String, Program.Storage> tables = new LinkedHashMap<>();
-  private final Map<String, List<ColumnType>> types = new HashMap<>();
+
   private final List<Step> steps = new ArrayList<>();
   private final List<Program.WantedIndex> wanted = new ArrayList<>();
 
@@ -62,7 +61,7 @@ final class Workspace {
 
   /** Adds a state table with the columns of {@code definition}. */
   String state(String definition) throws SQLException {
-    return table(definition, lookup.types(definition));
+    return table(definition, false, lookup.types(definition));
   }
 
   /**
@@ -70,13 +69,12 @@ final class Workspace {
    */
   String delta(String definition) throws SQLException {
     List<ColumnType> all = lookup.types(definition);
-    return table(definition, all.subList(1, all.size()));
+    return table(definition, true, all.subList(1, all.size()));
   }
 
-  private String table(String definition, List<ColumnType> columns) {
+  private String table(String definition, boolean delta, List<ColumnType> columns) {
     String name = prefix + tables.size();
-    tables.put(name, new Program.Storage(name, definition, new LinkedHashSet<>()));
-    types.put(name, columns);
+    tables.put(name, new Program.Storage(name, definition, delta, columns, new LinkedHashSet<>()));
     return name;
   }
 
@@ -87,7 +85,7 @@ final class Workspace {
 
   /** The types of a table's columns, without the weight. */
   List<ColumnType> types(String table) {
-    return requireNonNull(types.get(table));
+    return requireNonNull(tables.get(table)).types();
   }
 
   /** The type of an aggregate over a table. */
@@ -96,14 +94,37 @@ final class Workspace {
   }
 
   /** Indexes those of the columns that can be, and returns them. */
-  List<Integer> index(String table, List<Integer> columns) {
+  List<Integer> index(String table, Dialect.Access access, List<Integer> columns) {
     List<Integer> usable = indexable(table, columns);
-    if (!usable.isEmpty()) {
+    if (access != Dialect.Access.EXTREME || usable.contains(columns.get(columns.size() - 1))) {
       requireNonNull(tables.get(table))
           .indexes()
-          .add(usable.stream().map(Workspace::column).toList());
+          .addAll(dialect().indexes(access, values(table, "", usable)));
     }
     return usable;
+  }
+
+  /** Some of a table's columns, each after a {@code qualifier} such as "s.". */
+  List<Dialect.Value> values(String table, String qualifier, List<Integer> columns) {
+    return columns.stream()
+        .map(c -> new Dialect.Value(qualifier + column(c), types(table).get(c)))
+        .toList();
+  }
+
+  /** Claims the groups that a delta touches, where writers can keep a view at the same time. */
+  void claim(String delta, List<Integer> columns) {
+    if (dialect().sharesUpkeep()) {
+      add(
+          new Step(
+              Step.Kind.CLAIM,
+              Step.When.UPKEEP,
+              delta,
+              "",
+              List.of(),
+              indexable(delta, columns),
+              "",
+              "wait for other writers of the touched rows"));
+    }
   }
 
   List<Integer> indexable(String table, List<Integer> columns) {
@@ -133,7 +154,8 @@ final class Workspace {
     add(new Step(Step.Kind.APPLY, Step.When.ALWAYS, delta, target, List.of(), index, "", strategy));
   }
 
-  Program program(@Nullable List<Integer> key, List<Integer> index, boolean grouped) {
-    return new Program(List.copyOf(tables.values()), steps, key, index, grouped, wanted);
+  Program program(
+      @Nullable List<Integer> key, List<Integer> index, boolean grouped, @Nullable Integer shared) {
+    return new Program(List.copyOf(tables.values()), steps, key, index, grouped, wanted, shared);
   }
 }

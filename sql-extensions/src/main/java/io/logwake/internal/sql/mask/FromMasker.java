@@ -98,8 +98,14 @@ final class FromMasker {
     }
     int length = bracketed ? span.partner(0) + 1 : span.nameLength(0);
     if (!bracketed
-        && (span.get(0).is("VALUES") || span.get(length).is("(") || span.get(length).is("TABLE"))) {
+        && (span.get(0).in(Set.of("VALUES", "LATERAL", "ONLY"))
+            || span.get(length).is("(")
+            || span.get(length).is("TABLE"))) {
       throw span.unsupported(0, span.get(0).upper() + " in FROM");
+    }
+    int sample = span.find(i -> span.get(i).is("TABLESAMPLE"));
+    if (sample < span.size()) {
+      throw span.unsupported(sample, "TABLESAMPLE");
     }
     Masked table = bracketed ? derived(span.inside(0)) : named(span);
     Span rest = span.skip(span.get(length).is("AS") ? length + 1 : length);

@@ -18,7 +18,7 @@ public final class Masks {
   private static final Set<String> NOT_IN_EQUALITY =
       Set.of(
           "NOT", "IS", "IN", "LIKE", "ILIKE", "REGEXP", "BETWEEN", "OR", "ANY", "ALL", "SOME", "<",
-          ">", "<=", ">=", "<>", "!=", "~", "!~", "&&", ":=");
+          ">", "<=", ">=", "<>", "!=", "~", "!~", "&&", ":=", "ISNULL", "NOTNULL", "SIMILAR");
 
   private final List<List<String>> templates = new ArrayList<>();
   private final List<Relation> relations = new ArrayList<>();

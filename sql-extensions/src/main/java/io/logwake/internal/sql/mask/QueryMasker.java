@@ -79,7 +79,8 @@ public final class QueryMasker {
     Span rest = span;
     do {
       Span cte = rest.skip(1);
-      int open = cte.find(i -> cte.get(i).is("AS")) + 1;
+      int as = cte.find(i -> cte.get(i).is("AS"));
+      int open = cte.find(i -> i > as && cte.get(i).is("("));
       Masked body = query(cte.inside(open), ctes);
       List<String> names = cte.get(1).is("(") ? FromMasker.names(cte.inside(1)) : List.of();
       sql.add(Name.quote(cte.key(0)) + FromMasker.list(names) + " AS (" + body.sql() + ")");

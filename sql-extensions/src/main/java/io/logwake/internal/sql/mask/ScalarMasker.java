@@ -102,12 +102,15 @@ final class ScalarMasker implements Masks.Reading {
     if (token.is("NOT")) {
       return dueBefore;
     }
-    return token.in(BEFORE_OPERAND) || (token.is("ZONE") && span.get(offset - 2).is("AT"));
+    return token.in(BEFORE_OPERAND)
+        || (token.is("ZONE") && span.get(offset - 2).is("AT"))
+        || (token.is("TO") && span.get(offset - 1).is("SIMILAR"));
   }
 
   private void refuseVolatile(Span span, int offset) throws SQLException {
     Token token = span.get(offset);
-    if (token.kind() == Token.Kind.PARAMETER || token.is("@")) {
+    if (token.kind() == Token.Kind.PARAMETER
+        || (token.is("@") && !lookup.naming().syntax().isPostgres())) {
       throw span.unsupported(offset, "a parameter or variable");
     }
     if (span.get(offset + 1).is("VALUE") && span.get(offset + 2).is("FOR")) {
@@ -136,8 +139,10 @@ final class ScalarMasker implements Masks.Reading {
       text.add(call(span, length));
       return span.partner(length) + 1;
     }
-    // The type of a literal: DATE '…', or TIMESTAMP WITH TIME ZONE '…'.
+    // The type of a literal, as in DATE '…' and TIMESTAMP WITH TIME ZONE '…', or an argument's
+    // name.
     if (next.kind() == Token.Kind.STRING
+        || next.is("=>")
         || (span.get(length + 1).is("TIME") && span.get(length + 2).is("ZONE") && !next.is("AT"))) {
       return 0;
     }
@@ -152,7 +157,11 @@ final class ScalarMasker implements Masks.Reading {
     String function =
         open == 1 ? span.get(0).identifier(Naming.STANDARD).toUpperCase(Locale.ROOT) : "";
     Optional<Lookup.Routine> routine = lookup.routine(span.name(0));
-    String shown = routine.map(r -> r.name().toString()).orElse(function);
+    String shown =
+        routine
+            .filter(r -> r.name().schema() != null)
+            .map(r -> r.name().toString())
+            .orElse(function);
     Span after = span.skip(span.partner(open) + 1);
     if (after.get(0).is("OVER") || after.get(2).is("OVER")) {
       throw span.unsupported(0, "the window function " + shown + " (OVER)");
@@ -169,7 +178,7 @@ final class ScalarMasker implements Masks.Reading {
       throw span.unsupported(0, "the function " + shown + ", which is not deterministic,");
     }
     Builder text = new Builder();
-    if (routine.isPresent()) {
+    if (routine.isPresent() && routine.get().name().schema() != null) {
       text.add(routine.get().name().sql());
     } else {
       text.addAll(span.slice(0, open));

@@ -12,10 +12,11 @@ record SelectItem(Span expression, @Nullable String alias) {
   private static final Set<String> NEVER_ALIAS =
       Set.of(
           "END", "NULL", "TRUE", "FALSE", "UNKNOWN", "ARRAY", "UNIQUE", "YEAR", "MONTH", "DAY",
-          "HOUR", "MINUTE", "SECOND");
+          "HOUR", "MINUTE", "SECOND", "ISNULL", "NOTNULL");
 
   private static final Set<String> OPERATORS =
-      Set.of("NOT", "AND", "OR", "LIKE", "ILIKE", "REGEXP", "ESCAPE", "FROM", "IS");
+      Set.of(
+          "NOT", "AND", "OR", "LIKE", "ILIKE", "REGEXP", "ESCAPE", "FROM", "IS", "COLLATE", "TO");
 
   /** Pairs of words that can end an expression. */
   private static final Set<String> ENDINGS =
@@ -24,6 +25,7 @@ record SelectItem(Span expression, @Nullable String alias) {
           "CHARACTER VARYING",
           "CHAR VARYING",
           "BINARY VARYING",
+          "BIT VARYING",
           "LARGE OBJECT",
           "NCHAR VARYING",
           "NATIONAL CHAR",

@@ -126,6 +126,7 @@ final class SelectList {
                 && item.expression().get(0).isIdentifier()
                 && item.expression().key(0).equals(name);
     return items.stream().anyMatch(isThatColumn)
+            || (columns.contains(name) && !lookup.dialect().prefersAlias())
         ? group
         : items.stream()
             .filter(item -> name.equals(item.alias()))

@@ -24,6 +24,32 @@ public interface Dialect {
       List<String> columns,
       List<String> conditions) {}
 
+  /** A column or an expression, with its type. */
+  record Value(String sql, ColumnType type) {}
+
+  /** What an index on one of a view's tables is for. */
+  enum Access {
+    /** The conditions of {@link #same} on exactly its columns. */
+    GROUP,
+    /** The query's own equalities on its columns. */
+    EQUALITY,
+    /**
+     * {@link #extreme}, whose value is its last column; there is a GROUP index that starts alike.
+     */
+    EXTREME,
+    /** Grouping all of a delta table's rows without holding them in memory. */
+    GROUPING
+  }
+
+  /** What follows the table's name in each CREATE INDEX that serves this access; perhaps none. */
+  List<String> indexes(Access access, List<Value> columns);
+
+  /** Whether writers can keep a view at the same time, each after a {@code CLAIM} step. */
+  boolean sharesUpkeep();
+
+  /** Whether a name in GROUP BY means an alias of the select list, though a column has it too. */
+  boolean prefersAlias();
+
   /** Whether this upper-case name is a built-in aggregate. */
   boolean isAggregate(String function);
 
@@ -36,8 +62,17 @@ public interface Dialect {
   /** Whether {@code GROUP BY 1} means the first column. */
   boolean groupsByOrdinal();
 
-  /** A condition, able to use an index, that two values fall in the same group. */
-  String same(String left, String right);
+  /** Conditions that a stored row falls in the same group as the {@code probe} values. */
+  List<String> same(List<Value> stored, List<String> probe);
+
+  /**
+   * A scalar subquery for the least or the greatest value, which is never NULL, in one group.
+   *
+   * @param from a FROM item
+   * @param conditions those that pick the group
+   */
+  String extreme(
+      String from, List<String> conditions, List<Value> group, Value value, boolean greatest);
 
   /** FROM and WHERE clauses for an inner join that is driven by the first table. */
   String join(List<Joined> tables);
@@ -56,6 +91,12 @@ public interface Dialect {
 
   /** A stored value as it was before it passed through a UNION or a CASE, which may alter it. */
   String restored(String value, ColumnType type);
+
+  /** A value that came through a CASE, with the length, precision and scale of its column again. */
+  String declared(String value, ColumnType type);
+
+  /** Whether a condition on a value of this type means the same in every session. */
+  boolean isSessionFree(ColumnType type);
 
   /** Why this very template, apart from its arguments, has no one result in this database. */
   Optional<String> objection(Expr.Template template, Function<Expr.Ref, ColumnType> types);

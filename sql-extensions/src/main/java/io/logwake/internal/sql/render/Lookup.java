@@ -10,7 +10,7 @@ import java.util.Optional;
 
 /** The questions that the compiler asks of the database. It opens no connection itself. */
 public interface Lookup {
-  /** A user's function or aggregate. */
+  /** A function or aggregate. A name without a schema stands for one that is built in. */
   record Routine(Name name, boolean aggregate, boolean deterministic) {}
 
   Naming naming();
@@ -20,7 +20,7 @@ public interface Lookup {
   /** The table or Logwake view that {@code name} denotes; an error if it is anything else. */
   Relation relation(Name name) throws SQLException;
 
-  /** The user's routine that {@code name} denotes, if any. */
+  /** The routine that {@code name} denotes, unless only the dialect knows it. */
   Optional<Routine> routine(Name name) throws SQLException;
 
   /** The types of a query's columns. The query is not run. */

@@ -60,7 +60,8 @@ public record ChangesCall(
           "MINUS",
           "INTERSECT",
           "WHEN",
-          "WITH");
+          "WITH",
+          "RETURNING");
 
   /** The words that may follow a table within a FROM clause, and so are no alias. */
   public static final Set<String> JOINING =

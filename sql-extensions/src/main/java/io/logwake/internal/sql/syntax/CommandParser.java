@@ -179,6 +179,9 @@ public final class CommandParser {
       return new Command.DropChangeTable(tokens.name("a change table's name"), ifExists);
     }
     Name name = tokens.name(VIEW);
+    if (tokens.sees(",") && part.syntax().isPostgres()) {
+      return new Command.Native();
+    }
     return new Command.DropView(
         name, ifExists, !tokens.accept("RESTRICT") && tokens.accept("CASCADE"));
   }
@@ -202,7 +205,8 @@ public final class CommandParser {
             part.mentionsChanges(),
             true,
             part.firstParameter(),
-            part.lastParameter()));
+            part.lastParameter(),
+            part.syntax()));
   }
 
   private Command watch() throws SQLException {

@@ -1,5 +1,6 @@
 package io.logwake.internal.sql.syntax;
 
+import io.logwake.internal.sql.Syntax;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -9,18 +10,32 @@ import java.util.List;
  */
 public final class Lexer {
   private final String sql;
+  private final Syntax syntax;
+  private final boolean postgres;
   private Token.Kind kind = Token.Kind.END;
   private int start;
   private int end;
 
+  /** A cursor over H2's SQL. */
   public Lexer(String sql) {
+    this(sql, Syntax.H2);
+  }
+
+  public Lexer(String sql, Syntax syntax) {
     this.sql = sql;
+    this.syntax = syntax;
+    this.postgres = syntax.isPostgres();
+  }
+
+  /** All tokens of a text in H2's SQL. */
+  public static List<Token> tokens(String sql) {
+    return tokens(sql, Syntax.H2);
   }
 
   /** All tokens of {@code sql}, without white space and comments. */
-  public static List<Token> tokens(String sql) {
+  public static List<Token> tokens(String sql, Syntax syntax) {
     List<Token> tokens = new ArrayList<>();
-    for (Lexer lexer = new Lexer(sql); lexer.next(); ) {
+    for (Lexer lexer = new Lexer(sql, syntax); lexer.next(); ) {
       tokens.add(new Token(lexer.kind, lexer.start, lexer.text()));
     }
     return tokens;
@@ -64,8 +79,38 @@ public final class Lexer {
       kind = Token.Kind.END;
       return false;
     }
-    kind = scan(sql.charAt(start));
+    kind = postgres ? scanPostgres(sql.charAt(start)) : scan(sql.charAt(start));
     return true;
+  }
+
+  private Token.Kind scanPostgres(char c) {
+    boolean extended = (c == 'E' || c == 'e') && at(start + 1) == '\'';
+    if (extended || (c == '\'' && syntax == Syntax.POSTGRES_WITH_BACKSLASHES)) {
+      return closeAt(
+          PostgresTokens.closingQuote(sql, extended ? start + 1 : start), 1, Token.Kind.STRING);
+    }
+    if (c == '$') {
+      int tag = PostgresTokens.dollarTag(sql, start);
+      if (tag > 0) {
+        return closeAt(
+            sql.indexOf(sql.substring(start, start + tag), start + tag), tag, Token.Kind.STRING);
+      }
+      // $1 belongs to PREPARE or a function, and is none of JDBC's parameters.
+      end = digits(start + 1);
+      return Token.Kind.SYMBOL;
+    }
+    if (c == '?' && at(start + 1) != '?') {
+      end = start + 1;
+      return Token.Kind.PARAMETER;
+    }
+    if (PostgresTokens.isLetter(c)) {
+      return word(c);
+    }
+    if (c == '\'' || c == '"' || c == '.' || c == ':' || isDigit(start)) {
+      return scan(c);
+    }
+    end = PostgresTokens.operatorEnd(sql, start);
+    return Token.Kind.SYMBOL;
   }
 
   private Token.Kind scan(char c) {
@@ -106,7 +151,7 @@ public final class Lexer {
 
   private Token.Kind word(char first) {
     char second = at(start + 1);
-    if (second == '\'' && "NnXxEe".indexOf(first) >= 0) {
+    if (second == '\'' && (postgres ? "NnXxBb" : "NnXxEe").indexOf(first) >= 0) {
       return quoted(start + 1, Token.Kind.STRING);
     }
     if (second == '&' && (first == 'U' || first == 'u')) {
@@ -121,7 +166,8 @@ public final class Lexer {
 
   private int wordEnd(int from) {
     int i = from;
-    while (i < sql.length() && Character.isJavaIdentifierPart(sql.codePointAt(i))) {
+    while (i < sql.length()
+        && (Character.isJavaIdentifierPart(sql.codePointAt(i)) || (postgres && at(i) > 127))) {
       i += Character.charCount(sql.codePointAt(i));
     }
     return i;
@@ -172,9 +218,9 @@ public final class Lexer {
     start = end;
     while (start < sql.length()) {
       char c = sql.charAt(start);
-      if (c <= ' ' || (c > 127 && Character.isSpaceChar(c))) {
+      if (c <= ' ' || (c > 127 && !postgres && Character.isSpaceChar(c))) {
         start++;
-      } else if ((c == '-' || c == '/') && at(start + 1) == c) {
+      } else if ((c == '-' || (c == '/' && !postgres)) && at(start + 1) == c) {
         while (start < sql.length() && at(start) != '\n' && at(start) != '\r') {
           start++;
         }

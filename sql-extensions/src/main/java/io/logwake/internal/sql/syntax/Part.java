@@ -1,6 +1,7 @@
 package io.logwake.internal.sql.syntax;
 
 import io.logwake.internal.sql.Naming;
+import io.logwake.internal.sql.Syntax;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -29,20 +30,26 @@ public record Part(
     boolean mentionsChanges,
     boolean nested,
     int firstParameter,
-    int lastParameter) {
+    int lastParameter,
+    Syntax syntax) {
 
   private static final Set<String> BEFORE_TABLES = Set.of("FROM", "JOIN", "USING", "TABLE");
   private static final Set<String> AFTER_TABLES =
       Set.of("SELECT", "WHERE", "GROUP", "HAVING", "ORDER");
 
-  /** Splits {@code sql} at the semicolons that are outside strings, names and comments. */
+  /** Splits a string of H2's SQL. */
   public static List<Part> split(String sql) {
+    return split(sql, Syntax.H2);
+  }
+
+  /** Splits {@code sql} at the semicolons that are outside strings, names, comments and bodies. */
+  public static List<Part> split(String sql, Syntax syntax) {
     List<Part> parts = new ArrayList<>(1);
-    Lexer lexer = new Lexer(sql);
+    Lexer lexer = new Lexer(sql, syntax);
     int parameters = 0;
     while (lexer.next()) {
       if (!lexer.is(';')) {
-        Part part = read(sql, lexer, parameters);
+        Part part = read(sql, lexer, parameters, syntax);
         parameters = part.lastParameter;
         parts.add(part);
       }
@@ -50,7 +57,7 @@ public record Part(
     return parts;
   }
 
-  private static Part read(String sql, Lexer lexer, int parametersBefore) {
+  private static Part read(String sql, Lexer lexer, int parametersBefore, Syntax syntax) {
     int start = lexer.start();
     int end;
     String verb = lexer.kind() == Token.Kind.STRING ? "'" : lexer.text().toUpperCase(Locale.ROOT);
@@ -60,6 +67,7 @@ public record Part(
     boolean afterChanges = false;
     boolean afterCallable = false;
     boolean inTarget = false;
+    Bodies bodies = syntax.isPostgres() && verb.equals("CREATE") ? new Bodies() : null;
     do {
       end = lexer.end();
       if (lexer.kind() == Token.Kind.PARAMETER) {
@@ -74,10 +82,43 @@ public record Part(
       afterCallable =
           name && !inTarget && !lexer.is("VALUES") && !lexer.is("IN") && !lexer.is("KEY");
       inTarget = lexer.is("INTO") || (inTarget && !lexer.is('(') && !lexer.is("VALUES"));
-    } while (lexer.next() && !lexer.is(';'));
+      if (bodies != null) {
+        bodies.pass(lexer);
+      }
+    } while (lexer.next() && (!lexer.is(';') || (bodies != null && bodies.isInside())));
     String text = sql.substring(start, end);
     return new Part(
-        text, verb, isLogwake(verb, text), changes, nested, parametersBefore + 1, parameters);
+        text,
+        verb,
+        isLogwake(verb, text, syntax),
+        changes,
+        nested,
+        parametersBefore + 1,
+        parameters,
+        syntax);
+  }
+
+  /**
+   * Follows PostgreSQL's statements within a statement: a rule's actions, and BEGIN ATOMIC … END.
+   */
+  private static final class Bodies {
+    private int brackets;
+    private int blocks;
+    private boolean afterBegin;
+
+    void pass(Lexer lexer) {
+      brackets += lexer.is('(') ? 1 : lexer.is(')') ? -1 : 0;
+      if ((afterBegin && lexer.is("ATOMIC")) || (blocks > 0 && lexer.is("CASE"))) {
+        blocks++;
+      } else if (blocks > 0 && lexer.is("END")) {
+        blocks--;
+      }
+      afterBegin = lexer.is("BEGIN");
+    }
+
+    boolean isInside() {
+      return brackets > 0 || blocks > 0;
+    }
   }
 
   /** The number of the parameter spelled {@code ?} or {@code ?3}, after {@code before} others. */
@@ -87,18 +128,26 @@ public record Part(
         : before + 1;
   }
 
-  private static boolean isLogwake(String verb, String text) {
+  private static boolean isLogwake(String verb, String text, Syntax syntax) {
     return switch (verb) {
       case "ACKNOWLEDGE", "WATCH", "UNWATCH" -> true;
       case "CREATE", "ALTER", "DROP", "REFRESH", "EXPLAIN", "CHECK", "LOCK", "SET" -> {
-        Lexer lexer = new Lexer(text);
+        Lexer lexer = new Lexer(text, syntax);
         lexer.next();
         lexer.next();
         if (lexer.is("OR")) {
           lexer.next();
           lexer.next();
         }
-        yield lexer.is("MATERIALIZED") || lexer.is("BOOKMARK") || lexer.is("CHANGE");
+        // A setting may be named change.something, and a locked table bookmark.
+        yield switch (verb) {
+          case "SET" -> lexer.is("CHANGE") && !(lexer.next() && lexer.is('.'));
+          case "LOCK" ->
+              lexer.is("BOOKMARK")
+                  && (!syntax.isPostgres()
+                      || (lexer.next() && lexer.kind() != Token.Kind.SYMBOL && !lexer.is("IN")));
+          default -> lexer.is("MATERIALIZED") || lexer.is("BOOKMARK") || lexer.is("CHANGE");
+        };
       }
       default -> false;
     };
@@ -108,7 +157,7 @@ public record Part(
   public NavigableMap<Integer, Integer> parameters() {
     NavigableMap<Integer, Integer> numbers = new TreeMap<>();
     int last = firstParameter - 1;
-    for (Lexer lexer = new Lexer(text); lexer.next(); ) {
+    for (Lexer lexer = new Lexer(text, syntax); lexer.next(); ) {
       if (lexer.kind() == Token.Kind.PARAMETER) {
         last = parameterNumber(lexer.text(), last);
         numbers.put(lexer.start(), last);
@@ -123,7 +172,7 @@ public record Part(
    */
   public static Set<String> namesRead(String text, Naming naming) {
     Set<String> names = new HashSet<>();
-    List<Token> tokens = Lexer.tokens(text);
+    List<Token> tokens = Lexer.tokens(text, naming.syntax());
     Deque<Boolean> outer = new ArrayDeque<>();
     boolean inFrom = false;
     for (int i = 0; i < tokens.size(); i++) {
@@ -145,7 +194,7 @@ public record Part(
   /** Every identifier in {@code text}, folded. */
   public static Set<String> namesIn(String text, Naming naming) {
     Set<String> names = new HashSet<>();
-    for (Lexer lexer = new Lexer(text); lexer.next(); ) {
+    for (Lexer lexer = new Lexer(text, naming.syntax()); lexer.next(); ) {
       if (lexer.kind() == Token.Kind.WORD || lexer.kind() == Token.Kind.QUOTED) {
         Token token = new Token(lexer.kind(), 0, lexer.text());
         names.add(naming.key(token.identifier(naming)));

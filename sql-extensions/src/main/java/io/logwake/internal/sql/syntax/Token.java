@@ -3,13 +3,9 @@ package io.logwake.internal.sql.syntax;
 import io.logwake.internal.sql.Naming;
 import java.util.Locale;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** One token, with its offset in the text it came from and its spelling there. */
 public record Token(Kind kind, int start, String text) {
-  private static final Pattern UNICODE_ESCAPE =
-      Pattern.compile("\\\\(?:\\\\|\\+(\\p{XDigit}{6})|(\\p{XDigit}{4}))");
 
   /** The classes of token. */
   public enum Kind {
@@ -57,31 +53,23 @@ public record Token(Kind kind, int start, String text) {
   /** The exact identifier that this token denotes. */
   public String identifier(Naming naming) {
     if (kind == Kind.WORD) {
-      return naming.fold(text);
+      return naming.denoted(naming.fold(text));
     }
-    return text.charAt(0) == '`' ? naming.fold(content()) : content();
+    return text.charAt(0) == '`' ? naming.fold(content()) : naming.denoted(content());
   }
 
   /** The text between the quotes of a string or a quoted name. */
   public String content() {
-    if (text.startsWith("$$")) {
-      return text.substring(2, text.length() - 2);
+    if (text.startsWith("$")) {
+      int tag = text.indexOf('$', 1) + 1;
+      return text.substring(tag, text.length() - tag);
+    }
+    if (text.regionMatches(true, 0, "E'", 0, 2)) {
+      return Escapes.extended(text.substring(2, text.length() - 1));
     }
     String quote = text.substring(text.length() - 1);
     String content =
         text.substring(text.indexOf(quote) + 1, text.length() - 1).replace(quote + quote, quote);
-    return text.regionMatches(true, 0, "U&", 0, 2) ? unescape(content) : content;
-  }
-
-  private static String unescape(String content) {
-    return UNICODE_ESCAPE
-        .matcher(content)
-        .replaceAll(
-            match -> {
-              String hex = match.group(1) != null ? match.group(1) : match.group(2);
-              int point = hex == null ? '\\' : Integer.parseInt(hex, 16);
-              return Matcher.quoteReplacement(
-                  Character.isValidCodePoint(point) ? Character.toString(point) : match.group());
-            });
+    return text.regionMatches(true, 0, "U&", 0, 2) ? Escapes.unicode(content) : content;
   }
 }

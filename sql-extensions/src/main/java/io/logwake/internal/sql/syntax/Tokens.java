@@ -24,7 +24,7 @@ public final class Tokens {
   public Tokens(String sql, Naming naming) {
     this.sql = sql;
     this.naming = naming;
-    this.tokens = Lexer.tokens(sql);
+    this.tokens = Lexer.tokens(sql, naming.syntax());
   }
 
   /** Parses a relation's name that was given inside a string, such as {@code sales."Orders"}. */

@@ -30,7 +30,8 @@ final class Admission {
     for (Step step : kept.steps()) {
       if (step.kind() == Step.Kind.QUERY) {
         writer.query(layout, view, step);
-      } else if (step.target().isEmpty()
+      } else if (step.kind() == Step.Kind.APPLY
+          && step.target().isEmpty()
           && !types(kept.stored(step.source()), 1).equals(types(kept.table(), 0))) {
         throw refusal(view, "its compiled form gives other types than its query");
       }

@@ -66,7 +66,7 @@ public class LogRoutines extends ViewRoutines {
   public static Long[] snapshot(Connection connection, Integer[] sources, boolean reset)
       throws SQLException {
     Log.Start start = new Snapshots(admin(connection)).log(List.of(sources), reset);
-    return new Long[] {start.position(), start.first(), start.last()};
+    return new Long[] {start.position(), start.snapshot()};
   }
 
   public static String sessionToken(Connection connection) {

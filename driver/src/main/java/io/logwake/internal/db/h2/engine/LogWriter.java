@@ -24,13 +24,13 @@ import org.jspecify.annotations.Nullable;
 final class LogWriter {
   static final String COLUMNS =
       "pos BIGINT PRIMARY KEY, op VARCHAR NOT NULL, txn BIGINT NOT NULL, txn_end BIGINT NOT NULL,"
-          + " is_first BOOLEAN NOT NULL, is_last BOOLEAN NOT NULL, personal BOOLEAN NOT NULL,"
+          + " is_first BOOLEAN NOT NULL, is_last BOOLEAN NOT NULL, snapshot_id BIGINT NOT NULL,"
           + " written TIMESTAMP WITH TIME ZONE NOT NULL, origin VARCHAR, changed VARCHAR, bytes INTEGER NOT NULL";
   static final int WIDTH = 11;
 
   private static final int PURGED = 1;
   private static final int PURGED_TIME = 2;
-  static final int ROW_COUNT = 4;
+  static final int ROW_COUNT = 3;
 
   private final SessionLocal session;
   private final Table ends;
@@ -93,7 +93,7 @@ final class LogWriter {
       ValueBigint.get(last),
       ValueBoolean.get(begun.add(source.id())),
       ValueBoolean.get(left.merge(source.id(), -1L, Long::sum) == 0),
-      ValueBoolean.get(personal),
+      ValueBigint.get(personal ? first : 0),
       written,
       origin,
       Rows.text(before == null || after == null ? null : changed(source, before, after, form)),

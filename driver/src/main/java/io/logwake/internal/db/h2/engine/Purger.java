@@ -13,6 +13,7 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -69,30 +70,37 @@ record Purger(Instance instance, Sql sql) {
           Instant.now().minusMillis(holder.capacity()).atOffset(ZoneOffset.UTC));
     }
     Subscription.Filter filter = subscription.filter();
-    return (filter != null && filter.zoned() ? subscription.unfiltered() : subscription)
+    return (filter != null && filter.sessionBound() ? subscription.unfiltered() : subscription)
         .atMost(part -> sql.number("SELECT r.txn" + part.range(holder.position(), limit) + first));
   }
 
   /** The sealer is paused only for the marks, which share a row with its counts. */
   private int delete(Source source, long through) throws SQLException {
     String range = " FROM " + source.log() + " WHERE pos <= " + through;
-    Optional<Long> last = sql.number("SELECT MAX(pos)" + range + " AND NOT personal");
+    Optional<Long> last = sql.number("SELECT MAX(pos)" + range + " AND snapshot_id = 0");
     Optional<OffsetDateTime> time =
         sql.first(
             "SELECT written FROM " + source.log() + " WHERE pos = ?",
             row -> row.getObject(1, OffsetDateTime.class),
             last.orElse(0L));
-    long snapshot = sql.number("SELECT MAX(txn)" + range + " AND personal").orElse(0L);
+    for (Map.Entry<Long, Long> snapshot :
+        sql.list(
+            "SELECT snapshot_id, MAX(pos)" + range + " AND snapshot_id <> 0 GROUP BY snapshot_id",
+            row -> Map.entry(row.getLong(1), row.getLong(2)))) {
+      sql.run(
+          "UPDATE logwake.subscription SET snapshot_purged = ? WHERE source_id = ? AND snapshot_id = ?",
+          snapshot.getValue(),
+          source.id(),
+          snapshot.getKey());
+    }
     int deleted = sql.run("DELETE" + range);
     if (deleted > 0) {
       instance.sealer.paused(
           () -> {
             sql.run(
-                "UPDATE logwake.source_log SET purged = GREATEST(purged, ?), purged_time = COALESCE(?, purged_time),"
-                    + " snapshot_purged = GREATEST(snapshot_purged, ?) WHERE source_id = ?",
+                "UPDATE logwake.source_log SET purged = GREATEST(purged, ?), purged_time = COALESCE(?, purged_time) WHERE source_id = ?",
                 last.orElse(0L),
                 time.orElse(null),
-                snapshot,
                 source.id());
             sql.connection().commit();
             return true;

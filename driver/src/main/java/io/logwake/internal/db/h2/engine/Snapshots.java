@@ -45,8 +45,8 @@ record Snapshots(Instance instance) {
                 .forEach(row -> log.append(source, null, row.getValueList(), ORIGIN));
           }
           return log.end() == position
-              ? new Log.Start(position, 0, 0)
-              : new Log.Start(position, first, log.end());
+              ? new Log.Start(position, 0)
+              : new Log.Start(position, first);
         });
   }
 

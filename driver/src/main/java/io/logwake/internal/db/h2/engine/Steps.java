@@ -80,6 +80,7 @@ final class Steps {
       }
       case NET -> copyNet(() -> images(step.source()), id -> row(step.source(), id), step.target());
       case APPLY -> apply(step);
+      case CLAIM -> {}
     }
   }
 

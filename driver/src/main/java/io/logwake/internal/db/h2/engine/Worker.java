@@ -1,6 +1,6 @@
 package io.logwake.internal.db.h2.engine;
 
-import io.logwake.internal.catalog.Captures;
+import io.logwake.internal.db.h2.H2Captures;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -150,8 +150,7 @@ final class Worker {
   private boolean tidy(SessionLocal session) throws SQLException {
     Purger purger = new Purger(instance, Instance.sql(session));
     purger.tendWatches();
-    boolean done =
-        new Captures(io.logwake.internal.db.Backends.open(session.createConnection(false))).sweep();
+    boolean done = new H2Captures(Instance.sql(session)).sweep();
     nextExpiry = Long.MAX_VALUE;
     long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(2 * SEAL_EVERY_MS);
     for (Captured source : instance.layout().sources()) {

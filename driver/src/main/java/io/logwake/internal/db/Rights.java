@@ -1,0 +1,21 @@
+package io.logwake.internal.db;
+
+import io.logwake.internal.sql.Name;
+import java.sql.SQLException;
+
+/** What the connection's user may do. Each check fails with 42501. */
+public interface Rights {
+  /** The user's exact name, as a holder's owner is stored. */
+  String user() throws SQLException;
+
+  /** Fails unless the user administers Logwake here; {@code action} is for the message. */
+  void requireAdmin(String action) throws SQLException;
+
+  /** Fails unless the user may read every row and column of a table or view. */
+  void requireRead(Name relation) throws SQLException;
+
+  /**
+   * Fails unless the user is {@code owner} or an administrator; {@code what} is for the message.
+   */
+  void requireOwner(String owner, String what) throws SQLException;
+}

@@ -1,0 +1,42 @@
+package io.logwake.internal.sql.delta;
+
+import io.logwake.internal.sql.plan.Block;
+import io.logwake.internal.sql.plan.Input;
+import io.logwake.internal.sql.plan.Relation;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Chooses the source whose writers may keep a view at the same time. If a source is read once, and
+ * only joins and groupings lie above it, then a change to it alone never reads its other rows. Two
+ * such changes meet only in the groups that both touch.
+ */
+final class Sharing {
+  private Sharing() {}
+
+  /** It prefers a table of facts, which no join looks up by its key, as the busiest one. */
+  static Optional<Relation> source(Block plan) {
+    List<Input> inputs = plan.blocks().flatMap(block -> block.inputs().stream()).toList();
+    if (!inputs.stream().allMatch(i -> i instanceof Input.Scan || i instanceof Input.Grouping)) {
+      return Optional.empty();
+    }
+    return plan.sources().stream()
+        .filter(source -> Collections.frequency(inputs, new Input.Scan(source)) == 1)
+        .min(
+            Comparator.comparing(
+                source -> plan.blocks().anyMatch(block -> looksUp(block, source))));
+  }
+
+  private static boolean looksUp(Block block, Relation source) {
+    int input = block.inputs().indexOf(new Input.Scan(source));
+    List<Integer> key = source.key();
+    return key != null
+        && block.bindings().stream()
+            .filter(binding -> binding.column().input() == input)
+            .map(binding -> binding.column().column())
+            .toList()
+            .containsAll(key);
+  }
+}
