@@ -13,10 +13,19 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Reads values as text that is equal exactly when the values are; SQL's NULL reads as null. */
 public final class Cells {
+  /** pgjdbc spells these in more than one way, or, for numeric, with a scale that matters. */
+  private static final Set<String> POSTGRES_TYPES = Set.of("bool", "float4", "float8", "numeric");
+
+  /** pgjdbc takes a column's default for a part of its type. */
+  private static final Map<String, String> SERIALS =
+      Map.of("smallserial", "int2", "serial", "int4", "bigserial", "int8");
+
   private Cells() {}
 
   public static List<List<String>> rows(ResultSet result) throws SQLException {
@@ -36,16 +45,36 @@ public final class Cells {
   }
 
   private static String cell(ResultSet result, int column) throws SQLException {
+    String type = result.getMetaData().getColumnTypeName(column);
+    if (POSTGRES_TYPES.contains(type) && result.getString(column) == null) {
+      return null;
+    }
+    return switch (type) {
+      case "bool" -> result.getBoolean(column) ? "TRUE" : "FALSE";
+      case "float4" -> Float.toString(result.getFloat(column));
+      case "float8" -> Double.toString(result.getDouble(column));
+      case "numeric" -> finite(result.getString(column), BigDecimal::toPlainString);
+      default -> standardCell(result, column);
+    };
+  }
+
+  private static String standardCell(ResultSet result, int column) throws SQLException {
     return switch (result.getMetaData().getColumnType(column)) {
       case Types.BINARY, Types.VARBINARY, Types.BLOB, Types.JAVA_OBJECT ->
           Optional.ofNullable(result.getBytes(column)).map(HexFormat.of()::formatHex).orElse(null);
-      case Types.NUMERIC, Types.DECIMAL -> {
-        String number = result.getString(column);
-        boolean finite = number != null && Character.isDigit(number.charAt(number.length() - 1));
-        yield finite ? new BigDecimal(number).stripTrailingZeros().toPlainString() : number;
-      }
+      case Types.NUMERIC, Types.DECIMAL -> shortest(result.getString(column));
       default -> result.getString(column);
     };
+  }
+
+  /** A decimal number without trailing zeros. */
+  public static String shortest(String number) {
+    return finite(number, value -> value.stripTrailingZeros().toPlainString());
+  }
+
+  private static String finite(String number, Function<BigDecimal, String> spelling) {
+    boolean finite = number != null && Character.isDigit(number.charAt(number.length() - 1));
+    return finite ? spelling.apply(new BigDecimal(number)) : number;
   }
 
   public static String join(List<String> row) {
@@ -65,7 +94,7 @@ public final class Cells {
       described.add(
           columns.getColumnLabel(i)
               + " "
-              + columns.getColumnTypeName(i)
+              + SERIALS.getOrDefault(columns.getColumnTypeName(i), columns.getColumnTypeName(i))
               + " "
               + columns.getPrecision(i)
               + " "

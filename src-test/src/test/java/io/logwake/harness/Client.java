@@ -8,13 +8,10 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
 import java.util.List;
 
 /** A connection with short ways to run SQL and to look at the result. */
 public record Client(Connection connection) implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
-
   /** Runs each statement, and returns the last one's update count. */
   public int run(String... statements) throws SQLException {
     int count = -1;
@@ -52,10 +49,7 @@ public record Client(Connection connection) implements AutoCloseable {
 
   /** Asks until background work has made the query return these rows. */
   public void await(String query, String... expected) throws SQLException {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
-    while (!rows(query).equals(List.of(expected)) && System.nanoTime() < deadline) {
-      java.util.concurrent.locks.LockSupport.parkNanos(Duration.ofMillis(10).toNanos());
-    }
+    Polling.until(() -> rows(query).equals(List.of(expected)));
     assertThat(rows(query)).as(query).containsExactly(expected);
   }
 
@@ -72,6 +66,17 @@ public record Client(Connection connection) implements AutoCloseable {
       statement.setObject(i + 1, parameters[i]);
     }
     return statement;
+  }
+
+  public boolean onPostgres() throws SQLException {
+    return connection.getMetaData().getDatabaseProductName().equals("PostgreSQL");
+  }
+
+  /** Sets the session's isolation level. PostgreSQL's name for SNAPSHOT is REPEATABLE READ. */
+  public Client at(String level) throws SQLException {
+    String name = level.equals("SNAPSHOT") && onPostgres() ? "REPEATABLE READ" : level;
+    run("SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL " + name);
+    return this;
   }
 
   /** Turns autocommit off. */

@@ -1,59 +1,59 @@
 package io.logwake.harness;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.sql.DriverManager;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.h2.tools.Server;
 
 /** An empty database of one test's own. Closing it closes its clients and deletes it. */
 public final class TestDatabase implements AutoCloseable {
   private static final AtomicInteger NAMES = new AtomicInteger();
 
-  private final Path folder;
-  private final Server server;
-  private final String url;
+  private final Deployment deployment;
+  private final Host host;
   private final List<Client> clients = Collections.synchronizedList(new ArrayList<>());
 
   public TestDatabase() {
-    this(Deployment.MEMORY, "");
+    this(Deployment.MEMORY);
   }
 
-  /** {@code options} is appended to the URL, as in {@code ;MODE=MySQL}. */
+  public TestDatabase(Deployment deployment) {
+    this(deployment, "");
+  }
+
+  /** {@code options} is appended to the URL: {@code ;MODE=MySQL}, or {@code &autosave=always}. */
   public TestDatabase(Deployment deployment, String options) {
+    this.deployment = deployment;
+    String name = "test" + NAMES.incrementAndGet();
     try {
-      boolean onDisk = deployment == Deployment.FILE || deployment == Deployment.AUTO_SERVER;
-      folder = onDisk ? Files.createTempDirectory("logwake") : null;
-      server =
-          deployment == Deployment.TCP
-              ? Server.createTcpServer("-tcpPort", "0", "-ifNotExists").start()
-              : null;
+      host =
+          deployment.isPostgres()
+              ? new PostgresHost(name, deployment, options)
+              : new H2Host(name, deployment, options);
     } catch (IOException | SQLException e) {
       throw new IllegalStateException(e);
     }
-    String memory = "mem:test" + NAMES.incrementAndGet();
-    url =
-        "jdbc:h2:"
-            + switch (deployment) {
-              case MEMORY -> memory;
-              case FILE -> folder.resolve("db");
-              case AUTO_SERVER -> folder.resolve("db") + ";AUTO_SERVER=TRUE";
-              case TCP -> "tcp://127.0.0.1:" + server.getPort() + "/" + memory;
-            }
-            + options;
   }
 
+  /** A database in which statements wait for locks as long as a test runs, as PostgreSQL's do. */
+  public static TestDatabase patient(Deployment deployment) {
+    return new TestDatabase(deployment, deployment.isPostgres() ? "" : ";LOCK_TIMEOUT=600000");
+  }
+
+  public boolean isPostgres() {
+    return deployment.isPostgres();
+  }
+
+  /** The URL for the database's own driver. It holds the owner's login. */
   public String plainUrl() {
-    return url;
+    return host.url();
   }
 
   public String url() {
-    return url.replaceFirst("jdbc:", "jdbc:logwake:");
+    return plainUrl().replaceFirst("jdbc:", "jdbc:logwake:");
   }
 
   /** A new connection through Logwake. */
@@ -63,16 +63,31 @@ public final class TestDatabase implements AutoCloseable {
 
   /** A new connection of the database's own driver. */
   public Client connectPlain() throws SQLException {
-    return connect(url, "", "");
+    return connect(plainUrl(), "", "");
   }
 
+  /** An empty {@code user} is the owner. */
   public Client connect(String toUrl, String user, String password) throws SQLException {
-    Client client = new Client(DriverManager.getConnection(toUrl, user, password));
+    return keep(host.connect(toUrl, user, password));
+  }
+
+  /** A new connection of the database's own driver, with every right: on PostgreSQL a superuser. */
+  public Client connectAdministrator() throws SQLException {
+    return keep(host.administer());
+  }
+
+  /** Creates a user who has no right, and whose password is its name. It ends with the database. */
+  public void createUser(String name) throws SQLException {
+    host.createUser(name);
+  }
+
+  private Client keep(Connection connection) {
+    Client client = new Client(connection);
     clients.add(client);
     return client;
   }
 
-  /** Closes every connection, which closes a file database and discards one in memory. */
+  /** Closes every connection, which closes an H2 file database and discards one in memory. */
   public void disconnect() throws SQLException {
     for (Client client : List.copyOf(clients)) {
       client.close();
@@ -82,12 +97,8 @@ public final class TestDatabase implements AutoCloseable {
 
   @Override
   public void close() throws SQLException, IOException {
-    disconnect();
-    if (server != null) {
-      server.stop();
-    }
-    if (folder != null) {
-      org.h2.store.fs.FileUtils.deleteRecursive(folder.toString(), true);
+    try (host) {
+      disconnect();
     }
   }
 }

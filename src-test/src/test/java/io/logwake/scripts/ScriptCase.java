@@ -1,5 +1,6 @@
 package io.logwake.scripts;
 
+import io.logwake.harness.Deployment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,18 +15,47 @@ import java.util.regex.Pattern;
  * One case of a test script. The format is in docs/contributing.md.
  *
  * @param options appended to the database's URL
- * @param followsAll whether every view and table is replayed from its creation on
+ * @param directives those that stand before the first statement of the case, or of its file
  */
-record ScriptCase(String title, String options, boolean followsAll, List<Line> lines) {
-  /** A statement, on a named connection, with what is expected of it. */
-  record Line(int number, String connection, String sql, Map<String, String> expectations) {}
+record ScriptCase(String title, String options, Map<String, String> directives, List<Line> lines) {
+  /** A statement, on a named connection, with the directives that follow it. */
+  record Line(int number, String connection, String sql, Map<String, String> directives) {
+    boolean runsOn(Deployment deployment) {
+      return admits(directives, deployment);
+    }
+  }
 
   private static final Pattern DIRECTIVE = Pattern.compile("-- (\\w+):(.*)");
 
+  /** Whether every view and table is replayed from its creation on. */
+  boolean followsAll() {
+    return "all".equals(directives.get("follow"));
+  }
+
+  /** Whether the case is written for both databases. */
+  boolean isShared() {
+    return !directives.containsKey("only");
+  }
+
+  boolean runsOn(Deployment deployment) {
+    return admits(directives, deployment)
+        && !(deployment == Deployment.PGBOUNCER && directives.containsKey("session"));
+  }
+
+  private static boolean admits(Map<String, String> directives, Deployment deployment) {
+    return switch (directives.getOrDefault("only", "")) {
+      case "" -> true;
+      case "h2" -> !deployment.isPostgres();
+      case "postgres" -> deployment.isPostgres();
+      default -> throw new IllegalArgumentException("only: takes h2 or postgres");
+    };
+  }
+
   static List<ScriptCase> parse(Path file) throws IOException {
     List<ScriptCase> cases = new ArrayList<>();
+    Map<String, String> ofFile = new HashMap<>();
+    Map<String, String> latest = ofFile;
     List<Line> lines = null;
-    boolean followsAll = false;
     String connection = "main";
     StringBuilder sql = new StringBuilder();
     int number = 0;
@@ -35,24 +65,33 @@ record ScriptCase(String title, String options, boolean followsAll, List<Line> l
       if (directive.matches()) {
         String argument = directive.group(2).strip();
         switch (directive.group(1)) {
-          case "follow" -> followsAll = argument.equals("all");
           case "on" -> connection = argument;
           case "case" -> {
-            String[] title = argument.split(" (?=;)", 2);
+            String[] title = argument.split(" (?=[;&])", 2);
             lines = new ArrayList<>();
+            latest = new HashMap<>(ofFile);
             connection = "main";
-            cases.add(
-                new ScriptCase(title[0], title.length > 1 ? title[1] : "", followsAll, lines));
+            cases.add(new ScriptCase(title[0], title.length > 1 ? title[1] : "", latest, lines));
           }
-          case "expect", "ordered", "eventually", "count", "error", "columns", "warning" ->
-              lines.get(lines.size() - 1).expectations().put(directive.group(1), argument);
+          case "follow",
+              "only",
+              "session",
+              "expect",
+              "ordered",
+              "eventually",
+              "count",
+              "error",
+              "columns",
+              "warning" ->
+              latest.put(directive.group(1), argument);
           default ->
               throw new IllegalArgumentException(file + ":" + number + ": unknown directive");
         }
       } else if (!text.isBlank() && !text.startsWith("--")) {
         sql.append(text).append('\n');
-        if (text.endsWith(";")) {
-          lines.add(new Line(number, connection, sql.toString().strip(), new HashMap<>()));
+        if (text.endsWith(";") && sql.toString().split("\\$\\$", -1).length % 2 == 1) {
+          latest = new HashMap<>();
+          lines.add(new Line(number, connection, sql.toString().strip(), latest));
           sql.setLength(0);
         }
       }

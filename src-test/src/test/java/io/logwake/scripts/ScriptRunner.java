@@ -2,12 +2,10 @@ package io.logwake.scripts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.logwake.harness.Cells;
 import io.logwake.harness.Client;
-import io.logwake.harness.Oracle;
-import io.logwake.harness.Replay;
+import io.logwake.harness.Deployment;
+import io.logwake.harness.Polling;
 import io.logwake.harness.TestDatabase;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -18,33 +16,36 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/**
- * Runs a case. After every statement, each view must equal its query, and each replay its source.
- */
+/** Runs a case, and compares each statement's outcome with what is expected of it. */
 final class ScriptRunner {
-  private static final Pattern CREATES =
-      Pattern.compile(
-          "(?is)CREATE (TABLE|MATERIALIZED VIEW) (\"[^\"]+\"|[\\w.]+)(?: AS\\s(.*);)?.*");
   private static final Pattern VARIABLE = Pattern.compile("\\{(\\w+)}");
+  private static final Pattern CREATE_USER = Pattern.compile("CREATE USER (\\w+) PASSWORD '\\1';");
+  private static final Pattern AUTOCOMMIT = Pattern.compile("SET AUTOCOMMIT (TRUE|FALSE);");
+  private static final int PATIENCE_SECONDS = 60;
 
   private final TestDatabase database;
   private final ScriptCase script;
+  private final Dialect dialect;
+  private final Follower follower;
   private final Map<String, Client> clients = new HashMap<>();
   private final Map<String, String> variables = new HashMap<>();
-  private final List<Replay> replays = new ArrayList<>();
-  private final Client judge;
+  private final List<String> users = new ArrayList<>();
 
   ScriptRunner(TestDatabase database, ScriptCase script) throws SQLException {
     this.database = database;
     this.script = script;
-    this.judge = database.connect();
+    this.dialect = new Dialect(database.isPostgres(), script);
+    this.follower = new Follower(database.connect());
+    variables.putAll(dialect.catalog());
   }
 
-  void run() {
+  void run(Deployment deployment) {
     for (ScriptCase.Line line : script.lines()) {
       try {
-        run(line);
-        verify();
+        if (line.runsOn(deployment)) {
+          run(line);
+          follower.verify();
+        }
       } catch (SQLException | AssertionError e) {
         throw new AssertionError(
             "Line " + line.number() + ": " + line.sql() + "\n" + e.getMessage(), e);
@@ -56,25 +57,72 @@ final class ScriptRunner {
     Client client = client(line.connection());
     String sql =
         VARIABLE
-            .matcher(line.sql())
-            .replaceAll(name -> variables.getOrDefault(name.group(1), name.group()));
-    Map<String, String> expected = line.expectations();
+            .matcher(dialect.sql(line.sql()))
+            .replaceAll(
+                name ->
+                    Matcher.quoteReplacement(
+                        String.valueOf(variables.getOrDefault(name.group(1), name.group()))));
+    Map<String, String> expected = line.directives();
+    Matcher user = CREATE_USER.matcher(sql);
+    Matcher autocommit = AUTOCOMMIT.matcher(sql);
     if (expected.containsKey("error")) {
-      String[] error = expected.get("error").split(" ", 2);
-      SQLException failure = client.failure(sql);
-      assertThat(failure.getSQLState()).as(failure.toString()).isEqualTo(error[0]);
-      assertThat(failure.getMessage()).containsIgnoringCase(error.length > 1 ? error[1] : "");
+      fail(client, sql, expected.get("error").split(" ", 2));
+    } else if (user.matches()) {
+      database.createUser(user.group(1));
+      users.add(user.group(1));
+    } else if (autocommit.matches() && database.isPostgres()) {
+      client.connection().setAutoCommit(autocommit.group(1).equals("TRUE"));
     } else if (expected.containsKey("eventually")) {
-      client.await(sql, rows(expected.get("eventually")));
+      List<String> rows = rows(expected.get("eventually"));
+      Polling.until(() -> ask(client, sql).equals(rows));
+      assertThat(ask(client, sql)).isEqualTo(rows);
     } else {
       execute(client, sql, expected);
-      follow(sql);
+      if (script.followsAll() && !"none".equals(expected.get("follow"))) {
+        follower.follow(sql);
+      }
+    }
+  }
+
+  /**
+   * In a shared case, a failure undoes only its statement, which on PostgreSQL takes a savepoint.
+   */
+  private void fail(Client client, String sql, String[] error) throws SQLException {
+    boolean saved =
+        database.isPostgres() && script.isShared() && !sql.equals("COMMIT;") && save(client);
+    SQLException failure = client.failure(sql);
+    assertThat(failure.getSQLState()).as(failure.toString()).isEqualTo(dialect.state(error[0]));
+    assertThat(failure.getMessage()).containsIgnoringCase(error.length > 1 ? error[1] : "");
+    if (saved) {
+      client.run("ROLLBACK TO SAVEPOINT before_failure");
+    }
+  }
+
+  private static boolean save(Client client) throws SQLException {
+    try {
+      client.run("SAVEPOINT before_failure");
+      return true;
+    } catch (SQLException e) {
+      if (!e.getSQLState().equals("25P01")) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  private static List<String> ask(Client client, String query) throws SQLException {
+    try (Statement statement = client.connection().createStatement()) {
+      return Answer.of(statement.executeQuery(query)).rows();
     }
   }
 
   private void execute(Client client, String sql, Map<String, String> expected)
       throws SQLException {
     try (Statement statement = client.connection().createStatement()) {
+      if (database.isPostgres()) {
+        // PostgreSQL would wait for ever for a lock that another of the case's connections holds.
+        statement.setQueryTimeout(PATIENCE_SECONDS);
+      }
       boolean hasRows = statement.execute(sql);
       if (expected.containsKey("count")) {
         assertThat(statement.getUpdateCount()).isEqualTo(Integer.parseInt(expected.get("count")));
@@ -85,66 +133,41 @@ final class ScriptRunner {
         assertThat(warning).containsIgnoringCase(expected.get("warning"));
       }
       if (hasRows || expected.containsKey("expect") || expected.containsKey("ordered")) {
-        check(statement.getResultSet(), expected);
+        check(Answer.of(statement.getResultSet()), expected);
       }
     }
   }
 
   /** The first row's values become variables, under their columns' names. */
-  private void check(ResultSet result, Map<String, String> expected) throws SQLException {
-    List<String> labels = new ArrayList<>();
-    for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-      labels.add(result.getMetaData().getColumnLabel(i));
+  private void check(Answer answer, Map<String, String> expected) {
+    for (int i = 0; i < answer.labels().size() && !answer.table().isEmpty(); i++) {
+      variables.put(answer.labels().get(i).toLowerCase(Locale.ROOT), answer.table().get(0).get(i));
     }
-    List<List<String>> table = Cells.rows(result);
-    for (int i = 0; i < labels.size() && !table.isEmpty(); i++) {
-      variables.put(labels.get(i).toLowerCase(Locale.ROOT), table.get(0).get(i));
-    }
-    List<String> rows = table.stream().map(Cells::join).toList();
     if (expected.containsKey("columns")) {
-      assertThat(String.join(",", labels)).isEqualToIgnoringCase(expected.get("columns"));
+      assertThat(String.join(",", answer.labels())).isEqualToIgnoringCase(expected.get("columns"));
     }
     if (expected.containsKey("expect")) {
-      assertThat(rows).containsExactlyInAnyOrder(rows(expected.get("expect")));
+      assertThat(answer.rows()).containsExactlyInAnyOrderElementsOf(rows(expected.get("expect")));
     }
     if (expected.containsKey("ordered")) {
-      assertThat(rows).containsExactly(rows(expected.get("ordered")));
+      assertThat(answer.rows()).isEqualTo(rows(expected.get("ordered")));
     }
   }
 
-  private static String[] rows(String expected) {
-    return expected.isEmpty() ? new String[0] : expected.split(";", -1);
+  private List<String> rows(String expected) {
+    return expected.isEmpty() ? List.of() : List.of(dialect.fold(expected).split(";", -1));
   }
 
-  private void follow(String sql) throws SQLException {
-    Matcher creates = CREATES.matcher(sql);
-    if (creates.matches() && script.followsAll()) {
-      replays.add(Replay.follow(judge, creates.group(2), "replay_" + replays.size()));
-      if (creates.group(3) != null && !creates.group(1).equalsIgnoreCase("TABLE")) {
-        Oracle.verifyColumns(judge, creates.group(2), creates.group(3));
-      }
-    }
-  }
-
-  private void verify() throws SQLException {
-    if (script.followsAll() && !replays.isEmpty()) {
-      for (List<String> view : judge.table("SELECT schema_name, name, query FROM logwake.views")) {
-        String name = '"' + view.get(0) + "\".\"" + view.get(1) + '"';
-        Oracle.verify(judge, name, view.get(2));
-        assertThat(judge.rows("CHECK MATERIALIZED VIEW " + name)).containsExactly("0,0");
-      }
-      for (Replay replay : replays) {
-        replay.verify(judge, Oracle.fresh("SELECT * FROM " + replay.source()));
-      }
-    }
-  }
-
-  /** A name that starts with "plain" bypasses Logwake; one that ends with "guest" is user GUEST. */
+  /** A name that starts with "plain" bypasses Logwake; one that ends with a user's is that user. */
   private Client client(String name) throws SQLException {
     if (!clients.containsKey(name)) {
       String url = name.startsWith("plain") ? database.plainUrl() : database.url();
-      String user = name.endsWith("guest") ? "guest" : "";
-      clients.put(name, database.connect(url, user, user));
+      String user = users.stream().filter(name::endsWith).findFirst().orElse("");
+      clients.put(
+          name,
+          name.equals("administrator")
+              ? database.connectAdministrator()
+              : database.connect(url, user, user));
     }
     return clients.get(name);
   }

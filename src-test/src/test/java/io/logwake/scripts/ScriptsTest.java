@@ -13,21 +13,27 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
-/** Runs every case of every script, embedded and over TCP, against the same expectations. */
+/** Runs every case of every script, on H2 and PostgreSQL, against the same expectations. */
 class ScriptsTest {
   @TestFactory
   Stream<DynamicTest> scripts() throws IOException {
+    return tests(
+        System.getProperty("script", ""), System.getProperty("deployments", "MEMORY,TCP,POSTGRES"));
+  }
+
+  /** The cases in files whose names start with a match of the regular expression. */
+  static Stream<DynamicTest> tests(String names, String deployments) throws IOException {
     List<DynamicTest> tests = new ArrayList<>();
-    String only = System.getProperty("script", "");
     try (Stream<Path> files = Files.list(Path.of("src/test/resources/scripts"))) {
       for (Path file :
-          files.filter(f -> f.getFileName().toString().startsWith(only)).sorted().toList()) {
+          files.filter(f -> f.toFile().getName().matches("(" + names + ").*")).sorted().toList()) {
         for (ScriptCase script : ScriptCase.parse(file)) {
-          for (String deployment : System.getProperty("deployments", "MEMORY,TCP").split(",", -1)) {
+          for (String each : deployments.split(",", -1)) {
+            Deployment deployment = Deployment.valueOf(each);
             String name = file.getFileName() + ": " + script.title() + " (" + deployment + ")";
-            tests.add(
-                DynamicTest.dynamicTest(
-                    name, () -> run(name, script, Deployment.valueOf(deployment))));
+            if (script.runsOn(deployment) && name.contains(System.getProperty("case", ""))) {
+              tests.add(DynamicTest.dynamicTest(name, () -> run(name, script, deployment)));
+            }
           }
         }
       }
@@ -38,7 +44,7 @@ class ScriptsTest {
 
   private static void run(String name, ScriptCase script, Deployment deployment) throws Exception {
     try (TestDatabase database = new TestDatabase(deployment, script.options())) {
-      new ScriptRunner(database, script).run();
+      new ScriptRunner(database, script).run(deployment);
     } catch (AssertionError e) {
       throw new AssertionError(name + "\n" + e.getMessage(), e.getCause());
     }

@@ -1,0 +1,129 @@
+package io.logwake.harness.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.logwake.harness.Polling;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** A server in a temporary folder. Both end with this JVM, even if that is killed. */
+final class Daemon {
+  /** Neither PostgreSQL nor PgBouncer runs as root. */
+  private static final String UNPRIVILEGED = "nobody";
+
+  private static final boolean ROOT = System.getProperty("user.name").equals("root");
+
+  /** Its input is a pipe from this JVM, which the system closes however the JVM ends. */
+  private static final String KEEPER =
+      """
+      folder=$1 signal=$2
+      shift 2
+      trap : HUP INT TERM
+      "$@" </dev/null &
+      read -r _
+      kill -s "$signal" $!
+      wait
+      rm -rf "$folder"
+      """;
+
+  private final Path folder;
+
+  Daemon(String name) throws IOException {
+    folder = own(Files.createTempDirectory("logwake-" + name));
+  }
+
+  Path folder() {
+    return folder;
+  }
+
+  /** Writes a file into the folder, for the server to read. */
+  Path write(String name, String text) throws IOException {
+    return own(Files.writeString(folder.resolve(name), text));
+  }
+
+  /** Runs a program to its end, as the server's user, to whom all in the folder then belongs. */
+  void run(String... command) throws IOException, InterruptedException {
+    try (Stream<Path> files = Files.walk(folder)) {
+      for (Path file : files.toList()) {
+        own(file);
+      }
+    }
+    if (launch(List.of(command)).waitFor() != 0) {
+      throw failure(command[0] + " failed");
+    }
+  }
+
+  /** Starts the server, and waits until it answers. {@code signal} is the one that ends it fast. */
+  void start(String signal, Polling.Condition answers, String... command)
+      throws IOException, SQLException {
+    List<String> kept = new ArrayList<>(List.of("sh", "-c", KEEPER, "sh", folder + "", signal));
+    kept.addAll(List.of(command));
+    Process keeper = launch(kept);
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(keeper)));
+    if (!Polling.until(answers)) {
+      throw failure(command[0] + " does not answer");
+    }
+  }
+
+  private static void stop(Process keeper) {
+    try {
+      keeper.getOutputStream().close();
+      keeper.waitFor(20, TimeUnit.SECONDS);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private Process launch(List<String> command) throws IOException {
+    List<String> whole = new ArrayList<>();
+    if (ROOT) {
+      // The group of "nobody" has the user's number, but no one name.
+      whole.addAll(
+          List.of(
+              "setpriv",
+              "--reuid=" + Files.getAttribute(folder, "unix:uid"),
+              "--regid=" + Files.getAttribute(folder, "unix:uid"),
+              "--clear-groups"));
+    }
+    whole.addAll(command);
+    ProcessBuilder builder = new ProcessBuilder(whole).directory(folder.toFile());
+    builder.environment().keySet().removeIf(name -> name.startsWith("PG"));
+    builder.environment().put("LC_ALL", "C");
+    return builder
+        .redirectErrorStream(true)
+        .redirectOutput(ProcessBuilder.Redirect.appendTo(folder.resolve("log").toFile()))
+        .start();
+  }
+
+  private IOException failure(String what) throws IOException {
+    return new IOException(
+        what + ":\n" + new String(Files.readAllBytes(folder.resolve("log")), UTF_8));
+  }
+
+  private static Path own(Path path) throws IOException {
+    return ROOT
+        ? Files.setOwner(
+            path,
+            path.getFileSystem()
+                .getUserPrincipalLookupService()
+                .lookupPrincipalByName(UNPRIVILEGED))
+        : path;
+  }
+
+  static int freePort() throws IOException {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
+  }
+}

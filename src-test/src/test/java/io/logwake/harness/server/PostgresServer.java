@@ -1,0 +1,100 @@
+package io.logwake.harness.server;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Optional;
+import java.util.UUID;
+
+/** This JVM's throw-away PostgreSQL. It listens on 127.0.0.1 alone, and asks for passwords. */
+public final class PostgresServer {
+  static final String SUPERUSER = "postgres";
+  private static final String OWNER = "app";
+  private static final Once<PostgresServer> SHARED = new Once<>(PostgresServer::new);
+
+  private final String superusersPassword = UUID.randomUUID().toString();
+  private final String ownersPassword = UUID.randomUUID().toString();
+  private final int port;
+  private Connection control;
+
+  private PostgresServer() throws IOException, InterruptedException, SQLException {
+    Daemon daemon = new Daemon("postgres");
+    Optional<Path> installed =
+        Boolean.getBoolean("postgres.embedded") ? Optional.empty() : Programs.postgres();
+    Path programs =
+        installed.isPresent() ? installed.get() : EmbeddedBinaries.unpack(daemon.folder());
+    String data = daemon.folder().resolve("data").toString();
+    daemon.run(
+        programs.resolve("initdb").toString(),
+        "--pgdata=" + data,
+        "--username=" + SUPERUSER,
+        "--pwfile=" + daemon.write("password", superusersPassword),
+        "--auth=scram-sha-256",
+        "--encoding=UTF8",
+        "--locale=C",
+        "--no-sync");
+    port = Daemon.freePort();
+    daemon.start(
+        "QUIT",
+        this::answers,
+        programs.resolve("postgres").toString(),
+        "-D" + data,
+        "--port=" + port,
+        "--listen_addresses=127.0.0.1",
+        "--unix_socket_directories=",
+        "--max_prepared_transactions=4",
+        "--fsync=" + System.getProperty("postgres.fsync", "off"));
+    run("CREATE ROLE " + OWNER + " LOGIN PASSWORD '" + ownersPassword + "'");
+  }
+
+  /** Starts it at the first call. */
+  public static PostgresServer shared() {
+    return SHARED.get();
+  }
+
+  private boolean answers() {
+    try {
+      control = administer("postgres");
+      return true;
+    } catch (SQLException starting) {
+      return false;
+    }
+  }
+
+  public int port() {
+    return port;
+  }
+
+  String superusersPassword() {
+    return superusersPassword;
+  }
+
+  /** The URL, with its login, for the ordinary role that owns every test's database. */
+  public String ownerUrl(int throughPort, String database) {
+    return url(throughPort, database, OWNER, ownersPassword);
+  }
+
+  /** Connects as the superuser. */
+  public Connection administer(String database) throws SQLException {
+    return DriverManager.getConnection(url(port, database, SUPERUSER, superusersPassword));
+  }
+
+  public void createDatabase(String name) throws SQLException {
+    run("CREATE DATABASE " + name + " OWNER " + OWNER + " STRATEGY FILE_COPY");
+  }
+
+  /** Runs a statement as the superuser. */
+  public synchronized void run(String sql) throws SQLException {
+    try (Statement statement = control.createStatement()) {
+      statement.execute(sql);
+    }
+  }
+
+  static String url(int port, String database, String user, String password) {
+    return "jdbc:postgresql://127.0.0.1:%s/%s?user=%s&password=%s"
+        .formatted(port, database, user, password);
+  }
+}
