@@ -4,6 +4,7 @@ import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.syntax.Part;
 import java.sql.SQLException;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** All that depends on the wrapped database, for one connection. It is chosen once, at connect. */
 public interface Backend {
@@ -51,6 +52,16 @@ public interface Backend {
    * Within {@link #define}, where DDL commits, shows the catalog rows written so far to writers.
    */
   void publish() throws SQLException;
+
+  /**
+   * Where a user may not write the catalog, has the database check and run their statement on a
+   * bookmark or a watch. False leaves the statement to the caller.
+   *
+   * @param position the value of the statement's one possible parameter
+   */
+  default boolean runsForUser(String statement, @Nullable Long position) throws SQLException {
+    return false;
+  }
 
   /** Removes every Logwake object, views and change tables too. */
   void uninstall() throws SQLException;

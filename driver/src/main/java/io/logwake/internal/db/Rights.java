@@ -18,4 +18,10 @@ public interface Rights {
    * Fails unless the user is {@code owner} or an administrator; {@code what} is for the message.
    */
   void requireOwner(String owner, String what) throws SQLException;
+
+  /**
+   * Fails if the user may not store a subset's test of a log row. Whoever reads by the bookmark
+   * evaluates it, and may have more rights than its author.
+   */
+  default void requireHarmless(String test) throws SQLException {}
 }

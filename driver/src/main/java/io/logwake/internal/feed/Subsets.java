@@ -62,6 +62,7 @@ record Subsets(Backend backend) {
                   + " is not supported there; use only the row's own columns, or filter with a view")
           : e;
     }
+    backend.rights().requireHarmless(test(condition, Source::after));
     return new Checked(
         relation,
         new Subscription.Filter(

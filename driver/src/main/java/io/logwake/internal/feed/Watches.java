@@ -21,6 +21,9 @@ import java.util.Optional;
  * costs writers nothing; past its capacity it simply stops holding the log.
  */
 public record Watches(Backend backend) {
+  /** Stands for {@link #unwatchAll} in {@link Backend#runsForUser}. It is not valid SQL. */
+  public static final String UNWATCH_ALL = "UNWATCH *";
+
   /** Watching a source again changes the condition and the buffer, and keeps what is waiting. */
   public void watch(Command.Watch command) throws SQLException {
     Subsets.Checked subset = new Subsets(backend).check(command.source());
@@ -55,7 +58,9 @@ public record Watches(Backend backend) {
   /** Ends this connection's watches. */
   public void unwatchAll() throws SQLException {
     Holders holders = new Holders(backend.sql());
-    if (backend.installed() && !holders.named(Holder.Kind.WATCH, owner()).isEmpty()) {
+    if (backend.installed()
+        && !holders.named(Holder.Kind.WATCH, owner()).isEmpty()
+        && !backend.runsForUser(UNWATCH_ALL, null)) {
       backend.define(
           () -> {
             for (Holder watch : holders.named(Holder.Kind.WATCH, owner())) {

@@ -6,10 +6,9 @@ import io.logwake.internal.catalog.View;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.db.Work;
 import io.logwake.internal.feed.Acknowledgements;
-import io.logwake.internal.feed.Bookmarks;
 import io.logwake.internal.feed.ChangeTables;
+import io.logwake.internal.feed.HolderStatements;
 import io.logwake.internal.feed.Values;
-import io.logwake.internal.feed.Watches;
 import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.syntax.ChangesCall;
 import io.logwake.internal.sql.syntax.Command;
@@ -61,46 +60,25 @@ final class Commands {
       // A watch belongs to its connection, so it starts no transaction.
       backend
           .transactions()
-          .quietly(Work.of(() -> backend.transactions().asDdl(() -> define(command))));
+          .quietly(Work.of(() -> backend.transactions().asDdl(() -> define(command, part))));
     } else {
-      backend.transactions().asDdl(() -> define(command));
+      backend.transactions().asDdl(() -> define(command, part));
     }
     return Result.of(0);
   }
 
-  private void define(Command command) throws SQLException {
-    Bookmarks bookmarks = new Bookmarks(backend);
+  private void define(Command command, Part part) throws SQLException {
     if (command instanceof Command.CreateView create) {
       execution.warn(new ViewCreation(backend).create(create));
-    } else if (command instanceof Command.CreateBookmark create) {
-      bookmarks.create(create);
-    } else if (command instanceof Command.AddSource add) {
-      bookmarks.add(add);
-    } else if (command instanceof Command.DropSource drop) {
-      bookmarks.remove(drop);
-    } else if (command instanceof Command.Reset reset) {
-      bookmarks.reset(reset);
-    } else if (command instanceof Command.ResetToPosition reset) {
-      Optional<Long> position = values.count(reset.position(), "The position in RESET TO");
-      bookmarks.resetTo(
-          reset.name(),
-          position.orElseThrow(
-              () -> State.INVALID_ARGUMENT.error("The position in RESET TO must not be NULL")));
-    } else if (command instanceof Command.ResetToTime reset) {
-      bookmarks.resetTo(reset);
-    } else if (command instanceof Command.SetMaxLag set) {
-      bookmarks.setMaxLag(set);
-    } else if (command instanceof Command.DropBookmark drop) {
-      bookmarks.drop(drop);
-    } else if (command instanceof Command.Watch watch) {
-      session.watched();
-      new Watches(backend).watch(watch);
-    } else if (command instanceof Command.Unwatch unwatch) {
-      new Watches(backend).unwatch(unwatch.source());
     } else if (command instanceof Command.CreateChangeTable create) {
       new ChangeTables(backend).create(create);
+    } else if (command instanceof Command.DropChangeTable drop) {
+      new ChangeTables(backend).drop(drop);
     } else {
-      new ChangeTables(backend).drop((Command.DropChangeTable) command);
+      if (command instanceof Command.Watch) {
+        session.watched();
+      }
+      new HolderStatements(backend).run(command, part.text(), values);
     }
   }
 
