@@ -183,6 +183,7 @@ ALTER BOOKMARK b RESET TO TIMESTAMP '{_time}';
 -- error: LW003
 
 -- case: a transaction on a snapshot reads what was committed before it began
+-- session: isolation level
 CREATE TABLE t(id INT PRIMARY KEY);
 CREATE BOOKMARK b FOR t;
 -- on: reader
@@ -207,30 +208,31 @@ SELECT * FROM logwake.sources;
 -- on: slow
 INSERT INTO t VALUES (3);
 COMMIT;
-SELECT COUNT(*) FROM INFORMATION_SCHEMA.TRIGGERS;
+SELECT COUNT(*) FROM {triggers};
 -- eventually: 0
 
 -- case: a subset that depends on the time zone loses nothing to the purger
 CREATE TABLE t(id INT PRIMARY KEY, z TIMESTAMP WITH TIME ZONE);
 CREATE TABLE later(id INT);
-SET TIME ZONE '+14:00';
+SET TIME ZONE 'Pacific/Kiritimati';
 CREATE BOOKMARK b FOR t WHERE z >= TIMESTAMP '2020-01-01 00:00:00';
 CREATE BOOKMARK none FOR later WHERE id < 0;
 INSERT INTO t VALUES (1, '2019-12-31 10:30:00+00');
 INSERT INTO later VALUES (1);
-SELECT records FROM logwake.sources WHERE name = 'LATER';
+SELECT records FROM logwake.sources WHERE UPPER(name) = 'LATER';
 -- eventually: 0
 SELECT id FROM CHANGES('t', 'b');
 -- expect: 1
 
 -- case: a failing condition holds up no other source, and a watch still overflows
+-- session: WATCH
 CREATE TABLE t(s VARCHAR);
 CREATE TABLE other(id INT);
 WATCH t WHERE CAST(s AS INT) > 0 BUFFER 2 ROWS;
 CREATE BOOKMARK none FOR other WHERE id < 0;
 INSERT INTO t VALUES ('secret');
 SELECT * FROM CHANGES('t');
--- error: 22018 fails on a waiting record
+-- error: 22018|22P02 fails on a waiting record
 INSERT INTO t VALUES ('1'), ('2');
 INSERT INTO other VALUES (1);
 SELECT SUM(records) FROM logwake.sources;
@@ -239,6 +241,7 @@ SELECT * FROM CHANGES('t');
 -- error: LW004
 
 -- case: a condition means the same in every schema, and after SET IGNORECASE
+-- only: h2
 CREATE SCHEMA s;
 CREATE TABLE s.t(v INT, name VARCHAR(5), c CHAR(3));
 SET SCHEMA s;
@@ -253,6 +256,22 @@ SELECT v, c || '#' FROM CHANGES('s.t', 'b');
 -- expect: 6,x  #
 SELECT v, c || '#' FROM CHANGES('s.t', 'b', net => TRUE);
 -- expect: 6,x  #
+
+-- case: a condition means the same under every search path
+-- only: postgres
+-- session: search_path
+CREATE SCHEMA s;
+CREATE TABLE s.t(v INT, c CHAR(3));
+CREATE FUNCTION s.k() RETURNS INT IMMUTABLE RETURN 5;
+CREATE FUNCTION public.k() RETURNS INT IMMUTABLE RETURN 0;
+SET search_path = s;
+CREATE BOOKMARK b FOR t WHERE v > s.k();
+INSERT INTO t VALUES (6, 'x'), (4, 'y');
+-- on: other
+SELECT c, v FROM CHANGES('s.t', 'b');
+-- expect: x  ,6
+SELECT v FROM CHANGES('s.t', 'b', net => TRUE);
+-- expect: 6
 
 -- case: rewinding to a time before an unread snapshot keeps it
 CREATE TABLE t(id INT PRIMARY KEY);

@@ -9,7 +9,7 @@ CREATE MATERIALIZED VIEW revenue AS
 -- warning: none
 CREATE BOOKMARK dashboard FOR revenue;
 UPDATE orders SET amount = 70 WHERE id = 1;
-SELECT _op, region, _old_total, total, _changed, _first, _last, UPPER(_source), _origin FROM CHANGES('revenue', 'dashboard');
+SELECT _op, region, _old_total, total, _changed, _first, _last, _source, _origin FROM CHANGES('revenue', 'dashboard');
 -- expect: UPDATE,north,55,75,["TOTAL"],TRUE,TRUE,PUBLIC.REVENUE,NULL
 SELECT * FROM CHANGES('revenue', dashboard);
 -- columns: _position,_op,region,total,_old_region,_old_total,_changed,_txn,_first,_last,_time,_source,_origin,_bytes
@@ -36,7 +36,7 @@ DROP BOOKMARK dashboard;
 DROP MATERIALIZED VIEW revenue;
 SELECT * FROM logwake.sources;
 -- expect:
-SELECT COUNT(*) FROM INFORMATION_SCHEMA.TRIGGERS;
+SELECT COUNT(*) FROM {triggers};
 -- expect: 0
-SELECT table_name FROM INFORMATION_SCHEMA.TABLES WHERE table_schema = 'PUBLIC' OR table_name REGEXP '_\d';
+SELECT table_name FROM {tables} WHERE table_schema = 'PUBLIC' OR table_name ~ '_\d';
 -- expect: CUSTOMERS;ORDERS

@@ -56,8 +56,11 @@ SELECT id FROM CHANGES('t', {start});
 -- error: LW003 no longer all retained
 SELECT id FROM CHANGES('t', {one});
 -- ordered: 2;3
-SELECT name, kind, source, records, bytes FROM logwake.retention;
--- expect: B,BOOKMARK,PUBLIC.T,0,0;IDLE,BOOKMARK,PUBLIC.T,2,8
+SELECT name, kind, source, records, bytes > 0 FROM logwake.retention;
+-- expect: B,BOOKMARK,PUBLIC.T,0,FALSE;IDLE,BOOKMARK,PUBLIC.T,2,TRUE
+SELECT bytes FROM logwake.retention;
+-- expect: 0;8
+-- only: h2
 DROP BOOKMARK idle;
 SELECT records FROM logwake.sources;
 -- eventually: 0
@@ -114,7 +117,7 @@ INSERT INTO t VALUES (4);
 SELECT id FROM t_changes;
 -- eventually: 1;2;3;4
 DELETE FROM t_changes;
--- error: HYC00
+-- error: HYC00|55000
 -- on: main
 DROP VIEW t_changes;
 -- error: LW005 DROP CHANGE TABLE
@@ -132,6 +135,7 @@ SELECT COUNT(*) FROM brief;
 -- eventually: 0
 
 -- case: a watch takes records out as it reads them
+-- session: WATCH
 CREATE TABLE t(id INT PRIMARY KEY);
 INSERT INTO t VALUES (0);
 WATCH t WHERE id < 100 BUFFER 3 ROWS;
@@ -165,7 +169,7 @@ SELECT id FROM CHANGES('t');
 UNWATCH t;
 UNWATCH t;
 -- error: LW001
-SELECT * FROM INFORMATION_SCHEMA.TRIGGERS;
+SELECT * FROM {triggers};
 -- expect:
 
 -- case: malformed statements and unknown names
@@ -176,8 +180,8 @@ SELECT * FROM CHANGES('t', 'b');
 ACKNOWLEDGE b THROUGH 1;
 -- error: LW002
 DROP BOOKMARK IF EXISTS b;
-SELECT COUNT(*) FROM INFORMATION_SCHEMA.SCHEMATA;
--- expect: 2
+SELECT * FROM {schemas};
+-- expect: PUBLIC
 CREATE BOOKMARK b FOR t;
 SELECT * FROM CHANGES('nowhere', 'b');
 -- error: LW001 NOWHERE
@@ -215,10 +219,10 @@ CREATE BOOKMARK c FOR t WHERE id = = 1;
 CREATE BOOKMARK c FOR t WHERE id > 0) OR (TRUE;
 -- error: 42601
 CREATE BOOKMARK c FOR t WHERE nothing = 1;
--- error: 42S22
+-- error: 42S22|42703
 CREATE BOOKMARK c FOR t WHERE id IN (SELECT id FROM loose);
 -- error: 0A000 subquery
-CREATE BOOKMARK c FOR t WHERE RAND() < 0.5;
+CREATE BOOKMARK c FOR t WHERE RANDOM() < 0.5;
 -- error: 0A000 RAND
 CREATE BOOKMARK c FOR t, t;
 -- error: 42710 twice

@@ -12,24 +12,47 @@ ALTER TABLE t ALTER COLUMN x SET DATA TYPE BIGINT USING x + 1;
 -- error: LW005
 ALTER TABLE t ALTER COLUMN x RENAME TO y;
 -- error: LW005
+-- only: h2
+ALTER TABLE t RENAME COLUMN x TO y;
+-- error: LW005
 ALTER TABLE t RENAME TO u;
 -- error: LW005
 ALTER TABLE t DROP PRIMARY KEY;
 -- error: LW005
+-- only: h2
 ALTER TABLE t DROP CONSTRAINT t_key;
 -- error: LW005
 DROP TABLE free, t;
 -- error: LW005 bookmark B
 DROP TRIGGER logwake_row_1;
 -- error: LW005
+-- only: h2
+SELECT MIN(tgname) AS ours FROM {triggers};
+-- only: postgres
+DROP TRIGGER {ours} ON t;
+-- error: LW005
+-- only: postgres
+ALTER TABLE ONLY t ALTER x SET DEFAULT 1, ALTER x TYPE BIGINT;
+-- error: LW005
+-- only: postgres
 DROP TABLE logwake.pending_1 CASCADE;
 -- error: LW005
+-- only: h2
+SELECT MIN(table_name) AS ours FROM {tables} WHERE table_name ~ '^log_\d';
+-- only: postgres
+DROP TABLE logwake.{ours} CASCADE;
+-- error: LW005
+-- only: postgres
 DROP SCHEMA logwake;
 -- error: LW005
 SELECT 1; ALTER TABLE t ADD COLUMN y INT;
 -- error: LW005
 EXECUTE IMMEDIATE 'ALTER TABLE t ' || 'ADD COLUMN y INT';
 -- error: LW005
+-- only: h2
+DO $$ BEGIN ALTER TABLE t DROP COLUMN x; END $$;
+-- error: 2BP01
+-- only: postgres
 ALTER TABLE t ADD CONSTRAINT fk FOREIGN KEY (x) REFERENCES free;
 ALTER TABLE t DROP CONSTRAINT IF EXISTS fk;
 ALTER TABLE t ALTER COLUMN x SET DEFAULT 7;
@@ -47,7 +70,7 @@ CREATE MATERIALIZED VIEW v AS SELECT COUNT(*) n FROM t;
 CREATE CHANGE TABLE c FOR v;
 CREATE BOOKMARK b FOR t;
 DROP TABLE IF EXISTS t CASCADE;
-SELECT table_name FROM INFORMATION_SCHEMA.TABLES WHERE table_schema = 'PUBLIC' OR table_name REGEXP '_\d';
+SELECT table_name FROM {tables} WHERE table_schema = 'PUBLIC' OR table_name ~ '_\d';
 -- expect:
 CREATE SCHEMA s;
 CREATE TABLE s.t(id INT PRIMARY KEY);
@@ -65,8 +88,11 @@ INSERT INTO t VALUES (1);
 COMMIT;
 -- on: main
 DROP ALL OBJECTS;
-SELECT COUNT(*) FROM INFORMATION_SCHEMA.SCHEMATA;
--- expect: 2
+-- only: h2
+DROP SCHEMA public, logwake CASCADE; CREATE SCHEMA public;
+-- only: postgres
+SELECT * FROM {schemas};
+-- expect: PUBLIC
 CREATE TABLE t(id INT PRIMARY KEY);
 -- on: busy
 INSERT INTO t VALUES (1);
@@ -79,10 +105,11 @@ SELECT n FROM v;
 -- expect: 2
 DROP SCHEMA logwake CASCADE;
 INSERT INTO t VALUES (3);
-SELECT table_name FROM INFORMATION_SCHEMA.TABLES WHERE table_schema <> 'INFORMATION_SCHEMA';
+SELECT table_name FROM {tables};
 -- expect: T
 
 -- case: columns changed from outside stop writes until that is undone
+-- only: h2
 CREATE TABLE t(id INT PRIMARY KEY, x INT);
 CREATE MATERIALIZED VIEW v AS SELECT SUM(x) s FROM t;
 CREATE BOOKMARK b FOR t;
@@ -101,6 +128,32 @@ INSERT INTO t VALUES (1, 3);
 -- on: main
 SELECT x, (SELECT s FROM v) FROM CHANGES('t', 'b');
 -- expect: 3,3
+
+-- case: PostgreSQL itself refuses the outside changes that would break capture
+-- only: postgres
+CREATE TABLE t(id INT PRIMARY KEY, x INT);
+CREATE BOOKMARK b FOR t;
+-- on: plain
+DROP TABLE t;
+-- error: 2BP01
+ALTER TABLE t DROP COLUMN x;
+-- error: 2BP01
+ALTER TABLE t ALTER COLUMN x TYPE BIGINT;
+-- error: 0A000
+INSERT INTO t VALUES (1, 3);
+-- on: main
+SELECT x FROM CHANGES('t', 'b');
+-- expect: 3
+
+-- case: a disabled trigger is reported
+-- only: postgres
+CREATE TABLE t(id INT PRIMARY KEY);
+CREATE BOOKMARK b FOR t;
+-- on: plain
+ALTER TABLE t DISABLE TRIGGER USER;
+-- on: main
+SELECT name FROM logwake.sources WHERE error IS NOT NULL;
+-- expect: t
 
 -- case: a table dropped from outside is reported, not read as quiet
 CREATE TABLE t(id INT PRIMARY KEY);

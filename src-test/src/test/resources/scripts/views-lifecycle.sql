@@ -3,6 +3,9 @@ CREATE TABLE a(id INT PRIMARY KEY, x INT);
 CREATE VIEW plain_view AS SELECT * FROM a;
 CREATE SEQUENCE s;
 CREATE ALIAS nanos FOR 'java.lang.System.nanoTime';
+-- only: h2
+CREATE FUNCTION nanos() RETURNS BIGINT LANGUAGE plpgsql AS $$ BEGIN RETURN 1; END $$;
+-- only: postgres
 CREATE MATERIALIZED VIEW v AS SELECT a.id FROM a LEFT OUTER JOIN a b ON a.x = b.id;
 -- error: 0A000 LEFT OUTER JOIN at line 1, column 20
 CREATE MATERIALIZED VIEW v AS SELECT id FROM a WHERE EXISTS (SELECT 1 FROM a);
@@ -17,6 +20,7 @@ CREATE MATERIALIZED VIEW v AS SELECT id FROM a ORDER BY x LIMIT 3;
 -- error: 0A000 LIMIT
 CREATE MATERIALIZED VIEW v AS SELECT TOP 3 id FROM a;
 -- error: 0A000 TOP
+-- only: h2
 CREATE MATERIALIZED VIEW v AS SELECT DISTINCT ON (x) id FROM a;
 -- error: 0A000 DISTINCT ON
 CREATE MATERIALIZED VIEW v AS SELECT SUM(x) OVER () FROM a;
@@ -31,28 +35,55 @@ CREATE MATERIALIZED VIEW v AS SELECT PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY
 -- error: 0A000 PERCENTILE_CONT
 CREATE MATERIALIZED VIEW v AS SELECT ANY(x > 0) FROM a;
 -- error: 0A000 aggregate ANY
+-- only: h2
+CREATE MATERIALIZED VIEW v AS SELECT BOOL_OR(x > 0) FROM a;
+-- error: 0A000 aggregate BOOL_OR
+-- only: postgres
 CREATE MATERIALIZED VIEW v AS SELECT id FROM a ORDER BY MAX(x);
 -- error: 0A000 aggregate
+-- only: h2
+CREATE MATERIALIZED VIEW v AS SELECT 1 FROM a ORDER BY MAX(x);
+-- error: 0A000 aggregate
+-- only: postgres
 CREATE MATERIALIZED VIEW v AS WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 3) SELECT n FROM r;
 -- error: 0A000 RECURSIVE
 CREATE MATERIALIZED VIEW v AS SELECT id FROM plain_view;
 -- error: 0A000 PLAIN_VIEW, an ordinary view
 CREATE MATERIALIZED VIEW v AS SELECT x FROM SYSTEM_RANGE(1, 3);
 -- error: 0A000 SYSTEM_RANGE
+-- only: h2
+CREATE MATERIALIZED VIEW v AS SELECT x FROM GENERATE_SERIES(1, 3) x;
+-- error: 0A000 GENERATE_SERIES
+-- only: postgres
+CREATE MATERIALIZED VIEW v AS SELECT GENERATE_SERIES(1, x) FROM a;
+-- error: 0A000 GENERATE_SERIES
+-- only: postgres
 CREATE MATERIALIZED VIEW v AS SELECT 1;
 -- error: 0A000 without FROM
-CREATE MATERIALIZED VIEW v AS SELECT id, RAND() FROM a;
+CREATE MATERIALIZED VIEW v AS SELECT id, RANDOM() FROM a;
 -- error: 0A000 RAND
 CREATE MATERIALIZED VIEW v AS SELECT id FROM a WHERE CURRENT_DATE > DATE '2000-01-01';
 -- error: 0A000 CURRENT_DATE
 CREATE MATERIALIZED VIEW v AS SELECT NEXT VALUE FOR s FROM a;
 -- error: 0A000 sequence
+-- only: h2
+CREATE MATERIALIZED VIEW v AS SELECT NEXTVAL('s') FROM a;
+-- error: 0A000 NEXTVAL
+-- only: postgres
 CREATE MATERIALIZED VIEW v AS SELECT id, nanos() FROM a;
 -- error: 0A000 PUBLIC.NANOS
 CREATE MATERIALIZED VIEW v AS SELECT id + @x FROM a;
 -- error: 0A000 variable
+-- only: h2
+CREATE MATERIALIZED VIEW v AS SELECT id, CURRENT_SETTING('app.x') FROM a;
+-- error: 0A000 CURRENT_SETTING
+-- only: postgres
 CREATE MATERIALIZED VIEW v AS SELECT id, DB_OBJECT_TOTAL_SIZE('TABLE', 'PUBLIC', 'A') FROM a;
 -- error: 0A000 not deterministic
+-- only: h2
+CREATE MATERIALIZED VIEW v AS SELECT id, NOW() FROM a;
+-- error: 0A000 NOW
+-- only: postgres
 CREATE MATERIALIZED VIEW v AS SELECT * FROM CHANGES('a', 0);
 -- error: 0A000 CHANGES
 CREATE MATERIALIZED VIEW v REFRESH DEFERRED FULL AS SELECT id FROM a;
@@ -60,7 +91,7 @@ CREATE MATERIALIZED VIEW v REFRESH DEFERRED FULL AS SELECT id FROM a;
 CREATE MATERIALIZED VIEW v AS SELECT id FROM nowhere;
 -- error: LW001 NOWHERE
 CREATE MATERIALIZED VIEW v AS SELECT nothing FROM a;
--- error: 42S22 NOTHING
+-- error: 42S22|42703 NOTHING
 CREATE MATERIALIZED VIEW v AS SELECT id FROM FROM a;
 -- error: 42601
 CREATE MATERIALIZED VIEW v AS DELETE FROM a;
@@ -72,15 +103,15 @@ CREATE MATERIALIZED VIEW v(p, q, r) AS SELECT id FROM a;
 CREATE MATERIALIZED VIEW a AS SELECT id FROM a;
 -- error: 42710 already exists
 CREATE MATERIALIZED VIEW nowhere.v AS SELECT id FROM a;
--- error: 90079
+-- error: 90079|3F000
 INSERT INTO a VALUES (1, 0);
 CREATE MATERIALIZED VIEW v AS SELECT 1 / x FROM a;
 -- error: 22012 view PUBLIC.V
-SELECT table_name FROM INFORMATION_SCHEMA.TABLES WHERE table_schema <> 'INFORMATION_SCHEMA';
+SELECT table_name FROM {tables};
 -- expect: A;PLAIN_VIEW
-SELECT schema_name FROM INFORMATION_SCHEMA.SCHEMATA;
--- expect: INFORMATION_SCHEMA;PUBLIC
-SELECT * FROM INFORMATION_SCHEMA.TRIGGERS;
+SELECT * FROM {schemas};
+-- expect: PUBLIC
+SELECT * FROM {triggers};
 -- expect:
 
 -- case: a failed CREATE beside other objects leaves only those
@@ -89,14 +120,14 @@ CREATE TABLE b(x INT);
 INSERT INTO a VALUES (1, 0);
 INSERT INTO b VALUES (0);
 CREATE BOOKMARK keep FOR a;
-SELECT COUNT(*) AS before FROM INFORMATION_SCHEMA.TABLES;
+SELECT COUNT(*) AS before FROM {tables};
 CREATE MATERIALIZED VIEW v AS SELECT MAX(1 / a.x) FROM a JOIN b ON a.x = b.x;
 -- error: 22012
 CREATE BOOKMARK half FOR b, nowhere;
 -- error: LW001
 CREATE CHANGE TABLE nowhere.c FOR b;
--- error: 90079
-SELECT COUNT(*) - {before} FROM INFORMATION_SCHEMA.TABLES;
+-- error: 90079|3F000
+SELECT COUNT(*) - {before} FROM {tables};
 -- expect: 0
 SELECT name FROM logwake.sources;
 -- expect: A
@@ -128,6 +159,13 @@ UPDATE v SET x = 0;
 -- error: LW005
 MERGE INTO v KEY(id) VALUES (9, 9);
 -- error: LW005
+-- only: h2
+MERGE INTO v USING t ON FALSE WHEN NOT MATCHED THEN INSERT VALUES (9, 9);
+-- error: LW005
+-- only: postgres
+TRUNCATE v;
+-- error: LW005
+-- only: postgres
 SELECT * FROM v;
 -- expect: 1,2;2,1
 
@@ -168,7 +206,7 @@ CREATE BOOKMARK b FOR t, v;
 DROP MATERIALIZED VIEW v;
 -- error: LW005 view PUBLIC.W, change table PUBLIC.VC, bookmark B
 DROP MATERIALIZED VIEW v CASCADE;
-SELECT table_name FROM INFORMATION_SCHEMA.TABLES WHERE table_schema = 'PUBLIC';
+SELECT table_name FROM {tables} WHERE table_schema = 'PUBLIC';
 -- expect: T
 SELECT name, source FROM logwake.retention;
 -- expect: B,PUBLIC.T
@@ -190,6 +228,9 @@ CREATE MATERIALIZED VIEW g AS SELECT MAX(x) m FROM t;
 CREATE BOOKMARK b FOR v;
 -- on: plain
 TRUNCATE TABLE t;
+-- only: h2
+ALTER TABLE t DISABLE TRIGGER USER; TRUNCATE TABLE t; ALTER TABLE t ENABLE TRIGGER USER;
+-- only: postgres
 -- on: main
 CHECK MATERIALIZED VIEW v;
 -- expect: 0,2
@@ -197,6 +238,7 @@ CHECK MATERIALIZED VIEW g;
 -- expect: 1,1
 SELECT name FROM logwake.sources WHERE error LIKE '%2 fewer rows%';
 -- expect: T
+-- only: h2
 REFRESH MATERIALIZED VIEW v;
 REFRESH MATERIALIZED VIEW g FULL;
 CHECK MATERIALIZED VIEW g;
@@ -207,6 +249,7 @@ SELECT name FROM logwake.sources WHERE error IS NOT NULL;
 -- expect:
 
 -- case: a commit that nothing could see is noticed, and the view is recomputed
+-- only: h2
 CREATE TABLE t(x INT);
 CREATE MATERIALIZED VIEW v AS SELECT SUM(x) s FROM t;
 -- on: plain
@@ -236,9 +279,13 @@ CREATE MATERIALIZED VIEW v AS SELECT x FROM t;
 DROP MATERIALIZED VIEW own;
 
 -- case: tables are found on the search path
+-- session: search_path
 CREATE SCHEMA far;
 CREATE TABLE far.t(x INT);
 SET SCHEMA_SEARCH_PATH public, far;
+-- only: h2
+SET search_path = public, far;
+-- only: postgres
 CREATE MATERIALIZED VIEW v AS SELECT SUM(x) s FROM t;
 CREATE BOOKMARK b FOR t;
 -- on: other
@@ -247,6 +294,7 @@ SELECT s, (SELECT x FROM CHANGES('far.t', 'b')) FROM v;
 -- expect: 3,3
 
 -- case: expressions that have no one result in H2 are refused
+-- only: h2
 CREATE TABLE a(k ENUM('b', 'a'), t TIME);
 CREATE TABLE b(k ENUM('a', 'b'), i INT);
 CREATE MATERIALIZED VIEW v AS SELECT i FROM a JOIN b ON a.k = b.k;
@@ -258,6 +306,7 @@ CREATE MATERIALIZED VIEW v AS SELECT "I + 1" FROM (SELECT i + 1 FROM b);
 CREATE MATERIALIZED VIEW v AS SELECT i FROM a JOIN b ON CAST(a.k AS VARCHAR) = CAST(b.k AS VARCHAR);
 
 -- case: a writer that times out behind an early lock is told why ;LOCK_TIMEOUT=100
+-- only: h2
 CREATE TABLE t(x INT);
 CREATE MATERIALIZED VIEW v AS SELECT SUM(x) s FROM t;
 -- on: plain
@@ -266,5 +315,22 @@ INSERT INTO t VALUES (1);
 -- on: main
 INSERT INTO t VALUES (2);
 -- error: HYT00 view PUBLIC.V, which an open transaction holds
+SELECT COUNT(*) FROM t;
+-- expect: 0
+
+-- case: a writer's lock_timeout ends its wait for a view that an open transaction has read
+-- only: postgres
+-- session: lock_timeout
+CREATE TABLE t(x INT);
+CREATE MATERIALIZED VIEW v AS SELECT SUM(x) s FROM t;
+-- on: reader
+BEGIN;
+INSERT INTO t VALUES (1);
+SELECT s FROM v;
+-- expect: 1
+-- on: main
+SET lock_timeout = 100;
+INSERT INTO t VALUES (2);
+-- error: 55P03
 SELECT COUNT(*) FROM t;
 -- expect: 0

@@ -5,7 +5,11 @@ CREATE TABLE t(id INT PRIMARY KEY, x INT);
 CREATE MATERIALIZED VIEW v AS SELECT SUM(x) s FROM t;
 CREATE VIEW over_v AS SELECT (SELECT s FROM v) s;
 CREATE SYNONYM alias_v FOR v;
-CREATE CACHED TABLE copy(s BIGINT);
+-- only: h2
+CREATE VIEW alias_v AS TABLE v;
+-- only: postgres
+CREATE TABLE copy(s BIGINT);
+-- follow: none
 BEGIN;
 INSERT INTO t VALUES (1, 1);
 SELECT s FROM v;
@@ -58,19 +62,32 @@ INSERT INTO t VALUES (1, 1), (1, 2);
 -- error: 23505
 SELECT * FROM FINAL TABLE (INSERT INTO t VALUES (7, 1), (7, 2));
 -- error: 23505
+-- only: h2
+WITH w AS (INSERT INTO t VALUES (7, 1), (7, 2) RETURNING *) SELECT * FROM w;
+-- error: 23505
+-- only: postgres
 BEGIN;
 INSERT INTO t VALUES (1, 1), (2, 60);
 UPDATE t SET x = x * 2;
--- error: 23513
+-- error: 23513|23514
 SELECT id FROM FINAL TABLE (UPDATE t SET x = x * 2);
 -- error: 23513
+-- only: h2
+WITH w AS (UPDATE t SET x = x * 2 RETURNING id) SELECT id FROM w;
+-- error: 23514
+-- only: postgres
 SELECT id FROM OLD TABLE (DELETE FROM t WHERE id = 1);
 -- expect: 1
+-- only: h2
+DELETE FROM t WHERE id = 1 RETURNING id;
+-- expect: 1
+-- only: postgres
 COMMIT;
 SELECT * FROM v;
 -- expect: 1,60
 
 -- case: commits that hide in other statements
+-- only: h2
 CREATE TABLE t(x INT);
 CREATE MATERIALIZED VIEW v AS SELECT SUM(x) s FROM t;
 SET AUTOCOMMIT FALSE;
@@ -97,7 +114,30 @@ SELECT s FROM v;
 SELECT * FROM logwake.alerts;
 -- expect:
 
+-- case: every way to commit
+-- only: postgres
+CREATE TABLE t(x INT);
+CREATE MATERIALIZED VIEW v AS SELECT SUM(x) s FROM t;
+SET AUTOCOMMIT FALSE;
+INSERT INTO t VALUES (1); COMMIT;
+INSERT INTO t VALUES (2);
+COMMIT AND CHAIN;
+INSERT INTO t VALUES (4);
+END;
+INSERT INTO t VALUES (8);
+PREPARE TRANSACTION 'two_phase';
+SET AUTOCOMMIT TRUE;
+COMMIT PREPARED 'two_phase';
+SET AUTOCOMMIT FALSE;
+INSERT INTO t VALUES (16);
+SET AUTOCOMMIT TRUE;
+SELECT s FROM v;
+-- expect: 31
+SELECT * FROM logwake.alerts;
+-- expect:
+
 -- case: procedures that write and commit
+-- only: h2
 CREATE TABLE t(x INT);
 CREATE MATERIALIZED VIEW v AS SELECT SUM(x) s FROM t;
 CREATE ALIAS run FOR 'io.logwake.scripts.Procedures.run';
@@ -114,6 +154,29 @@ SELECT s FROM v;
 SELECT * FROM logwake.alerts;
 -- expect:
 
+-- case: procedures that commit, roll back and catch errors
+-- only: postgres
+CREATE TABLE t(x INT);
+CREATE MATERIALIZED VIEW v AS SELECT SUM(x) s FROM t;
+CREATE PROCEDURE run() LANGUAGE plpgsql AS $$
+BEGIN
+  INSERT INTO t VALUES (1);
+  COMMIT;
+  INSERT INTO t VALUES (100);
+  ROLLBACK;
+  BEGIN
+    INSERT INTO t VALUES (1000);
+    RAISE division_by_zero;
+  EXCEPTION WHEN division_by_zero THEN
+    INSERT INTO t VALUES (2);
+  END;
+END $$;
+CALL run();
+-- on: plain
+CALL run();
+SELECT s FROM v;
+-- expect: 6
+
 -- case: cascades and users' triggers, from a connection without Logwake
 CREATE TABLE parent(id INT PRIMARY KEY, w INT);
 CREATE TABLE child(id INT PRIMARY KEY, parent INT REFERENCES parent ON DELETE CASCADE ON UPDATE CASCADE, x INT);
@@ -129,21 +192,37 @@ UPDATE parent SET w = 1 / (id - 13);
 -- error: 22012
 DELETE FROM parent WHERE id < 12;
 MERGE INTO parent KEY(id) VALUES (12, 5), (20, 7);
+-- only: h2
+INSERT INTO parent VALUES (12, 5), (20, 7) ON CONFLICT (id) DO UPDATE SET w = excluded.w;
+-- only: postgres
 MERGE INTO child USING (VALUES (3, 20), (9, 20)) s(id, p) ON child.id = s.id WHEN MATCHED THEN UPDATE SET parent = p WHEN NOT MATCHED THEN INSERT VALUES (s.id, p, 9);
 COMMIT;
 SELECT * FROM logwake.alerts;
 -- expect:
 
 -- case: a user's trigger that fires before Logwake's and writes the other side of a join
-CREATE CACHED TABLE a(id INT PRIMARY KEY);
-CREATE CACHED TABLE audit(id INT);
+CREATE TABLE a(id INT PRIMARY KEY);
+-- follow: none
+CREATE TABLE audit(id INT);
+-- follow: none
 CREATE TRIGGER early AFTER INSERT ON a FOR EACH ROW CALL 'io.logwake.scripts.Procedures$Audit';
+-- only: h2
+CREATE FUNCTION copy_id() RETURNS TRIGGER LANGUAGE plpgsql AS $$ BEGIN INSERT INTO audit VALUES (NEW.id); RETURN NULL; END $$;
+-- only: postgres
+CREATE TRIGGER early AFTER INSERT ON a FOR EACH ROW EXECUTE FUNCTION copy_id();
+-- only: postgres
 CREATE MATERIALIZED VIEW v AS SELECT a.id, COUNT(*) n FROM a JOIN audit ON audit.id = a.id GROUP BY a.id;
 INSERT INTO a VALUES (1), (2);
 -- on: plain
 INSERT INTO a VALUES (3), (4);
 MERGE INTO a KEY(id) VALUES (5), (6);
+-- only: h2
+INSERT INTO a VALUES (5), (6) ON CONFLICT DO NOTHING;
+-- only: postgres
 MERGE INTO a KEY(id) SELECT x FROM SYSTEM_RANGE(6, 8);
+-- only: h2
+MERGE INTO a USING GENERATE_SERIES(6, 8) x ON id = x WHEN NOT MATCHED THEN INSERT VALUES (x);
+-- only: postgres
 SELECT SUM(n) FROM v;
 -- expect: 8
 
@@ -199,13 +278,15 @@ COMMIT;
 SELECT * FROM CHANGES('secret', 0);
 -- error: 42501
 SELECT * FROM v;
--- error: 90096
+-- error: 90096|42501
 SELECT * FROM logwake.log_1;
 -- error: 90096
+-- only: h2
 SELECT * FROM logwake.net(0, 1, 0, 1);
 -- error: 90040
+-- only: h2
 TRUNCATE TABLE t;
--- error: 90096
+-- error: 90096|42501
 -- on: plain_guest
 INSERT INTO t VALUES (3, 1);
 -- on: main
@@ -236,6 +317,7 @@ INSERT INTO t VALUES (2, 2);
 COMMIT;
 
 -- case: a cascade within a statement on a snapshot waits for the statement's other rows
+-- session: isolation level
 CREATE TABLE p(k INT PRIMARY KEY, x INT);
 CREATE TABLE c(p INT REFERENCES p ON DELETE CASCADE);
 INSERT INTO p VALUES (1, 0), (2, 0), (3, 1);
