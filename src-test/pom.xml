@@ -141,6 +141,12 @@
     <!-- Each benchmark runs in a JVM of its own. See docs/performance.md. -->
     <profile>
       <id>benchmark</id>
+      <properties>
+        <benchmark/>
+        <seconds>2</seconds>
+        <rounds>5</rounds>
+        <benchmarks>-Dbenchmark=${benchmark} -Dseconds=${seconds} -Drounds=${rounds} -classpath %classpath io.logwake.bench.Benchmarks</benchmarks>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -153,23 +159,43 @@
             </configuration>
             <executions>
               <execution>
-                <id>write-cost</id>
+                <id>h2-write-cost</id>
                 <phase>test</phase>
                 <goals>
                   <goal>exec</goal>
                 </goals>
                 <configuration>
-                  <commandlineArgs>-Xms3g -Xmx3g -classpath %classpath io.logwake.bench.WriteCost</commandlineArgs>
+                  <commandlineArgs>-Xms3g -Xmx3g ${benchmarks} h2-write-cost</commandlineArgs>
                 </configuration>
               </execution>
               <execution>
-                <id>backlog</id>
+                <id>h2-backlog</id>
                 <phase>test</phase>
                 <goals>
                   <goal>exec</goal>
                 </goals>
                 <configuration>
-                  <commandlineArgs>-Xmx256m -classpath %classpath io.logwake.bench.Backlog</commandlineArgs>
+                  <commandlineArgs>-Xmx256m ${benchmarks} h2-backlog</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>postgres-throughput</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>${benchmarks} postgres-throughput</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>postgres-write-cost</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>${benchmarks} postgres-write-cost</commandlineArgs>
                 </configuration>
               </execution>
             </executions>

@@ -14,13 +14,13 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 
 /** Lets a bookmark fall a million records behind in a small heap, and then reads them all. */
-public final class Backlog {
+final class Backlog {
   private static final int RECORDS = 1_000_000;
   private static final int PER_TRANSACTION = 10;
 
   private Backlog() {}
 
-  public static void main(String[] arguments) throws SQLException, IOException {
+  static void onH2() throws SQLException, IOException {
     try (TestDatabase database = new TestDatabase(Deployment.FILE, "")) {
       Client writer = database.connect();
       Client reader = database.connect();

@@ -72,6 +72,12 @@ public record Client(Connection connection) implements AutoCloseable {
     return connection.getMetaData().getDatabaseProductName().equals("PostgreSQL");
   }
 
+  /** A table with the numbers from first to last, in column {@code x}. */
+  public String range(int first, int last) throws SQLException {
+    return (onPostgres() ? "GENERATE_SERIES(%s, %s) x" : "SYSTEM_RANGE(%s, %s)")
+        .formatted(first, last);
+  }
+
   /** Sets the session's isolation level. PostgreSQL's name for SNAPSHOT is REPEATABLE READ. */
   public Client at(String level) throws SQLException {
     String name = level.equals("SNAPSHOT") && onPostgres() ? "REPEATABLE READ" : level;

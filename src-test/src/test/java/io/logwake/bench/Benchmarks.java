@@ -1,0 +1,21 @@
+package io.logwake.bench;
+
+/** Runs the benchmark that is named, if its name starts with the value of {@code -Dbenchmark}. */
+public final class Benchmarks {
+  private Benchmarks() {}
+
+  public static void main(String[] arguments) throws Exception {
+    if (!arguments[0].startsWith(System.getProperty("benchmark", ""))) {
+      return;
+    }
+    // Writers turn synchronous_commit off, but the sealer's commits must cost what they do in use.
+    System.getProperties().putIfAbsent("postgres.fsync", "on");
+    switch (arguments[0]) {
+      case "h2-write-cost" -> WriteCost.onH2();
+      case "h2-backlog" -> Backlog.onH2();
+      case "postgres-throughput" -> Throughput.onPostgres();
+      case "postgres-write-cost" -> WriteCost.onPostgres();
+      default -> throw new IllegalArgumentException("No benchmark is named " + arguments[0]);
+    }
+  }
+}
