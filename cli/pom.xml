@@ -27,6 +27,11 @@
       <artifactId>h2</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>io.logwake</groupId>
       <artifactId>logwake-sql-extensions</artifactId>
     </dependency>

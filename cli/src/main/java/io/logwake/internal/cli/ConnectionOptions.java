@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.logwake.internal.cli.output.Passwords;
 import io.logwake.internal.cli.process.Environment;
 import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.Syntax;
 import java.io.Console;
 import java.sql.SQLException;
 import java.util.Properties;
@@ -17,7 +18,7 @@ final class ConnectionOptions {
       names = "--url",
       paramLabel = "URL",
       description =
-          "JDBC URL, with or without logwake: (default: the file logwake.mv.db in the current folder; for demo, a database in memory).")
+          "JDBC URL of H2 or PostgreSQL, with or without logwake: (default: the file logwake.mv.db in the current folder; for demo, a database in memory).")
   @Nullable String url;
 
   @Option(
@@ -25,6 +26,11 @@ final class ConnectionOptions {
       paramLabel = "USER",
       description = "Database user. The password comes from LOGWAKE_PASSWORD or a prompt.")
   @Nullable String user;
+
+  /** How the database spells names, as far as that is known before connecting. */
+  Syntax syntax() {
+    return url != null && PostgresDefaults.isUrl(url) ? Syntax.POSTGRES : Syntax.H2;
+  }
 
   /** The database that the options name. It may ask for the password. */
   Database database(Environment environment, String defaultUrl) throws SQLException {
@@ -48,7 +54,8 @@ final class ConnectionOptions {
       credentials.setProperty("password", password);
     }
     if (!given.startsWith("jdbc:")) {
-      throw State.CANNOT_CONNECT.error("--url needs a JDBC URL, such as jdbc:h2:./shop");
+      throw State.CANNOT_CONNECT.error(
+          "--url needs a JDBC URL, such as jdbc:h2:./shop or jdbc:postgresql://localhost/shop");
     }
     return new Database(given.replaceFirst("^jdbc:(logwake:)?", "jdbc:logwake:"), credentials);
   }

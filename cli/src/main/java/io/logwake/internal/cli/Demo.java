@@ -36,7 +36,7 @@ final class Demo {
   private final Runner runner;
   private final Random random = new Random();
 
-  Demo(Connection connection, String bookmark, Environment environment) {
+  Demo(Connection connection, String bookmark, Environment environment) throws SQLException {
     this.connection = connection;
     this.bookmark = bookmark;
     this.out = environment.out();
@@ -47,7 +47,7 @@ final class Demo {
     out.line("-- Two ordinary tables: stock quotes, and who holds which shares.");
     show("CREATE TABLE quotes(symbol VARCHAR(8) PRIMARY KEY, price DECIMAL(9, 2) NOT NULL)");
     show(
-        "CREATE TABLE holdings(owner VARCHAR(20), symbol VARCHAR(8) REFERENCES quotes,\n  shares INT NOT NULL, PRIMARY KEY (owner, symbol))");
+        "CREATE TABLE holdings(owner VARCHAR(20), symbol VARCHAR(8) REFERENCES quotes,\n  shares INT NOT NULL, PRIMARY KEY (symbol, owner))");
     show("INSERT INTO quotes VALUES ('ACME', 120.00), ('BOLT', 45.50), ('CRUX', 78.25)");
     show(
         "INSERT INTO holdings VALUES ('Ada', 'ACME', 10), ('Ada', 'BOLT', 40),\n  ('Ben', 'BOLT', 25), ('Ben', 'CRUX', 30), ('Cleo', 'ACME', 5)");

@@ -28,6 +28,7 @@ public final class Main {
 
   public static void main(String[] args) {
     H2Defaults.bindToLoopback();
+    PostgresDefaults.silenceLog();
     System.exit(run(Environment.system(), args));
   }
 

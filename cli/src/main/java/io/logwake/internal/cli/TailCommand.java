@@ -80,11 +80,11 @@ final class TailCommand implements Callable<Integer> {
       throw new ParameterException(
           spec.commandLine(), "'*' stands for a bookmark's sources, so it needs --bookmark");
     }
-    if (!source.equals(Tail.ALL) && !Identifiers.isName(source, 2)) {
+    if (!source.equals(Tail.ALL) && !Identifiers.isName(source, 2, options.syntax())) {
       throw new ParameterException(
           spec.commandLine(), "SOURCE must be a name, as in orders or 'sales.\"Order Lines\"'");
     }
-    if (bookmark != null && !Identifiers.isName(bookmark, 1)) {
+    if (bookmark != null && !Identifiers.isName(bookmark, 1, options.syntax())) {
       throw new ParameterException(
           spec.commandLine(), "--bookmark must be a name, as in billing or '\"Night Run\"'");
     }

@@ -33,7 +33,8 @@ public record Cell(Kind kind, String text) {
   /** Reads a column of the current row. Numbers keep the database's own digits. */
   static Cell read(ResultSet row, ResultSetMetaData columns, int column) throws SQLException {
     String typeName = columns.getColumnTypeName(column);
-    return switch (columns.getColumnType(column)) {
+    // PostgreSQL's driver reports a boolean as a bit.
+    return switch ("bool".equals(typeName) ? Types.BOOLEAN : columns.getColumnType(column)) {
       case Types.BOOLEAN -> {
         boolean value = row.getBoolean(column);
         yield row.wasNull() ? NULL : new Cell(Kind.BOOLEAN, value ? "TRUE" : "FALSE");
@@ -55,7 +56,9 @@ public record Cell(Kind kind, String text) {
               : binary(row.getBytes(column));
       case Types.ARRAY -> array(row.getArray(column));
       default ->
-          orNull("JSON".equalsIgnoreCase(typeName) ? Kind.JSON : Kind.TEXT, row.getString(column));
+          orNull(
+              "JSON".equalsIgnoreCase(typeName) || "jsonb".equals(typeName) ? Kind.JSON : Kind.TEXT,
+              row.getString(column));
     };
   }
 

@@ -14,9 +14,9 @@ import java.util.regex.Pattern;
 public final class Messages {
   private static final int LONGEST = 2_000;
 
-  /** What a database appends for its own developers: the whole statement, and a build number. */
-  private static final Pattern APPENDIX =
-      Pattern.compile("(?s)(; SQL statement:\\R.*| \\[\\d+-\\d+])$");
+  /** What a database adds to a message: its severity, the whole statement, or a build number. */
+  private static final Pattern TRIMMINGS =
+      Pattern.compile("(?s)^(ERROR|FATAL): |(; SQL statement:\\R.*| \\[\\d+-\\d+])$");
 
   private final PrintWriter err;
   private final Passwords passwords = new Passwords();
@@ -56,7 +56,7 @@ public final class Messages {
 
   /** The part of a database's message that is meant for its user. */
   public static String text(SQLException e) {
-    return APPENDIX.matcher(requireNonNullElse(e.getMessage(), e.toString())).replaceFirst("");
+    return TRIMMINGS.matcher(requireNonNullElse(e.getMessage(), e.toString())).replaceFirst("");
   }
 
   private String line(String message) {

@@ -2,6 +2,7 @@ package io.logwake.internal.cli.output;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.logwake.internal.sql.Syntax;
 import io.logwake.internal.sql.syntax.Lexer;
 import io.logwake.internal.sql.syntax.Token;
 import java.util.Comparator;
@@ -17,6 +18,7 @@ public final class Passwords {
   private static final Pattern IN_URL =
       Pattern.compile(
           "(?i)(?:password|pwd)\\s*=(?<setting>(?:\\\\.|[^;])++)|://[^/:@\\s]*:(?<user>[^\\s;?]+)@");
+  private static final Pattern IN_QUERY = Pattern.compile("(?i)[?&]\\w*password=([^&]+)");
   private static final Pattern IN_SQL =
       Pattern.compile(
           "(?i)passw|pwd|secret|\\b(?:(?:create|alter)\\s+(?:user|role)|identified|salt|linked|link_schema)\\b|://[^/:@\\s]*:\\S+@");
@@ -41,10 +43,14 @@ public final class Passwords {
     for (Matcher found = IN_URL.matcher(url); found.find(); ) {
       add(requireNonNullElse(found.group("setting"), found.group("user")));
     }
+    for (Matcher found = IN_QUERY.matcher(url); found.find(); ) {
+      add(found.group(1));
+    }
   }
 
+  /** Whether a URL holds the user's password. That of a TLS key is another. */
   public static boolean inUrl(String url) {
-    return IN_URL.matcher(url).find();
+    return IN_URL.matcher(url.replace("sslpassword=", "")).find();
   }
 
   /** Whether a statement may hold a password. It errs towards yes. */
@@ -56,14 +62,14 @@ public final class Passwords {
    * Cuts a database's message short if it quotes a password of the failed statement. Masking would
    * not do, since the quotation may be escaped, shortened or broken by an error marker.
    */
-  public static String withoutThoseOf(String sql, String message) {
+  public static String withoutThoseOf(String sql, Syntax syntax, String message) {
     if (!inStatement(sql)) {
       return message;
     }
     boolean quoted = inStatement(message) && message.matches("(?s).*(['=]|\\$\\$).*");
     String upper = message.toUpperCase(Locale.ROOT);
     boolean afterKeyword = false;
-    for (Token token : Lexer.tokens(sql)) {
+    for (Token token : Lexer.tokens(sql, syntax)) {
       boolean string = token.kind() == Token.Kind.STRING;
       if (string || (afterKeyword && token.kind() != Token.Kind.SYMBOL)) {
         String value = string || token.kind() == Token.Kind.QUOTED ? token.content() : token.text();

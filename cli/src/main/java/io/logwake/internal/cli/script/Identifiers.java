@@ -1,6 +1,7 @@
 package io.logwake.internal.cli.script;
 
 import io.logwake.internal.sql.Naming;
+import io.logwake.internal.sql.Syntax;
 import io.logwake.internal.sql.syntax.Lexer;
 import io.logwake.internal.sql.syntax.Token;
 import java.sql.DatabaseMetaData;
@@ -12,8 +13,8 @@ public final class Identifiers {
   private Identifiers() {}
 
   /** Whether {@code text} is nothing but one to {@code parts} identifiers, joined by dots. */
-  public static boolean isName(String text, int parts) {
-    List<Token> tokens = Lexer.tokens(text);
+  public static boolean isName(String text, int parts, Syntax syntax) {
+    List<Token> tokens = Lexer.tokens(text, syntax);
     int end = 0;
     for (int i = 0; i < tokens.size(); i++) {
       Token token = tokens.get(i);
@@ -25,8 +26,11 @@ public final class Identifiers {
     return end == text.length() && tokens.size() % 2 == 1 && tokens.size() < 2 * parts;
   }
 
-  /** How a database folds the names that are written without quotes. */
+  /** How a database reads names, and folds those that are written without quotes. */
   public static Naming naming(DatabaseMetaData database) throws SQLException {
+    if (database.getDatabaseProductName().equals("PostgreSQL")) {
+      return Naming.POSTGRES;
+    }
     if (database.storesUpperCaseIdentifiers()) {
       return Naming.STANDARD;
     }

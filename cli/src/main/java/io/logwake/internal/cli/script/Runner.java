@@ -6,36 +6,58 @@ import io.logwake.internal.cli.output.Output;
 import io.logwake.internal.cli.output.Passwords;
 import io.logwake.internal.cli.output.Printer;
 import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.Syntax;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Runs statements on a connection, and prints their results and warnings. */
 public final class Runner {
   private static final int FETCH_ROWS = 1_000;
+  private static final String STANDARD_STRINGS = "standard_conforming_strings";
 
   private final Connection connection;
   private final Format format;
   private final Output out;
   private final Messages messages;
+  private Syntax syntax;
   private volatile @Nullable Statement running;
   private volatile boolean cancelled;
 
-  public Runner(Connection connection, Format format, Output out, Messages messages) {
+  public Runner(Connection connection, Format format, Output out, Messages messages)
+      throws SQLException {
     this.connection = connection;
     this.format = format;
     this.out = out;
     this.messages = messages;
+    this.syntax = readSyntax();
+  }
+
+  /** The lexical rules that the connection follows now. */
+  public Syntax syntax() {
+    return syntax;
+  }
+
+  private Syntax readSyntax() throws SQLException {
+    if (!Identifiers.naming(connection.getMetaData()).syntax().isPostgres()) {
+      return Syntax.H2;
+    }
+    try (Statement statement = connection.createStatement();
+        ResultSet setting = statement.executeQuery("SHOW " + STANDARD_STRINGS)) {
+      setting.next();
+      return setting.getBoolean(1) ? Syntax.POSTGRES : Syntax.POSTGRES_WITH_BACKSLASHES;
+    }
   }
 
   /** Runs a script up to its first error, which then names the script and the line. */
   public void run(Script script, String name) throws SQLException, IOException {
     try {
-      for (String sql = script.next(); sql != null; sql = script.next()) {
+      for (String sql = script.next(syntax); sql != null; sql = script.next(syntax)) {
         run(sql);
       }
     } catch (SQLException e) {
@@ -51,6 +73,9 @@ public final class Runner {
       running = statement;
       statement.setFetchSize(FETCH_ROWS);
       boolean hasRows = statement.execute(sql);
+      if (syntax.isPostgres() && sql.toLowerCase(Locale.ROOT).contains(STANDARD_STRINGS)) {
+        syntax = readSyntax();
+      }
       for (SQLWarning w = statement.getWarnings(); w != null; w = w.getNextWarning()) {
         messages.warning(Messages.text(w));
       }
@@ -62,7 +87,8 @@ public final class Runner {
       }
       return -1;
     } catch (SQLException e) {
-      throw new SQLException(Passwords.withoutThoseOf(sql, Messages.text(e)), e.getSQLState(), e);
+      throw new SQLException(
+          Passwords.withoutThoseOf(sql, syntax, Messages.text(e)), e.getSQLState(), e);
     } finally {
       running = null;
     }

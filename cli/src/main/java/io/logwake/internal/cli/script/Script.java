@@ -3,12 +3,15 @@ package io.logwake.internal.cli.script;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.Syntax;
 import io.logwake.internal.sql.syntax.Lexer;
+import io.logwake.internal.sql.syntax.Part;
 import io.logwake.internal.sql.syntax.Token;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.sql.SQLException;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,13 +20,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Script {
   private static final char BYTE_ORDER_MARK = 0xFEFF;
+  private static final Pattern TAG = Pattern.compile("[\\w\\P{ASCII}]*+");
 
   private final ScriptText input;
 
   /** Input that has been read; {@link #lexer} runs over it. */
   private String text = "";
 
-  private Lexer lexer = new Lexer("");
+  private Syntax syntax = Syntax.H2;
+  private Lexer lexer = new Lexer("", syntax);
 
   /** The part of the current statement that came before {@link #text}. */
   private final StringBuilder head = new StringBuilder();
@@ -34,6 +39,7 @@ public final class Script {
   /** Where lexing starts again with more input, since the last token may have been cut short. */
   private int resume;
 
+  private boolean creates;
   private boolean ended;
   private int counted;
   private char lastCounted;
@@ -53,11 +59,21 @@ public final class Script {
     return line;
   }
 
-  /** The next statement without its semicolon, or null at the end. */
-  public @Nullable String next() throws IOException, SQLException {
+  /**
+   * The next statement without its semicolon, or null at the end. The rules are given each time,
+   * since a statement can change them.
+   */
+  public @Nullable String next(Syntax rules) throws IOException, SQLException {
+    if (rules != syntax) {
+      syntax = rules;
+      restart("");
+    }
     while (true) {
-      while (lexer.next()) {
-        if (lexer.is(';') || (start < 0 && lexer.is(BYTE_ORDER_MARK))) {
+      while (lexer.next() && !mayOpenDollarQuote()) {
+        if (start < 0 && text.charAt(lexer.start()) == BYTE_ORDER_MARK) {
+          resume = lexer.start() + 1;
+          restart("");
+        } else if (lexer.is(';') && !isInBody()) {
           resume = lexer.end();
           if (start >= 0) {
             return take(lexer.start());
@@ -69,6 +85,7 @@ public final class Script {
           if (start < 0) {
             start = lexer.start();
             line = lineAt(start);
+            creates = syntax.isPostgres() && lexer.is("CREATE");
           }
           resume = lexer.end();
           refuseUnclosed();
@@ -79,6 +96,21 @@ public final class Script {
       }
       readMore();
     }
+  }
+
+  /** Whether the token and the rest of the text are the first part of a {@code $tag$}. */
+  private boolean mayOpenDollarQuote() {
+    return !ended
+        && syntax.isPostgres()
+        && lexer.is('$')
+        && TAG.matcher(text).region(lexer.end(), text.length()).matches();
+  }
+
+  /** Whether this semicolon stands in a BEGIN ATOMIC body, or among the actions of a rule. */
+  private boolean isInBody() {
+    return creates
+        && start >= 0
+        && Part.split(head + text.substring(start, lexer.end()) + " next", syntax).size() == 1;
   }
 
   private void refuseUnclosed() throws SQLException {
@@ -105,13 +137,18 @@ public final class Script {
       throw new SQLException(e.getMessage(), "22021", e);
     }
     ended = more.isEmpty();
+    restart(more);
+  }
+
+  /** Lexes again from {@link #resume}, with more input appended. */
+  private void restart(String more) {
     if (start >= 0) {
       head.append(text, start, resume);
       start = 0;
     }
     lineAt(resume);
     text = text.substring(resume) + more;
-    lexer = new Lexer(text);
+    lexer = new Lexer(text, syntax);
     resume = 0;
     counted = 0;
   }
@@ -119,7 +156,7 @@ public final class Script {
   /** Passes whole lines without a token, so that a long run of comments is not kept. */
   private void skipComments() {
     int lineStart = text.lastIndexOf('\n') + 1;
-    if (lineStart > resume && !new Lexer(text.substring(resume, lineStart)).next()) {
+    if (lineStart > resume && !new Lexer(text.substring(resume, lineStart), syntax).next()) {
       resume = lineStart;
     }
   }

@@ -41,6 +41,7 @@ final class Completions implements Completer {
               .split("\\s+", -1));
   private static final Set<String> STATUS =
       Set.of("sources", "bookmarks", "views", "retention", "alerts");
+  private static final Set<String> BUILT_IN = Set.of("information_schema", "pg_catalog");
   private static final Pattern PLAIN = Pattern.compile("[\\p{L}_][\\p{L}\\d_]*");
 
   private final Connection connection;
@@ -93,7 +94,7 @@ final class Completions implements Completer {
           boolean ours = schema.equalsIgnoreCase("logwake");
           if (ours
               ? STATUS.contains(table.toLowerCase(Locale.ROOT))
-              : !schema.equalsIgnoreCase("information_schema")) {
+              : !BUILT_IN.contains(schema.toLowerCase(Locale.ROOT))) {
             installed |= ours;
             // The status column ACKNOWLEDGED would keep ACKNOWLEDGE from being completed.
             Stream.of(schema, table, ours ? table : columns.getString("COLUMN_NAME"))

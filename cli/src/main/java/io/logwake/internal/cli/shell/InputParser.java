@@ -1,9 +1,12 @@
 package io.logwake.internal.cli.shell;
 
+import io.logwake.internal.sql.Syntax;
 import io.logwake.internal.sql.syntax.Lexer;
+import io.logwake.internal.sql.syntax.Part;
 import io.logwake.internal.sql.syntax.Token;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jline.reader.CompletingParsedLine;
@@ -14,6 +17,12 @@ import org.jline.reader.Parser;
 /** Tells the line editor when input is complete, and which word the cursor is in. */
 final class InputParser implements Parser {
   private static final Pattern SHELL_WORD = Pattern.compile("(?i)\\s*(exit|quit|help)\\s*;?\\s*");
+
+  private final Supplier<Syntax> syntax;
+
+  InputParser(Supplier<Syntax> syntax) {
+    this.syntax = syntax;
+  }
 
   /** The shell's own command that {@code input} is, in lower case, or the empty string. */
   static String shellWord(String input) {
@@ -30,7 +39,7 @@ final class InputParser implements Parser {
     while (start > 0 && Character.isJavaIdentifierPart(line.charAt(start - 1))) {
       start--;
     }
-    Lexer lexer = new Lexer(line.substring(0, cursor));
+    Lexer lexer = new Lexer(line.substring(0, cursor), syntax.get());
     while (lexer.next()) {
       if (lexer.kind() == Token.Kind.UNCLOSED && line.charAt(lexer.start()) == '"') {
         start = lexer.start();
@@ -39,12 +48,15 @@ final class InputParser implements Parser {
     return new Word(line, cursor, line.substring(start, cursor));
   }
 
-  private static boolean isComplete(String input) {
+  private boolean isComplete(String input) {
     boolean complete = true;
-    for (Lexer lexer = new Lexer(input); lexer.next(); ) {
+    for (Lexer lexer = new Lexer(input, syntax.get()); lexer.next(); ) {
       complete = lexer.is(';');
     }
-    return complete || !shellWord(input).isEmpty();
+    // A semicolon in a function's body ends nothing: more input would join the same statement.
+    List<Part> parts = Part.split(input + "\nnext", syntax.get());
+    return (complete && parts.get(parts.size() - 1).text().equals("next"))
+        || !shellWord(input).isEmpty();
   }
 
   /** The part of a name that stands before the cursor. */

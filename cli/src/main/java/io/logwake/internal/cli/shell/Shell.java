@@ -66,7 +66,7 @@ public record Shell(Connection connection, Runner runner, Messages messages, Pat
         LineReaderBuilder.builder()
             .appName("logwake")
             .terminal(terminal)
-            .parser(new InputParser())
+            .parser(new InputParser(runner::syntax))
             .completer(completions)
             .history(new PrivateHistory())
             .variable(LineReader.SECONDARY_PROMPT_PATTERN, "    ...> ")
@@ -87,7 +87,9 @@ public record Shell(Connection connection, Runner runner, Messages messages, Pat
   private void execute(String input) throws IOException {
     Script script = Script.of(input);
     try {
-      for (String sql = script.next(); sql != null; sql = script.next()) {
+      for (String sql = script.next(runner.syntax());
+          sql != null;
+          sql = script.next(runner.syntax())) {
         long count = runner.run(sql);
         if (count >= 0) {
           messages.say(count == 0 ? "OK" : "OK, " + count + (count == 1 ? " row" : " rows"));

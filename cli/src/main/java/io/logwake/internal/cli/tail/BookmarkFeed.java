@@ -2,7 +2,7 @@ package io.logwake.internal.cli.tail;
 
 import io.logwake.internal.cli.output.Printer;
 import io.logwake.internal.cli.script.Identifiers;
-import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.Naming;
 import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.syntax.Lexer;
 import java.io.IOException;
@@ -19,14 +19,16 @@ import org.jspecify.annotations.Nullable;
 /** The records after a bookmark. A page is acknowledged only after it has been flushed. */
 final class BookmarkFeed implements Feed {
   private final Connection connection;
+  private final Naming naming;
   private final String source;
   private final String bookmark;
 
   /** When the bookmark was last seen to cover no other source. */
   private OffsetDateTime checked = OffsetDateTime.MIN;
 
-  private BookmarkFeed(Connection connection, String source, String bookmark) {
+  private BookmarkFeed(Connection connection, String source, String bookmark) throws SQLException {
     this.connection = connection;
+    this.naming = Identifiers.naming(connection.getMetaData());
     this.source = source;
     this.bookmark = bookmark;
   }
@@ -41,7 +43,11 @@ final class BookmarkFeed implements Feed {
 
   @Override
   public Page next(Printer printer, int waitMs) throws SQLException, IOException {
-    String sql = "SELECT * FROM CHANGES(" + Name.literal(source) + ", ?, " + Page.arguments(waitMs);
+    String sql =
+        "SELECT * FROM CHANGES("
+            + naming.syntax().literal(source)
+            + ", ?, "
+            + Page.arguments(waitMs);
     Page page;
     try (PreparedStatement read = connection.prepareStatement(sql)) {
       read.setString(1, bookmark);
@@ -85,8 +91,7 @@ final class BookmarkFeed implements Feed {
       return;
     }
     checked = Page.now(connection);
-    String name =
-        Lexer.tokens(bookmark).get(0).identifier(Identifiers.naming(connection.getMetaData()));
+    String name = Lexer.tokens(bookmark, naming.syntax()).get(0).identifier(naming);
     List<String> sources = sourcesWhere("name = ?", name);
     if (sources.isEmpty()) {
       // The bookmark exists, so this database ignores the letter case of names.

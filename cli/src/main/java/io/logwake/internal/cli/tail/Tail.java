@@ -25,6 +25,9 @@ public final class Tail {
 
   private static final int RETRIES = 5;
 
+  /** The connection's own failures, and a PostgreSQL that stops, has crashed or is starting. */
+  private static final String LOSS = "08...|57P0[123]";
+
   /** Opens a connection to the same database each time. */
   public interface Connector {
     Connection open() throws SQLException;
@@ -98,7 +101,7 @@ public final class Tail {
   private boolean isLoss(SQLException e) {
     return e instanceof SQLNonTransientConnectionException
         || e instanceof SQLTransientConnectionException
-        || requireNonNullElse(e.getSQLState(), "").startsWith("08")
+        || requireNonNullElse(e.getSQLState(), "").matches(LOSS)
         || (bookmark == null && State.UNKNOWN_SOURCE.matches(e));
   }
 }

@@ -2,7 +2,7 @@ package io.logwake.internal.cli.tail;
 
 import io.logwake.internal.cli.output.Messages;
 import io.logwake.internal.cli.output.Printer;
-import io.logwake.internal.sql.Name;
+import io.logwake.internal.cli.script.Identifiers;
 import io.logwake.internal.sql.State;
 import java.io.IOException;
 import java.sql.Connection;
@@ -23,7 +23,8 @@ record WatchFeed(Connection connection, String source, Messages messages) implem
 
   @Override
   public Page next(Printer printer, int waitMs) throws SQLException, IOException {
-    String sql = "SELECT * FROM CHANGES(" + Name.literal(source) + ", " + Page.arguments(waitMs);
+    String name = Identifiers.naming(connection.getMetaData()).syntax().literal(source);
+    String sql = "SELECT * FROM CHANGES(" + name + ", " + Page.arguments(waitMs);
     try (PreparedStatement read = connection.prepareStatement(sql)) {
       return Page.print(read, printer);
     } catch (SQLException e) {
