@@ -283,7 +283,7 @@ SELECT * FROM logwake.log_1;
 -- error: 90096
 -- only: h2
 SELECT * FROM logwake.net(0, 1, 0, 1);
--- error: 90040
+-- error: 42501
 -- only: h2
 TRUNCATE TABLE t;
 -- error: 90096|42501

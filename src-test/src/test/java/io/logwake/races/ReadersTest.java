@@ -120,7 +120,7 @@ class ReadersTest {
         watcher.close();
       }
       owner.await(
-          "SELECT trigger_name FROM INFORMATION_SCHEMA.TRIGGERS UNION ALL SELECT name FROM logwake.holder"
+          "SELECT trigger_name FROM INFORMATION_SCHEMA.TRIGGERS WHERE UPPER(event_object_schema) <> 'LOGWAKE' UNION ALL SELECT name FROM logwake.holder"
               + " UNION ALL SELECT table_name FROM INFORMATION_SCHEMA.TABLES WHERE table_name REGEXP '_[0-9]'");
     }
   }

@@ -48,7 +48,7 @@ final class Dialect {
         postgres
             ? "(SELECT tgname FROM pg_trigger JOIN pg_class c ON c.oid = tgrelid WHERE NOT"
                 + " tgisinternal AND relnamespace::regnamespace::text <> 'logwake') triggers"
-            : "information_schema.triggers");
+            : "(SELECT * FROM information_schema.triggers WHERE UPPER(event_object_schema) <> 'LOGWAKE') triggers");
   }
 
   /** Shared cases expect unquoted names in upper case, which PostgreSQL folds to lower. */

@@ -20,8 +20,10 @@ public interface Rights {
   void requireOwner(String owner, String what) throws SQLException;
 
   /**
-   * Fails if the user may not store a subset's test of a log row. Whoever reads by the bookmark
-   * evaluates it, and may have more rights than its author.
+   * A subset's test of a log row, in the form to store. Whoever reads by the bookmark evaluates it,
+   * so this fails if it could make use of more rights than its author has.
    */
-  default void requireHarmless(String test) throws SQLException {}
+  default String harmless(String test) throws SQLException {
+    return test;
+  }
 }

@@ -62,7 +62,6 @@ record Subsets(Backend backend) {
                   + " is not supported there; use only the row's own columns, or filter with a view")
           : e;
     }
-    backend.rights().requireHarmless(test(condition, Source::after));
     return new Checked(
         relation,
         new Subscription.Filter(
@@ -96,7 +95,9 @@ record Subsets(Backend backend) {
     return id;
   }
 
-  private static String test(Expr condition, IntFunction<String> column) {
-    return "((" + condition.sql(ref -> "r." + column.apply(ref.column())) + ") IS TRUE)";
+  private String test(Expr condition, IntFunction<String> column) throws SQLException {
+    return backend
+        .rights()
+        .harmless("((" + condition.sql(ref -> "r." + column.apply(ref.column())) + ") IS TRUE)");
   }
 }

@@ -14,14 +14,13 @@ import io.logwake.internal.db.h2.engine.Embedded;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.Naming;
 import io.logwake.internal.sql.State;
-import io.logwake.internal.sql.Syntax;
 import io.logwake.internal.sql.syntax.Part;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Optional;
-import org.h2.api.ErrorCode;
 import org.h2.jdbc.JdbcConnection;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,23 +29,41 @@ import org.slf4j.LoggerFactory;
  */
 public final class H2Backend implements Backend {
   private static final Logger LOG = LoggerFactory.getLogger(H2Backend.class);
-  private static final int BOOTSTRAP_TRIES = 3;
 
   private final Sql sql;
   private final Facts facts;
   private final H2Transactions transactions;
   private final H2Metadata metadata;
   private final H2Log log;
+  private final H2Rights rights;
+
+  /** The rights with which {@link #sql} runs. They are the user's, unless this acts on behalf. */
+  private final H2Rights ownRights;
 
   public H2Backend(Connection connection) throws SQLException {
+    this(connection, connection);
+  }
+
+  /**
+   * A backend within the database that writes on a connection of Logwake's own. Names, conditions
+   * and rights are left to the user's, since H2 evaluates some SQL even while preparing it.
+   */
+  public static Backend onBehalf(Connection own, Connection user) throws SQLException {
+    return new H2Backend(own, user);
+  }
+
+  private H2Backend(Connection connection, Connection user) throws SQLException {
     JdbcConnection h2 = connection.unwrap(JdbcConnection.class);
     Naming naming = Embedded.naming(h2);
     Embedded embedded = Embedded.of(h2).orElse(null);
     this.sql = new Sql(connection, H2Backend::withoutStatement);
     this.facts = new Facts(sql, naming, embedded);
     this.transactions = new H2Transactions(sql, naming, facts, embedded);
-    this.metadata = new H2Metadata(sql, h2, naming);
-    this.log = new H2Log(sql, transactions);
+    Sql asUser = new Sql(user, H2Backend::withoutStatement);
+    this.metadata = new H2Metadata(asUser, sql, h2, naming);
+    this.log = new H2Log(sql, asUser, transactions);
+    this.rights = new H2Rights(asUser, facts);
+    this.ownRights = new H2Rights(sql, facts);
   }
 
   /** H2 appends the statement to an error from one of Logwake's functions, which has code 0. */
@@ -89,7 +106,7 @@ public final class H2Backend implements Backend {
 
   @Override
   public Rights rights() {
-    return new H2Rights(sql);
+    return rights;
   }
 
   @Override
@@ -132,18 +149,19 @@ public final class H2Backend implements Backend {
 
   @Override
   public void define(Work.Action work) throws SQLException {
-    rights().requireAdmin("create or change Logwake's objects");
+    ownRights.requireAdmin("create or change Logwake's objects");
+    H2Installation installation = new H2Installation(sql, metadata.naming());
     transactions.ownTransaction(
         () -> {
           if (!installed()) {
-            bootstrap();
+            installation.bootstrap();
           }
           sql.run("CALL logwake.lock_schema()");
           boolean first = false;
           try {
             first = !installed();
             if (first) {
-              install();
+              installation.install();
             }
             Format.check(sql);
             sweep();
@@ -161,6 +179,16 @@ public final class H2Backend implements Backend {
         });
   }
 
+  @Override
+  public boolean runsForUser(String statement, @Nullable Long position) throws SQLException {
+    if (ownRights.isAdmin() || !installed()) {
+      return false;
+    }
+    transactions.ownTransaction(
+        () -> sql.run("CALL logwake.run_for_user(?, ?)", statement, position));
+    return true;
+  }
+
   private void unlock(boolean uninstall) throws SQLException {
     sql.run("CALL logwake.unlock_schema(?)", uninstall);
     Facts.expire();
@@ -174,53 +202,6 @@ public final class H2Backend implements Backend {
       sql.connection().rollback();
       LOG.warn("Unused Logwake objects could not be removed yet (SQLSTATE {})", e.getSQLState());
     }
-  }
-
-  private void bootstrap() throws SQLException {
-    if (sql.holds(
-        "SELECT EXISTS(SELECT 1 FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = ?1)"
-            + " AND NOT EXISTS(SELECT 1 FROM INFORMATION_SCHEMA.ROUTINES WHERE ROUTINE_SCHEMA = ?1 AND ROUTINE_NAME = ?2)",
-        metadata.naming().fold("logwake"),
-        metadata.naming().fold("lock_schema"))) {
-      throw State.WOULD_BREAK.error(
-          "Schema logwake holds tables that are not Logwake's; rename that schema");
-    }
-    boolean hadSchema =
-        sql.holds(
-            "SELECT TRUE FROM INFORMATION_SCHEMA.SCHEMATA WHERE SCHEMA_NAME = ?",
-            metadata.naming().fold("logwake"));
-    for (int tries = 1; ; tries++) {
-      try {
-        sql.script(H2Backend.class, "bootstrap.sql", Syntax.H2);
-        return;
-      } catch (SQLException e) {
-        if (e.getErrorCode() == ErrorCode.CLASS_NOT_FOUND_1) {
-          Work.cleanUp(e, hadSchema ? () -> {} : () -> sql.run("DROP SCHEMA logwake CASCADE"));
-          throw State.WOULD_BREAK.error(
-              "The process that owns this H2 database cannot load Logwake's triggers; put the Logwake driver jar on its class path");
-        }
-        // IF NOT EXISTS does not hold against another connection that installs at the same moment.
-        if (tries == BOOTSTRAP_TRIES) {
-          throw e;
-        }
-      }
-    }
-  }
-
-  /** The format table comes last, and marks the installation as whole. */
-  private void install() throws SQLException {
-    sql.script(H2Backend.class, "bootstrap.sql", Syntax.H2);
-    sql.script(Format.class, "tables.sql", Syntax.H2);
-    sql.script(H2Backend.class, "routines.sql", Syntax.H2);
-    sql.script(H2Backend.class, "status.sql", Syntax.H2);
-    sql.run(
-        "INSERT INTO logwake.log_end SELECT 1, ? WHERE NOT EXISTS (SELECT 1 FROM logwake.log_end)",
-        System.currentTimeMillis() * 1000);
-    sql.run(
-        "CREATE TABLE logwake.format(version INTEGER NOT NULL, last_id INTEGER NOT NULL) AS VALUES ("
-            + Format.VERSION
-            + ", 0)");
-    sql.run("GRANT SELECT ON logwake.format TO PUBLIC");
   }
 
   @Override

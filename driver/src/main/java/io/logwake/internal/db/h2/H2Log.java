@@ -19,9 +19,11 @@ import java.util.stream.Stream;
 /** Capture and the log, as calls into the database's JVM. */
 final class H2Log implements Log {
   private final Sql sql;
+  private final Sql asUser;
   private final H2Transactions transactions;
 
-  H2Log(Sql sql, H2Transactions transactions) {
+  H2Log(Sql sql, Sql asUser, H2Transactions transactions) {
+    this.asUser = asUser;
     this.sql = sql;
     this.transactions = transactions;
   }
@@ -75,7 +77,7 @@ final class H2Log implements Log {
 
   @Override
   public String session() throws SQLException {
-    return sql.text("SELECT logwake.session_token()").orElseThrow();
+    return asUser.text("SELECT logwake.session_token()").orElseThrow();
   }
 
   @Override

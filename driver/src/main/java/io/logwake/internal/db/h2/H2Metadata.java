@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.db.Metadata;
 import io.logwake.internal.db.Sql;
+import io.logwake.internal.db.h2.engine.LogAccess;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.Naming;
 import io.logwake.internal.sql.State;
@@ -35,11 +36,14 @@ final class H2Metadata implements Metadata {
           ErrorCode.TABLE_OR_VIEW_NOT_FOUND_DATABASE_EMPTY_1, ErrorCode.SCHEMA_NOT_FOUND_1);
 
   private final Sql sql;
+  private final Sql writer;
   private final JdbcConnection h2;
   private final Naming naming;
 
-  H2Metadata(Sql sql, JdbcConnection h2, Naming naming) {
+  /** {@code sql} is the user's session, and {@code writer} the one that writes the catalog. */
+  H2Metadata(Sql sql, Sql writer, JdbcConnection h2, Naming naming) {
     this.sql = sql;
+    this.writer = writer;
     this.h2 = h2;
     this.naming = naming;
   }
@@ -123,12 +127,7 @@ final class H2Metadata implements Metadata {
             name.name())
         .forEach(column -> visible.put(column.getKey(), column.getValue()));
     List<String> names = List.copyOf(visible.keySet());
-    List<ColumnType> types =
-        types(
-            "SELECT "
-                + names.stream().map(Name::quote).collect(joining(", "))
-                + " FROM "
-                + name.sql());
+    List<ColumnType> types = types(name, names);
     List<Relation.Attribute> columns =
         IntStream.range(0, names.size())
             .mapToObj(
@@ -158,6 +157,17 @@ final class H2Metadata implements Metadata {
             name.name());
     return new Relation(
         name, columns, key.map(indexes::get).orElse(null), List.copyOf(indexes.values()));
+  }
+
+  private List<ColumnType> types(Name relation, List<String> columns) throws SQLException {
+    String list = columns.stream().map(Name::quote).collect(joining(", "));
+    try {
+      return types("SELECT " + list + " FROM " + relation.sql());
+    } catch (SQLException e) {
+      throw e.getErrorCode() == ErrorCode.NOT_ENOUGH_RIGHTS_FOR_1
+          ? LogAccess.unreadable(relation)
+          : e;
+    }
   }
 
   @Override
@@ -253,7 +263,7 @@ final class H2Metadata implements Metadata {
   @Override
   public boolean lockRows(String query, boolean noWait) throws SQLException {
     try {
-      sql.run(query + " FOR UPDATE" + (noWait ? " NOWAIT" : ""));
+      writer.run(query + " FOR UPDATE" + (noWait ? " NOWAIT" : ""));
       return true;
     } catch (SQLException e) {
       if (noWait && e.getErrorCode() == ErrorCode.LOCK_TIMEOUT_1) {

@@ -2,32 +2,58 @@ package io.logwake.internal.db.h2;
 
 import io.logwake.internal.db.Rights;
 import io.logwake.internal.db.Sql;
+import io.logwake.internal.db.h2.engine.LogAccess;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.State;
 import java.sql.SQLException;
 
-/** Rights on H2, where only an administrator may use Logwake's statements and CHANGES. */
-record H2Rights(Sql sql) implements Rights {
+/**
+ * Rights on H2. These checks give the errors; the engine enforces the same rules for every client.
+ */
+record H2Rights(Sql sql, Facts facts) implements Rights {
   @Override
   public String user() throws SQLException {
     return sql.text("SELECT CURRENT_USER").orElse("");
   }
 
+  boolean isAdmin() throws SQLException {
+    // Only an administrator sees other users there.
+    return sql.holds("SELECT MAX(IS_ADMIN) FROM INFORMATION_SCHEMA.USERS");
+  }
+
   @Override
   public void requireAdmin(String action) throws SQLException {
-    // Only an administrator sees other users there.
-    if (!sql.holds("SELECT MAX(IS_ADMIN) FROM INFORMATION_SCHEMA.USERS")) {
+    if (!isAdmin()) {
       throw State.NO_RIGHT.error("Only an administrator may " + action + "; connect as one");
     }
   }
 
   @Override
   public void requireRead(Name relation) throws SQLException {
-    requireAdmin("read the changes of " + relation);
+    if (isAdmin()) {
+      return;
+    }
+    if (!facts.installedNow()) {
+      throw State.NO_RIGHT.error(
+          "Only an administrator may create schema logwake, which this database does not have yet;"
+              + " have one run any Logwake statement that creates something, such as WATCH");
+    }
+    if (!sql.holds(
+        "SELECT logwake.may_read(?, ?), logwake.admit()", relation.schema(), relation.name())) {
+      throw LogAccess.unreadable(relation);
+    }
   }
 
   @Override
   public void requireOwner(String owner, String what) throws SQLException {
-    requireAdmin("change " + what);
+    if (!isAdmin() && !sql.holds("SELECT logwake.is_user(?), logwake.admit()", owner)) {
+      throw State.NO_RIGHT.error(
+          "Only its owner or an administrator may change " + what + "; connect as one of them");
+    }
+  }
+
+  @Override
+  public String harmless(String test) throws SQLException {
+    return isAdmin() ? test : sql.text("SELECT logwake.harmless(?)", test).orElseThrow();
   }
 }

@@ -48,6 +48,18 @@ CREATE ALIAS IF NOT EXISTS logwake.reader_of
 CREATE ALIAS IF NOT EXISTS logwake.drop_storage
   FOR 'io.logwake.internal.db.h2.hook.Routines.dropStorage';
 
+-- Rights.
+CREATE ALIAS IF NOT EXISTS logwake.may_read
+  FOR 'io.logwake.internal.db.h2.hook.Routines.mayRead';
+CREATE ALIAS IF NOT EXISTS logwake.is_user
+  FOR 'io.logwake.internal.db.h2.hook.Routines.isUser';
+CREATE ALIAS IF NOT EXISTS logwake.admit
+  FOR 'io.logwake.internal.db.h2.hook.Routines.admit';
+CREATE ALIAS IF NOT EXISTS logwake.harmless
+  FOR 'io.logwake.internal.db.h2.hook.Routines.harmless';
+CREATE ALIAS IF NOT EXISTS logwake.run_for_user
+  FOR 'io.logwake.internal.db.h2.hook.Routines.runForUser';
+
 -- Pure functions for generated SQL.
 CREATE ALIAS IF NOT EXISTS logwake.row_json DETERMINISTIC
   FOR 'io.logwake.internal.db.h2.hook.Routines.rowJson';

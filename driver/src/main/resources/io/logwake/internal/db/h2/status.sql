@@ -18,7 +18,9 @@ FROM logwake.holder h
 WHERE h.kind = 'BOOKMARK';
 
 CREATE OR REPLACE VIEW logwake.views AS
-SELECT v.name, CAST('IMMEDIATE' AS VARCHAR) AS mode, CAST(0 AS BIGINT) AS lag_records, l.refreshed,
+SELECT v.name, CAST('IMMEDIATE' AS VARCHAR) AS mode,
+  CASE WHEN logwake.may_read(v.schema_name, v.name) THEN CAST(0 AS BIGINT) END AS lag_records,
+  l.refreshed,
   CASE
     WHEN logwake.view_table(v.id) IS NULL
       THEN 'Its table was dropped outside Logwake; create the view again'
@@ -42,7 +44,3 @@ FROM logwake.holder h
 JOIN logwake.subscription p ON p.holder_id = h.id
 JOIN logwake.source_def s ON s.id = p.source_id
 WHERE NOT h.overflowed;
-
--- Any user's DDL is checked against these. They hold definitions, and no row of a source.
-GRANT SELECT ON logwake.source_def, logwake.source_column, logwake.holder, logwake.subscription,
-  logwake.view_def, logwake.view_step TO PUBLIC;

@@ -24,13 +24,15 @@ public enum Hook {
   /** Refuses writes to a view. */
   GUARD("BEFORE INSERT, UPDATE, DELETE", false),
   /** Refuses the inserts into a view that fire no statement trigger. */
-  ROWGUARD("BEFORE INSERT", true);
+  ROWGUARD("BEFORE INSERT", true),
+  /** Refuses updates of another user's bookmark. It is created in rights.sql. */
+  HOLDER("BEFORE UPDATE", true);
 
   static final Set<Hook> CAPTURE = Collections.unmodifiableSet(EnumSet.of(ROW, OPEN, CLOSE, MERGE));
 
   /** ALTER TABLE makes copies of triggers, with a prefix. */
   private static final Pattern NAME =
-      Pattern.compile("(?i).*logwake_(row|open|close|merge|guard|rowguard)_(\\d{1,9})");
+      Pattern.compile("(?i).*logwake_(row|open|close|merge|guard|rowguard|holder)_(\\d{1,9})");
 
   /** A trigger, by its job and the id of its source or view. */
   public record Named(Hook hook, int id) {}

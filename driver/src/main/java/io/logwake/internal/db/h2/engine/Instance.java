@@ -17,6 +17,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.h2.engine.Database;
 import org.h2.engine.SessionLocal;
+import org.h2.engine.User;
 import org.h2.mvstore.MVMap;
 import org.h2.mvstore.tx.Transaction;
 import org.h2.table.Table;
@@ -31,6 +32,7 @@ final class Instance {
   private static final Map<Database, Instance> OPEN = new ConcurrentHashMap<>();
 
   private static final int LAYOUT_TRIES = 10;
+  private static final int OWN_SESSIONS = 1 << 30;
 
   /** Work for a session of Logwake's own. */
   interface Job<T> {
@@ -43,6 +45,7 @@ final class Instance {
   final ViewLocks viewLocks = new ViewLocks();
   final Sealer sealer;
   final Worker worker;
+  final LogAccess access;
 
   /** For each source whose triggers could not be dropped, the transactions that were in the way. */
   final Map<Integer, List<Transaction>> inTheWay = new ConcurrentHashMap<>();
@@ -50,7 +53,7 @@ final class Instance {
   private final String boot = UUID.randomUUID().toString();
   private final Map<SessionLocal, Writer> writers = new ConcurrentHashMap<>();
   private final Deque<SessionLocal> idleSessions = new ConcurrentLinkedDeque<>();
-  private final AtomicInteger sessionIds = new AtomicInteger(1 << 30);
+  private final AtomicInteger sessionIds = new AtomicInteger();
   private final AtomicLong lastStamp = new AtomicLong();
   private final AtomicLong lastTransaction = new AtomicLong();
   private volatile long lastInherited;
@@ -61,6 +64,7 @@ final class Instance {
     this.names = new Names(database);
     this.sealer = new Sealer(this);
     this.worker = new Worker(this);
+    this.access = new LogAccess(this);
   }
 
   static Instance of(SessionLocal session) {
@@ -184,16 +188,31 @@ final class Instance {
    * database open, run no INIT, need no password, and work in an unnamed in-memory database.
    */
   <T> T apart(Job<T> job) throws SQLException {
-    SessionLocal session = idleSessions.poll();
-    if (session == null) {
-      session = new SessionLocal(database, database.getSystemUser(), sessionIds.incrementAndGet());
-      session.setAutoCommit(false);
-    }
-    SessionLocal own = session;
+    SessionLocal idle = idleSessions.poll();
+    SessionLocal own = idle == null ? newSession(database.getSystemUser()) : idle;
+    T result = commit(own, job);
+    idleSessions.push(own);
+    return result;
+  }
+
+  /** Like {@link #apart}, with a user's rights, in a session that is not used again. */
+  <T> T apartAs(User user, Job<T> job) throws SQLException {
+    return commit(newSession(user), job);
+  }
+
+  private SessionLocal newSession(User user) {
+    // The numbers may wrap around, but must stay clear of those that H2 gives out.
+    SessionLocal session =
+        new SessionLocal(
+            database, user, OWN_SESSIONS | (sessionIds.incrementAndGet() & (OWN_SESSIONS - 1)));
+    session.setAutoCommit(false);
+    return session;
+  }
+
+  private <T> T commit(SessionLocal own, Job<T> job) throws SQLException {
     try {
       T result = job.run(own);
       own.commit(false);
-      idleSessions.push(own);
       return result;
     } catch (SQLException | RuntimeException | Error e) {
       Work.cleanUp(

@@ -17,6 +17,9 @@ import java.util.stream.Stream;
 import org.h2.constraint.Constraint;
 import org.h2.engine.DbObject;
 import org.h2.engine.IsolationLevel;
+import org.h2.engine.Right;
+import org.h2.engine.RightOwner;
+import org.h2.engine.Role;
 import org.h2.engine.SessionLocal;
 import org.h2.index.Index;
 import org.h2.mvstore.MVMap;
@@ -28,13 +31,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The only code that reaches H2 by reflection: methods whose signatures differ between 2.3 and 2.5,
- * a transaction's snapshot, which H2 offers no way to set aside, and a table's list of triggers.
+ * a transaction's snapshot, which H2 offers no way to set aside, a table's list of triggers, and a
+ * role's rights.
  */
 final class Internals {
   private static final Method INDEXES = method("getIndexes");
   private static final Method CONSTRAINTS = method("getConstraints");
   private static final @Nullable Field SNAPSHOTS = field(Transaction.class, "transactionMaps");
   private static final @Nullable Field ISOLATION = field(Transaction.class, "isolationLevel");
+  private static final @Nullable Field RIGHTS = field(RightOwner.class, "grantedRights");
   private static final List<Field> LISTS =
       Stream.of("triggers", "constraints")
           .flatMap(name -> Stream.ofNullable(field(Table.class, name)))
@@ -133,6 +138,19 @@ final class Internals {
       return Arrays.stream(toArray())
           .filter(element -> element instanceof DbObject object && object.isValid())
           .iterator();
+    }
+  }
+
+  /** Replaces the map in which H2 looks up a role's right on an object. */
+  static void setRights(Role role, Map<DbObject, Right> rights) throws SQLException {
+    if (RIGHTS == null || !RIGHTS.getType().isInstance(rights)) {
+      throw State.NO_RIGHT.error(
+          "With this H2 or Java version, only an administrator may read changes; connect as one");
+    }
+    try {
+      RIGHTS.set(role, rights);
+    } catch (IllegalAccessException e) {
+      throw new LinkageError("The field was made accessible", e);
     }
   }
 

@@ -41,7 +41,7 @@ final class NetBatch implements SimpleRowSource {
       throws SQLException {
     NetBatch batch = new NetBatch(session, instance.layout());
     if (range != null) {
-      instance.apart(apart -> batch.net(apart, range));
+      instance.apartAs(session.getUser(), apart -> batch.net(apart, range));
     }
     batch.reset();
     SimpleResultSet result = new SimpleResultSet(batch);
@@ -76,6 +76,9 @@ final class NetBatch implements SimpleRowSource {
   /** The image before a record has id 2 × position, and the one after it the next. */
   private void net(SessionLocal apart, Subscription part, Range range) throws SQLException {
     Captured source = layout.requireSource(part.source().id());
+    if (!LogAccess.mayRead(session.getUser(), source.table())) {
+      throw LogAccess.unreadable(source.source().name());
+    }
     Instance.freeze(apart, Stream.of(source.log()));
     String query = "SELECT r.pos, " + part.op() + part.range(range.after(), range.through());
     try (NumberSorter ids = new NumberSorter(apart, 1)) {

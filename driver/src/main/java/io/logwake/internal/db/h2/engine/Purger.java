@@ -70,8 +70,11 @@ record Purger(Instance instance, Sql sql) {
           Instant.now().minusMillis(holder.capacity()).atOffset(ZoneOffset.UTC));
     }
     Subscription.Filter filter = subscription.filter();
-    return (filter != null && filter.sessionBound() ? subscription.unfiltered() : subscription)
-        .atMost(part -> sql.number("SELECT r.txn" + part.range(holder.position(), limit) + first));
+    return instance.access.atMost(
+        sql,
+        holder,
+        filter != null && filter.sessionBound() ? subscription.unfiltered() : subscription,
+        (on, part) -> on.number("SELECT r.txn" + part.range(holder.position(), limit) + first));
   }
 
   /** The sealer is paused only for the marks, which share a row with its counts. */
@@ -141,7 +144,13 @@ record Purger(Instance instance, Sql sql) {
         holders.remove(watch);
       } else if (!watch.overflowed()) {
         for (Subscription part : holders.subscriptions(watch.id())) {
-          if (part.atMost(p -> p.nth(sql, watch.position(), Long.MAX_VALUE, watch.capacity() + 1))
+          if (instance
+              .access
+              .atMost(
+                  sql,
+                  watch,
+                  part,
+                  (on, p) -> p.nth(on, watch.position(), Long.MAX_VALUE, watch.capacity() + 1))
               .isPresent()) {
             sql.run(
                 "UPDATE logwake.holder SET overflowed = TRUE WHERE id = ? AND acknowledged = ?",

@@ -51,12 +51,9 @@ record Snapshots(Instance instance) {
   }
 
   /** Why a source's capture cannot be trusted, or null. */
-  @Nullable String problem(int id) throws SQLException {
-    Captured source = instance.layout().source(id);
-    if (source == null || source.problem() != null) {
-      return source == null
-          ? "Logwake's tables for this source were dropped; drop what uses it"
-          : source.problem();
+  @Nullable String problem(Captured source) throws SQLException {
+    if (source.problem() != null) {
+      return source.problem();
     }
     if (instance.database.isReadOnly()) {
       return null;

@@ -1,5 +1,7 @@
 package io.logwake.internal.db.h2.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.logwake.internal.catalog.Phase;
 import io.logwake.internal.sql.State;
 import java.sql.SQLException;
@@ -18,8 +20,13 @@ public final class Triggers {
       SessionLocal session, Hook.Named trigger, Value @Nullable [] before, Value @Nullable [] after)
       throws SQLException {
     Instance instance = Instance.of(session);
-    Writer writer = instance.writer(session);
     Hook hook = trigger.hook();
+    if (hook == Hook.HOLDER) {
+      new HolderGuard(instance)
+          .check(session.getUser(), requireNonNull(before), requireNonNull(after));
+      return;
+    }
+    Writer writer = instance.writer(session);
     if (hook == Hook.ROW) {
       writer.touch(trigger.id());
     }

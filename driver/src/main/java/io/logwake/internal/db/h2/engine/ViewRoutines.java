@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.sql.Types;
 import java.util.List;
 import org.h2.engine.SessionLocal;
+import org.h2.engine.User;
 import org.h2.jdbc.JdbcConnection;
 import org.h2.table.Table;
 import org.h2.tools.SimpleResultSet;
@@ -107,8 +108,12 @@ public class ViewRoutines extends ScalarRoutines {
     return Instance.of(session(connection));
   }
 
+  static User user(Connection connection) {
+    return session(connection).getUser();
+  }
+
   static Instance admin(Connection connection) {
-    session(connection).getUser().checkAdmin();
+    user(connection).checkAdmin();
     return instance(connection);
   }
 

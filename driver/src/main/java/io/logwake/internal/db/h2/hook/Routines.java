@@ -1,10 +1,10 @@
 package io.logwake.internal.db.h2.hook;
 
-import io.logwake.internal.db.h2.engine.LogRoutines;
+import io.logwake.internal.db.h2.engine.RightsRoutines;
 
 /**
  * The one class that every function in schema {@code logwake} names. H2 finds inherited methods.
  */
-public final class Routines extends LogRoutines {
+public final class Routines extends RightsRoutines {
   private Routines() {}
 }

@@ -1,0 +1,71 @@
+package io.logwake.internal.db.h2;
+
+import io.logwake.internal.catalog.Format;
+import io.logwake.internal.db.Sql;
+import io.logwake.internal.db.Work;
+import io.logwake.internal.sql.Naming;
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.Syntax;
+import java.sql.SQLException;
+import org.h2.api.ErrorCode;
+
+/** Creates schema {@code logwake}: first enough to take the schema lock, then the rest under it. */
+record H2Installation(Sql sql, Naming naming) {
+  private static final int BOOTSTRAP_TRIES = 3;
+
+  void bootstrap() throws SQLException {
+    if (sql.holds(
+        "SELECT EXISTS(SELECT 1 FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = ?1)"
+            + " AND NOT EXISTS(SELECT 1 FROM INFORMATION_SCHEMA.ROUTINES WHERE ROUTINE_SCHEMA = ?1 AND ROUTINE_NAME = ?2)",
+        naming.fold("logwake"),
+        naming.fold("lock_schema"))) {
+      throw State.WOULD_BREAK.error(
+          "Schema logwake holds tables that are not Logwake's; rename that schema");
+    }
+    if (sql.holds(
+        "SELECT TRUE FROM INFORMATION_SCHEMA.SCHEMATA WHERE SCHEMA_NAME = ?"
+            + " AND SCHEMA_OWNER IN (SELECT USER_NAME FROM INFORMATION_SCHEMA.USERS WHERE NOT IS_ADMIN"
+            + " UNION SELECT ROLE_NAME FROM INFORMATION_SCHEMA.ROLES)",
+        naming.fold("logwake"))) {
+      throw State.NO_RIGHT.error(
+          "Schema logwake is not owned by an administrator, so its owner could read every log; rename or drop that schema");
+    }
+    boolean hadSchema =
+        sql.holds(
+            "SELECT TRUE FROM INFORMATION_SCHEMA.SCHEMATA WHERE SCHEMA_NAME = ?",
+            naming.fold("logwake"));
+    for (int tries = 1; ; tries++) {
+      try {
+        sql.script(H2Installation.class, "bootstrap.sql", Syntax.H2);
+        return;
+      } catch (SQLException e) {
+        if (e.getErrorCode() == ErrorCode.CLASS_NOT_FOUND_1) {
+          Work.cleanUp(e, hadSchema ? () -> {} : () -> sql.run("DROP SCHEMA logwake CASCADE"));
+          throw State.WOULD_BREAK.error(
+              "The process that owns this H2 database cannot load Logwake's triggers; put the Logwake driver jar on its class path");
+        }
+        // IF NOT EXISTS does not hold against another connection that installs at the same moment.
+        if (tries == BOOTSTRAP_TRIES) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** The format table comes last, and marks the installation as whole. */
+  void install() throws SQLException {
+    sql.script(H2Installation.class, "bootstrap.sql", Syntax.H2);
+    sql.script(Format.class, "tables.sql", Syntax.H2);
+    sql.script(H2Installation.class, "routines.sql", Syntax.H2);
+    sql.script(H2Installation.class, "status.sql", Syntax.H2);
+    sql.script(H2Installation.class, "rights.sql", Syntax.H2);
+    sql.run(
+        "INSERT INTO logwake.log_end SELECT 1, ? WHERE NOT EXISTS (SELECT 1 FROM logwake.log_end)",
+        System.currentTimeMillis() * 1000);
+    sql.run(
+        "CREATE TABLE logwake.format(version INTEGER NOT NULL, last_id INTEGER NOT NULL) AS VALUES ("
+            + Format.VERSION
+            + ", 0)");
+    sql.run("GRANT SELECT ON logwake.format TO PUBLIC");
+  }
+}

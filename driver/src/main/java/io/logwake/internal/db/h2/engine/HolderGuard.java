@@ -1,0 +1,42 @@
+package io.logwake.internal.db.h2.engine;
+
+import io.logwake.internal.catalog.Holder;
+import io.logwake.internal.sql.State;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.h2.engine.User;
+import org.h2.table.Table;
+import org.h2.value.Value;
+
+/**
+ * Checks updates of {@code logwake.holder}. Everyone is granted those, since ACKNOWLEDGE and LOCK
+ * BOOKMARK belong to the caller's transaction, but may do no more than those two statements do.
+ */
+record HolderGuard(Instance instance) {
+  void check(User user, Value[] before, Value[] after) throws SQLException {
+    if (user.isAdmin()) {
+      return;
+    }
+    int position = column("acknowledged");
+    int token = column("lock_token");
+    String owner = Objects.requireNonNullElse(before[column("owner")].getString(), "");
+    boolean allowed =
+        Holder.Kind.BOOKMARK.name().equals(before[column("kind")].getString())
+            && instance.access.isUser(user, owner)
+            && after[position].getLong() >= before[position].getLong()
+            && IntStream.range(0, before.length)
+                .filter(i -> i != position && i != token)
+                .allMatch(i -> Objects.equals(before[i].getString(), after[i].getString()));
+    if (!allowed) {
+      throw State.NO_RIGHT.error(
+          "Only an administrator may make this change to logwake.holder; move a bookmark of your"
+              + " own with ACKNOWLEDGE or ALTER BOOKMARK");
+    }
+  }
+
+  private int column(String name) throws SQLException {
+    Table holders = instance.names.get("holder");
+    return holders.getColumn(instance.names.naming().fold(name)).getColumnId();
+  }
+}

@@ -1,0 +1,90 @@
+package io.logwake.internal.db.h2.engine;
+
+import io.logwake.internal.catalog.Holder;
+import io.logwake.internal.catalog.Holders;
+import io.logwake.internal.catalog.Subscription;
+import io.logwake.internal.db.Sql;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The routines behind the status relations. They count nothing that the caller may not read. */
+public class StatusRoutines extends ViewRoutines {
+  protected StatusRoutines() {}
+
+  /** Why a source's capture cannot be trusted, or null. Only {@code thorough} counts its rows. */
+  public static @Nullable String sourceProblem(Connection connection, int source, boolean thorough)
+      throws SQLException {
+    Instance instance = instance(connection);
+    Captured captured = instance.layout().source(source);
+    if (captured == null) {
+      return "Logwake's tables for this source were dropped; drop what uses it";
+    }
+    return thorough && LogAccess.mayRead(user(connection), captured.table())
+        ? new Snapshots(instance).problem(captured)
+        : captured.problem();
+  }
+
+  /** The number of records in a source's log; null if the caller may not read it. */
+  public static @Nullable Long logSize(Connection connection, int source) throws SQLException {
+    Instance instance = instance(connection);
+    if (!instance.access.mayRead(user(connection), source)) {
+      return null;
+    }
+    Captured captured = instance.layout().source(source);
+    return captured == null ? 0L : instance.apart(session -> captured.log().getRowCount(session));
+  }
+
+  /**
+   * Measures the records that wait for a holder after a position, in one source or with 0 in all;
+   * null if the caller may not read one of those.
+   *
+   * @param measure {@code records}, {@code bytes}, or {@code age} in milliseconds
+   */
+  public static @Nullable Long backlog(
+      Connection connection, int holder, int source, long position, String measure)
+      throws SQLException {
+    Instance instance = instance(connection);
+    return instance
+        .apart(
+            session -> {
+              Sql sql = Instance.sql(session);
+              Optional<Holder> found = new Holders(sql).find(holder);
+              long total = 0;
+              for (Subscription part : new Holders(sql).subscriptions(holder)) {
+                if (found.isEmpty() || (source != 0 && source != part.source().id())) {
+                  continue;
+                }
+                if (!instance.access.mayRead(user(connection), part.source().id())) {
+                  return Optional.<Long>empty();
+                }
+                long value =
+                    instance.access.atMost(
+                        sql, found.get(), part, (on, p) -> measure(on, p, position, measure));
+                total = measure.equals("age") ? Math.max(total, value) : total + value;
+              }
+              return Optional.of(total);
+            })
+        .orElse(null);
+  }
+
+  private static long measure(Sql sql, Subscription part, long position, String measure)
+      throws SQLException {
+    String range = part.range(position, Long.MAX_VALUE);
+    String query =
+        switch (measure) {
+          case "records" -> "SELECT COUNT(*)" + range;
+          case "bytes" -> "SELECT SUM(r.bytes)" + range;
+          default ->
+              "SELECT DATEDIFF(MILLISECOND, r.written, ?)"
+                  + range
+                  + " ORDER BY r.pos FETCH FIRST ROW ONLY";
+        };
+    Object[] now =
+        measure.equals("age") ? new Object[] {OffsetDateTime.now(ZoneOffset.UTC)} : new Object[0];
+    return sql.number(query, now).orElse(0L);
+  }
+}

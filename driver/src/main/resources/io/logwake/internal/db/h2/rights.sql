@@ -1,0 +1,13 @@
+-- Any user's DDL is checked against these. They hold definitions, and no row of a source.
+GRANT SELECT ON logwake.source_def, logwake.source_column, logwake.holder, logwake.subscription,
+  logwake.view_def, logwake.view_step TO PUBLIC;
+
+-- Their counts come from routines that check the caller.
+GRANT SELECT ON logwake.sources, logwake.bookmarks, logwake.views, logwake.retention,
+  logwake.alerts TO PUBLIC;
+
+-- For ACKNOWLEDGE and LOCK BOOKMARK. The trigger fires before the update, because H2 does not undo
+-- one within a query that fails. DELETE is never granted: it allows TRUNCATE, which fires nothing.
+CREATE TRIGGER IF NOT EXISTS logwake.logwake_holder_0 BEFORE UPDATE ON logwake.holder
+  FOR EACH ROW CALL 'io.logwake.internal.db.h2.hook.LogwakeTrigger';
+GRANT UPDATE ON logwake.holder TO PUBLIC;
