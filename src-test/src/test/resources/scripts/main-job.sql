@@ -1,6 +1,7 @@
 -- case: create a view, read its changes, acknowledge them
 CREATE TABLE customers(id INT PRIMARY KEY, region VARCHAR(10));
 CREATE TABLE orders(id INT PRIMARY KEY, customer INT REFERENCES customers, amount DECIMAL(9,2));
+CREATE INDEX ON orders(customer);
 INSERT INTO customers VALUES (1,'north'),(2,'south');
 INSERT INTO orders VALUES (1,1,50),(2,1,5),(3,2,8);
 CREATE MATERIALIZED VIEW revenue AS

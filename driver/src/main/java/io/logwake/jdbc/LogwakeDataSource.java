@@ -2,6 +2,8 @@ package io.logwake.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import io.logwake.internal.db.Opener;
+import io.logwake.internal.db.Work;
 import io.logwake.internal.jdbc.LogwakeConnection;
 import io.logwake.internal.session.Settings;
 import java.io.PrintWriter;
@@ -35,12 +37,16 @@ public final class LogwakeDataSource implements DataSource {
 
   @Override
   public Connection getConnection() throws SQLException {
-    return LogwakeConnection.wrap(wrapped.getConnection(), settings, true);
+    return open(wrapped::getConnection);
   }
 
   @Override
   public Connection getConnection(String user, String password) throws SQLException {
-    return LogwakeConnection.wrap(wrapped.getConnection(user, password), settings, true);
+    return open(() -> wrapped.getConnection(user, password));
+  }
+
+  private Connection open(Work<Connection> connect) throws SQLException {
+    return LogwakeConnection.wrap(connect.run(), settings, new Opener(connect, wrapped));
   }
 
   @Override

@@ -1,6 +1,8 @@
 package io.logwake.jdbc;
 
 import io.logwake.internal.db.Backends;
+import io.logwake.internal.db.Opener;
+import io.logwake.internal.db.Work;
 import io.logwake.internal.jdbc.LogwakeConnection;
 import io.logwake.internal.session.Setting;
 import io.logwake.internal.session.Settings;
@@ -38,8 +40,16 @@ public final class LogwakeDriver implements Driver {
       return null;
     }
     Settings.Split split = Settings.split(url, info);
-    Connection connection = Backends.driver(split.url()).connect(split.url(), split.properties());
-    return LogwakeConnection.wrap(connection, split.settings(), false);
+    Driver driver = Backends.driver(split.url());
+    Work<Connection> connect =
+        () -> {
+          Connection connection = driver.connect(split.url(), split.properties());
+          if (connection == null) {
+            throw State.CANNOT_CONNECT.error("The wrapped driver does not accept this URL");
+          }
+          return connection;
+        };
+    return LogwakeConnection.wrap(connect.run(), split.settings(), new Opener(connect, null));
   }
 
   @Override

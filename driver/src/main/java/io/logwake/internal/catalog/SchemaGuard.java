@@ -72,7 +72,7 @@ public final class SchemaGuard {
     } else if (change instanceof SchemaChange.Drop drop) {
       return drop(drop).orElse(unchanged);
     } else if (change instanceof SchemaChange.DropSchema drop) {
-      return dropSchema(drop) ? new Rest(null, 0) : unchanged;
+      return dropSchema(drop) ? new Rest(drop.withoutOwn(), 0) : unchanged;
     } else if (change instanceof SchemaChange.DropNamed drop) {
       refuseIfNamed(drop.name());
     } else if (change instanceof SchemaChange.DropEverything) {
@@ -105,13 +105,13 @@ public final class SchemaGuard {
 
   /** Returns true if the schema was Logwake's own, and is gone. */
   private boolean dropSchema(SchemaChange.DropSchema drop) throws SQLException {
-    boolean internal = isInternal(drop.schema());
+    boolean internal = drop.schemas().stream().anyMatch(this::isInternal);
     List<Name> ours =
-        relations().stream().filter(name -> drop.schema().equals(name.schema())).toList();
+        relations().stream().filter(name -> drop.schemas().contains(name.schema())).toList();
     if (!drop.cascade() && (internal || !ours.isEmpty())) {
       throw State.WOULD_BREAK.error(
           "Cannot drop or rename schema "
-              + drop.schema()
+              + String.join(", ", drop.schemas())
               + ", because Logwake uses "
               + (internal ? "it" : ours.get(0))
               + "; DROP SCHEMA … CASCADE takes Logwake's objects along");

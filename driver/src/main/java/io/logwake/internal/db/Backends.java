@@ -1,6 +1,7 @@
 package io.logwake.internal.db;
 
 import io.logwake.internal.db.h2.H2Backend;
+import io.logwake.internal.db.postgres.PostgresBackend;
 import io.logwake.internal.sql.State;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -12,7 +13,8 @@ import java.util.regex.Pattern;
 
 /** The databases that Logwake supports. Their classes load only when one is chosen. */
 public final class Backends {
-  private static final String SUPPORTED = "Logwake supports H2 2.3 to 2.5 (jdbc:logwake:h2:…)";
+  private static final String SUPPORTED =
+      "Logwake supports H2 2.3 to 2.5 (jdbc:logwake:h2:…) and PostgreSQL 15 or later (jdbc:logwake:postgresql:…)";
 
   private Backends() {}
 
@@ -21,21 +23,29 @@ public final class Backends {
    * drivers where {@link DriverManager} does not look.
    */
   public static Driver driver(String url) throws SQLException {
-    if (!url.startsWith("jdbc:h2:")) {
+    boolean h2 = url.startsWith("jdbc:h2:");
+    if (!h2 && !url.startsWith("jdbc:postgresql:")) {
       Matcher kind = Pattern.compile("jdbc:(\\w{1,40}):").matcher(url);
       throw unsupported(kind.lookingAt() ? kind.group(1) : "this URL");
     }
     try {
-      return Class.forName("org.h2.Driver").asSubclass(Driver.class).getConstructor().newInstance();
+      return Class.forName(h2 ? "org.h2.Driver" : "org.postgresql.Driver")
+          .asSubclass(Driver.class)
+          .getConstructor()
+          .newInstance();
     } catch (ReflectiveOperationException e) {
       throw State.CANNOT_CONNECT.error(
-          "H2's driver was not found; put the H2 jar on the class path beside Logwake's");
+          (h2 ? "H2" : "PostgreSQL")
+              + "'s driver was not found; put its jar on the class path beside Logwake's");
     }
   }
 
   /** The backend for a connection of a wrapped driver, or of a pool over one. */
-  public static Backend open(Connection connection) throws SQLException {
+  public static Backend open(Connection connection, Opener opener) throws SQLException {
     DatabaseMetaData database = connection.getMetaData();
+    if ("PostgreSQL".equals(database.getDatabaseProductName())) {
+      return new PostgresBackend(connection, opener);
+    }
     if (!"H2".equals(database.getDatabaseProductName())) {
       throw unsupported(database.getDatabaseProductName());
     }

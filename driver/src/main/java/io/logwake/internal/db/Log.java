@@ -69,4 +69,14 @@ public interface Log {
 
   /** An expression that is true if {@code condition} is, and raises an error otherwise. */
   String require(String condition, State state, String message);
+
+  /** A query's rows, in a form that no view over it can be written through. */
+  default String readOnly(String query) {
+    return query;
+  }
+
+  /**
+   * Within {@link Backend#define}, fails if records were purged that this transaction still sees.
+   */
+  default void requireCurrentHorizon() throws SQLException {}
 }

@@ -4,6 +4,7 @@ import io.logwake.internal.sql.Name;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** One of the database's own statements, as far as it concerns Logwake. */
 public sealed interface SchemaChange {
@@ -22,8 +23,11 @@ public sealed interface SchemaChange {
   record Drop(List<Name> relations, boolean cascade, Function<List<Name>, String> without)
       implements SchemaChange {}
 
-  /** Drops or renames a schema. */
-  record DropSchema(String schema, boolean cascade) implements SchemaChange {}
+  /**
+   * Drops or renames schemas; {@code withoutOwn} is the statement for all but Logwake's, if any.
+   */
+  record DropSchema(List<String> schemas, boolean cascade, @Nullable String withoutOwn)
+      implements SchemaChange {}
 
   record DropEverything() implements SchemaChange {}
 

@@ -22,7 +22,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param errors makes an error fit for the user, who did not write that SQL
  */
-public record Sql(Connection connection, UnaryOperator<SQLException> errors) {
+public record Sql(
+    Connection connection, UnaryOperator<SQLException> errors, Adjustment adjustment) {
+  /** What the database needs done to each statement that Logwake prepares. */
+  public interface Adjustment {
+    void apply(PreparedStatement statement) throws SQLException;
+  }
+
+  public Sql(Connection connection, UnaryOperator<SQLException> errors) {
+    this(connection, errors, statement -> {});
+  }
+
   /** Leaves errors as they are. */
   public Sql(Connection connection) {
     this(connection, UnaryOperator.identity());
@@ -83,6 +93,7 @@ public record Sql(Connection connection, UnaryOperator<SQLException> errors) {
   public PreparedStatement prepare(String sql, @Nullable Object... parameters) throws SQLException {
     PreparedStatement statement = connection.prepareStatement(sql);
     try {
+      adjustment.apply(statement);
       for (int i = 0; i < parameters.length; i++) {
         statement.setObject(i + 1, parameters[i]);
       }
@@ -100,12 +111,17 @@ public record Sql(Connection connection, UnaryOperator<SQLException> errors) {
 
   /** Runs each statement of a script that lies beside {@code owner}. */
   public void script(Class<?> owner, String resource, Syntax syntax) throws SQLException {
-    try (InputStream in = requireNonNull(owner.getResourceAsStream(resource), resource)) {
-      for (Part part : Part.split(new String(in.readAllBytes(), StandardCharsets.UTF_8), syntax)) {
-        run(part.text());
-      }
+    for (Part part : Part.split(resource(owner, resource), syntax)) {
+      run(part.text());
+    }
+  }
+
+  /** The text of a file that lies beside {@code owner}. */
+  public static String resource(Class<?> owner, String name) throws SQLException {
+    try (InputStream in = requireNonNull(owner.getResourceAsStream(name), name)) {
+      return new String(in.readAllBytes(), StandardCharsets.UTF_8);
     } catch (IOException e) {
-      throw new SQLException("Cannot read " + resource + " from the Logwake jar", e);
+      throw new SQLException("Cannot read " + name + " from the Logwake jar", e);
     }
   }
 }

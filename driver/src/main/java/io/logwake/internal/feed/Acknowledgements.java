@@ -25,7 +25,16 @@ public final class Acknowledgements {
   }
 
   public void lock(String name, boolean noWait) throws SQLException {
-    Holder bookmark = new Bookmarks(backend).owned(name);
+    // Sealing comes before the transaction's snapshot, and before it ties up the connection.
+    Holder bookmark =
+        backend
+            .transactions()
+            .quietly(
+                () -> {
+                  Holder found = new Bookmarks(backend).owned(name);
+                  backend.log().seal();
+                  return found;
+                });
     if (backend.transactions().commitsAtOnce()) {
       throw State.NO_TRANSACTION.error(
           "LOCK BOOKMARK "

@@ -33,7 +33,9 @@ public record ChangeTables(Backend backend) {
                   "CREATE VIEW "
                       + name.sql()
                       + " AS "
-                      + new RecordQuery(backend, feed).plain(0, Long.MAX_VALUE));
+                      + backend
+                          .log()
+                          .readOnly(new RecordQuery(backend, feed).plain(0, Long.MAX_VALUE)));
           Holders holders = new Holders(backend.sql());
           holders.subscribe(
               new Subsets(backend)

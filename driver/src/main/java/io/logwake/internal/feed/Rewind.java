@@ -79,6 +79,7 @@ record Rewind(Backend backend, Holder bookmark) {
 
   /** From before its snapshot a bookmark gets the changes themselves, so not the snapshot too. */
   private void move(long position, boolean oldest) throws SQLException {
+    backend.log().requireCurrentHorizon();
     Holders holders = new Holders(backend.sql());
     for (Subscription part : parts()) {
       boolean back = position < bookmark.position();

@@ -1,5 +1,6 @@
 package io.logwake.internal.jdbc;
 
+import io.logwake.internal.db.Opener;
 import io.logwake.internal.db.Transactions;
 import io.logwake.internal.db.Work;
 import io.logwake.internal.forward.ForwardingConnection;
@@ -22,25 +23,20 @@ public final class LogwakeConnection implements ForwardingConnection, Unwrapping
 
   private final boolean borrowed;
 
-  private LogwakeConnection(Connection connection, Settings settings, boolean borrowed)
+  private LogwakeConnection(Connection connection, Settings settings, Opener opener)
       throws SQLException {
     this.connection = connection;
-    this.session = new Session(connection, settings);
-
-    this.borrowed = borrowed;
+    this.session = new Session(connection, settings, opener);
+    this.borrowed = opener.dataSource() != null;
   }
 
-  /**
-   * Wraps a connection, or closes it if that fails.
-   *
-   * @param borrowed whether it comes from a data source, which may be a pool
-   */
-  public static Connection wrap(Connection connection, Settings settings, boolean borrowed)
+  /** Wraps a connection, or closes it if that fails. */
+  public static Connection wrap(Connection connection, Settings settings, Opener opener)
       throws SQLException {
     try {
       return connection.isWrapperFor(LogwakeConnection.class)
           ? connection
-          : new LogwakeConnection(connection, settings, borrowed);
+          : new LogwakeConnection(connection, settings, opener);
     } catch (SQLException | RuntimeException e) {
       Work.cleanUp(e, connection::close);
       throw e;

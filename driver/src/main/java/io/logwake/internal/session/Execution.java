@@ -187,6 +187,7 @@ public final class Execution {
             : written.withoutParameters(backend.metadata().naming().syntax());
     PreparedStatement statement = request.prepare(backend.sql().connection(), rewrite.sql());
     try {
+      backend.sql().adjustment().apply(statement);
       for (int i = 0; i < rewrite.parameters().size(); i++) {
         request.bind(statement, i + 1, rewrite.parameters().get(i));
       }

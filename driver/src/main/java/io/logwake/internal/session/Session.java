@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.logwake.internal.catalog.SchemaGuard;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.db.Backends;
+import io.logwake.internal.db.Opener;
 import io.logwake.internal.db.Transactions;
 import io.logwake.internal.db.Work;
 import io.logwake.internal.feed.Acknowledgements;
@@ -37,11 +38,17 @@ public final class Session {
   private volatile boolean closing;
   private boolean hasWatched;
 
-  public Session(Connection connection, Settings settings) throws SQLException {
-    this.backend = Backends.open(connection);
+  public Session(Connection connection, Settings settings, Opener opener) throws SQLException {
+    this.backend = Backends.open(connection, opener);
     this.settings = settings;
     this.acknowledgements = new Acknowledgements(backend);
-    backend.start();
+    try {
+      backend.start();
+    } catch (SQLException | RuntimeException e) {
+      Work.cleanUp(e, connection::close);
+      backend.stop();
+      throw e;
+    }
   }
 
   public Backend backend() {

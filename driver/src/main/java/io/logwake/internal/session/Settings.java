@@ -21,6 +21,9 @@ public record Settings(Map<Setting, String> values) {
   private static final String PREFIX = "logwake.";
   private static final Pattern IN_URL = Pattern.compile("(?i)(?<!\\\\);(logwake\\.[^=;]*)=([^;]*)");
 
+  private static final Pattern IN_QUERY =
+      Pattern.compile("(?i)(?<=[?&])(logwake\\.[^=&]*)=([^&]*)&?");
+
   /** Logwake's settings, and the URL and properties without them. */
   public record Split(Settings settings, String url, Properties properties) {}
 
@@ -39,11 +42,17 @@ public record Settings(Map<Setting, String> values) {
         }
       }
     }
-    Matcher inUrl = IN_URL.matcher("jdbc:" + url.substring(URL_PREFIX.length()));
+    boolean query = url.startsWith(URL_PREFIX + "postgresql:");
+    Matcher inUrl =
+        (query ? IN_QUERY : IN_URL).matcher("jdbc:" + url.substring(URL_PREFIX.length()));
     while (inUrl.find()) {
       settings = settings.with(inUrl.group(1), inUrl.group(2));
     }
-    return new Split(settings, inUrl.replaceAll(""), properties);
+    String rest = inUrl.replaceAll("");
+    return new Split(
+        settings,
+        query && inUrl.reset().find() ? rest.replaceFirst("[?&]$", "") : rest,
+        properties);
   }
 
   /**

@@ -133,7 +133,13 @@ public record ViewCreation(Backend backend) {
   private static <T> T compiling(Name name, Work<T> pass) throws SQLException {
     try {
       return pass.run();
-    } catch (SQLFeatureNotSupportedException | SQLSyntaxErrorException e) {
+    } catch (SQLException e) {
+      boolean rejected =
+          e instanceof SQLSyntaxErrorException
+              || (String.valueOf(e.getSQLState()).startsWith("42") && !State.NO_RIGHT.matches(e));
+      if (!rejected && !(e instanceof SQLFeatureNotSupportedException)) {
+        throw e;
+      }
       SQLException refusal =
           unsupported(
               name,

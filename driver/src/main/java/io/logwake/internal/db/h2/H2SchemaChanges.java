@@ -116,7 +116,8 @@ final class H2SchemaChanges {
       case "SCHEMA" -> {
         String schema = tokens.name("a schema").name();
         tokens.accept("IF", "EXISTS");
-        return Optional.of(new SchemaChange.DropSchema(schema, tokens.sees("CASCADE")));
+        return Optional.of(
+            new SchemaChange.DropSchema(List.of(schema), tokens.sees("CASCADE"), null));
       }
       case "TRIGGER" -> {
         Name trigger = metadata.placed(tokens.name("a trigger"));
@@ -141,7 +142,8 @@ final class H2SchemaChanges {
     String kind = tokens.take().upper();
     tokens.accept("IF", "EXISTS");
     if (kind.equals("SCHEMA")) {
-      return Optional.of(new SchemaChange.DropSchema(tokens.name("a schema").name(), false));
+      return Optional.of(
+          new SchemaChange.DropSchema(List.of(tokens.name("a schema").name()), false, null));
     }
     Optional<Name> relation =
         kind.equals("TABLE") || kind.equals("VIEW") ? relation() : Optional.empty();

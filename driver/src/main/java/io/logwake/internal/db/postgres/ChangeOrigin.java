@@ -1,0 +1,96 @@
+package io.logwake.internal.db.postgres;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.logwake.internal.db.Sql;
+import io.logwake.internal.db.Work;
+import io.logwake.internal.db.postgres.site.Link;
+import io.logwake.internal.sql.Syntax;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the setting {@code logwake.origin}, which the triggers read, at the connection's tag. A
+ * rollback undoes a SET, and behind a pooler a SET would outlive the transaction and tag other
+ * clients.
+ */
+final class ChangeOrigin {
+  private final Sql sql;
+  private final Link link;
+  private final PostgresTransactions transactions;
+  private @Nullable String tag;
+
+  /** Whether the server is known to have the tag, and whether only an open transaction gave it. */
+  private boolean applied = true;
+
+  private boolean provisional;
+
+  ChangeOrigin(Sql sql, Link link, PostgresTransactions transactions) {
+    this.sql = sql;
+    this.link = link;
+    this.transactions = transactions;
+  }
+
+  void set(@Nullable String newTag) throws SQLException {
+    tag = newTag;
+    applied = false;
+    restore();
+  }
+
+  void mayBeLost() {
+    applied &= !provisional;
+  }
+
+  /** For RESET and DISCARD. */
+  void isLost() {
+    applied &= tag == null && !provisional;
+  }
+
+  /** Applies the tag now, so that it holds for writes that go past the driver's statements too. */
+  void restore() throws SQLException {
+    if (!applied && !link.hasFailed() && !(link.isPooled() && link.isIdle())) {
+      transactions.quietly(Work.of(this::apply));
+    }
+  }
+
+  private void apply() throws SQLException {
+    provisional = link.isPooled() || !link.isIdle();
+    sql.run(
+        (link.isPooled() ? "SET LOCAL" : "SET")
+            + " logwake.origin = "
+            + Syntax.POSTGRES.literal(requireNonNullElse(tag, "")));
+    applied = true;
+  }
+
+  /** Runs the user's statements with the tag in place, if they {@code write}. */
+  <T> T around(boolean write, Work<T> statements) throws SQLException {
+    if (link.isIdle()) {
+      applied &= !provisional && !(link.isPooled() && tag != null);
+    }
+    if (applied || link.hasFailed()) {
+      return statements.run();
+    }
+    if (!link.isPooled()) {
+      restore();
+      return statements.run();
+    }
+    if (!write || (tag == null && link.isIdle())) {
+      return statements.run();
+    }
+    return transactions.atomically(
+        () -> {
+          apply();
+          return statements.run();
+        });
+  }
+
+  /** Takes the tag off for a pool's next borrower. The pool would roll an open transaction back. */
+  void release() throws SQLException {
+    if (!link.isPooled() && (tag != null || provisional || !applied)) {
+      if (!link.isIdle()) {
+        sql.run("ROLLBACK");
+      }
+      set(null);
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package io.logwake.internal.db.postgres;
+
+import io.logwake.internal.catalog.Format;
+import io.logwake.internal.db.Sql;
+import io.logwake.internal.db.postgres.site.PostgresSql;
+import io.logwake.internal.db.postgres.site.Reaches;
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.Syntax;
+import io.logwake.internal.sql.syntax.Part;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/** Creates schema {@code logwake}, within the open transaction. */
+record Installation(Sql sql) {
+  /** Each may name only what an earlier one has created, except within PL/pgSQL. */
+  private static final List<String> SCRIPTS =
+      List.of(
+          "tables", "basics", "locks", "rights", "upkeep", "storage", "seal", "whole", "capture",
+          "views", "purge", "status");
+
+  /** The value of {@code logwake.lock_key('define')}. */
+  private static final long DEFINE_LOCK = 19543L << 48;
+
+  /** Returns false if another connection has just done it. */
+  boolean install() throws SQLException {
+    sql.run("SELECT pg_catalog.pg_advisory_xact_lock(" + DEFINE_LOCK + ")");
+    if (sql.holds("SELECT " + Reaches.INSTALLED)) {
+      return false;
+    }
+    Optional<String> schema =
+        sql.text("SELECT oid FROM pg_catalog.pg_namespace WHERE nspname = 'logwake'");
+    if (schema.isPresent()
+        && sql.holds(
+            "SELECT true FROM pg_catalog.pg_class WHERE relnamespace = ?::oid LIMIT 1",
+            schema.get())) {
+      throw State.WOULD_BREAK.error(
+          "Schema logwake holds tables that are not Logwake's; rename that schema");
+    }
+    if (!sql.holds(PostgresRights.MAY_INSTALL)) {
+      throw State.NO_RIGHT.error(
+          "Logwake is not installed in this database, and installing it needs CREATE on the database, or on an empty schema logwake");
+    }
+    String path = sql.text("SELECT pg_catalog.current_setting('search_path')").orElse("");
+    sql.run("SET LOCAL search_path = pg_catalog, pg_temp");
+    if (schema.isEmpty()) {
+      sql.run("CREATE SCHEMA logwake");
+    }
+    StringBuilder all = new StringBuilder(Sql.resource(Format.class, "tables.sql"));
+    for (String script : SCRIPTS) {
+      all.append(Sql.resource(Installation.class, script + ".sql"));
+    }
+    for (Part part : Part.split(all.toString(), Syntax.POSTGRES)) {
+      sql.run(part.text());
+    }
+    sql.run(
+        "INSERT INTO logwake.format VALUES (" + Format.VERSION + ", 0); SELECT logwake.rewire()");
+    sql.run("SELECT pg_catalog.set_config('search_path', ?, true)", path);
+    return true;
+  }
+
+  /** Removes what a failed statement had already committed; with {@code first}, the schema too. */
+  void tidyUp(boolean first) throws SQLException {
+    if (sql.holds("SELECT " + Reaches.INSTALLED)) {
+      PostgresSql.commit(sql, 10_000, "SELECT logwake.sweep(true)");
+      if (first) {
+        PostgresSql.commit(
+            sql,
+            10_000,
+            "SELECT logwake.begin_define(); SELECT logwake.uninstall() WHERE NOT EXISTS (SELECT FROM logwake.holder) AND NOT EXISTS (SELECT FROM logwake.view_def)");
+      }
+    }
+  }
+}

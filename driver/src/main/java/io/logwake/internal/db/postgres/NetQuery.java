@@ -1,0 +1,76 @@
+package io.logwake.internal.db.postgres;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.catalog.Source;
+import io.logwake.internal.catalog.Subscription;
+import io.logwake.internal.db.Log;
+import io.logwake.internal.sql.Syntax;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** The query behind {@link Log#net}. It compares stored forms as the sealer does; see seal.sql. */
+final class NetQuery {
+  private NetQuery() {}
+
+  static String of(List<Subscription> parts, long after, long through) {
+    return "(SELECT source_id, op, old_pos, new_pos, changed, row_number() OVER o = 1 AS is_first, lead(1) OVER o IS NULL AS is_last FROM ("
+        + parts.stream().map(part -> changes(part, after, through)).collect(joining(" UNION ALL "))
+        + ") n WINDOW o AS (ORDER BY place, old_pos) ORDER BY place, old_pos)";
+  }
+
+  /** The image before a record has id 2 × position, and the one after it the next. */
+  private static String changes(Subscription part, long after, long through) {
+    Source source = part.source();
+    List<Integer> all = IntStream.range(0, source.columns().size()).boxed().toList();
+    List<Integer> key = requireNonNullElse(source.key(), all);
+    String range = part.range(after, through) + " AND " + part.op();
+    String images =
+        "SELECT 2 * r.pos AS id, -1 AS w, "
+            + row(key, Source::before)
+            + " AS key, "
+            + row(all, Source::before)
+            + " AS image"
+            + range
+            + " IN ('UPDATE', 'DELETE')"
+            + " UNION ALL SELECT 2 * r.pos + 1, 1, "
+            + row(key, Source::after)
+            + ", "
+            + row(all, Source::after)
+            + range
+            + " IN ('UPDATE', 'INSERT')";
+    String changed =
+        all.stream()
+            .map(
+                i ->
+                    "CASE WHEN pg_catalog.record_image_ne(ROW(a."
+                        + Source.after(i)
+                        + "), ROW(b."
+                        + Source.before(i)
+                        + ")) THEN pg_catalog.to_json("
+                        + Syntax.POSTGRES.literal(source.columns().get(i))
+                        + "::text)::text END")
+            .collect(joining(", "));
+    return """
+        SELECT %1$d AS source_id, CAST(CASE WHEN paired THEN 'UPDATE' WHEN w < 0 THEN 'DELETE' ELSE 'INSERT' END AS varchar) AS op,
+          CASE WHEN paired THEN removed / 2 WHEN w < 0 THEN id / 2 END AS old_pos, CASE WHEN w > 0 THEN id / 2 END AS new_pos,
+          CASE WHEN paired THEN (SELECT CAST('[' || pg_catalog.array_to_string(ARRAY[%3$s], ',') || ']' AS varchar)
+            FROM %2$s a, %2$s b WHERE a.pos = id / 2 AND b.pos = removed / 2) END AS changed, place
+        FROM (
+          SELECT sum(w) AS w, CASE WHEN sum(w) < 0 THEN min(id) FILTER (WHERE w < 0) ELSE max(id) FILTER (WHERE w > 0) END AS id,
+            min(min(id)) OVER k AS place, max(min(id) FILTER (WHERE w < 0)) FILTER (WHERE sum(w) = -1) OVER k AS removed,
+            count(*) FILTER (WHERE sum(w) <> 0) OVER k = 2 AND bool_or(sum(w) = 1) OVER k AND bool_or(sum(w) = -1) OVER k AS paired
+          FROM (%4$s OFFSET 0) i GROUP BY key, image
+          WINDOW k AS (PARTITION BY key ORDER BY key USING *<) ORDER BY key USING *<, image USING *<) g,
+          pg_catalog.generate_series(1, abs(w))
+        WHERE NOT (paired AND w < 0)
+        UNION ALL SELECT %1$d, 'RESET', NULL, r.pos, NULL, 2 * r.pos %5$s = 'RESET'"""
+        .formatted(source.id(), source.log(), changed, images, range);
+  }
+
+  private static String row(List<Integer> columns, IntFunction<String> name) {
+    return columns.stream().map(i -> ", r." + name.apply(i)).collect(joining("", "ROW(0", ")"));
+  }
+}

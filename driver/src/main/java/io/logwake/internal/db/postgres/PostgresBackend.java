@@ -1,0 +1,190 @@
+package io.logwake.internal.db.postgres;
+
+import io.logwake.internal.catalog.Format;
+import io.logwake.internal.db.Backend;
+import io.logwake.internal.db.Log;
+import io.logwake.internal.db.Metadata;
+import io.logwake.internal.db.Opener;
+import io.logwake.internal.db.Rights;
+import io.logwake.internal.db.SchemaChange;
+import io.logwake.internal.db.Sql;
+import io.logwake.internal.db.Transactions;
+import io.logwake.internal.db.ViewStore;
+import io.logwake.internal.db.Work;
+import io.logwake.internal.db.postgres.site.Link;
+import io.logwake.internal.db.postgres.site.PostgresSql;
+import io.logwake.internal.db.postgres.site.Site;
+import io.logwake.internal.db.postgres.view.PostgresViewStore;
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.syntax.Part;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.postgresql.core.BaseConnection;
+
+/** PostgreSQL 15 and later, through pgjdbc, with an ordinary user's rights. */
+public final class PostgresBackend implements Backend {
+  private static final int OLDEST = 15;
+
+  private final Link link;
+  private final Sql sql;
+  private final PostgresTransactions transactions;
+  private final PostgresMetadata metadata;
+  private final PostgresLog log;
+  private final Installation installation;
+  private final AtomicBoolean stopped = new AtomicBoolean();
+  private boolean defining;
+
+  public PostgresBackend(Connection connection, Opener opener) throws SQLException {
+    BaseConnection physical = connection.unwrap(BaseConnection.class);
+    int version = physical.getMetaData().getDatabaseMajorVersion();
+    if (version < OLDEST) {
+      throw State.CANNOT_CONNECT.error(
+          "Cannot wrap PostgreSQL "
+              + version
+              + ": Logwake needs PostgreSQL "
+              + OLDEST
+              + " or later");
+    }
+    Link entered = Site.enter(physical, opener);
+    this.link = entered;
+    this.sql = PostgresSql.on(connection, entered::isPooled);
+    this.transactions = new PostgresTransactions(sql, link);
+    this.metadata = new PostgresMetadata(sql, link);
+    this.log = new PostgresLog(sql, link, transactions);
+    this.installation = new Installation(sql);
+  }
+
+  /** A connection that a pool hands out again has been looked at before. */
+  @Override
+  public void start() throws SQLException {
+    if (!link.isKnown()) {
+      transactions.quietly(
+          Work.of(
+              () -> {
+                link.learn(
+                    sql.number("SELECT pg_catalog.pg_backend_pid()").orElseThrow().intValue());
+                if (installed()) {
+                  Format.check(sql);
+                }
+              }));
+    }
+  }
+
+  @Override
+  public void stop() {
+    if (stopped.compareAndSet(false, true)) {
+      Site.leave(link);
+    }
+  }
+
+  @Override
+  public Sql sql() {
+    return sql;
+  }
+
+  @Override
+  public Transactions transactions() {
+    return transactions;
+  }
+
+  @Override
+  public Metadata metadata() {
+    return metadata;
+  }
+
+  @Override
+  public Rights rights() {
+    return new PostgresRights(sql, transactions);
+  }
+
+  @Override
+  public Log log() {
+    return log;
+  }
+
+  @Override
+  public ViewStore views() {
+    return new PostgresViewStore(sql, metadata, new Freshness(sql, link)::require);
+  }
+
+  @Override
+  public boolean continuesBatches() {
+    return false;
+  }
+
+  @Override
+  public boolean showsEachResult() {
+    return true;
+  }
+
+  @Override
+  public boolean installed() throws SQLException {
+    return transactions.installed();
+  }
+
+  @Override
+  public int nextId() throws SQLException {
+    return sql.number("SELECT logwake.next_id()").orElseThrow().intValue();
+  }
+
+  @Override
+  public void define(Work.Action work) throws SQLException {
+    if (defining) {
+      work.run();
+      return;
+    }
+    transactions.asDdl(
+        () -> {
+          boolean first = !installed() && installation.install();
+          link.defines();
+          link.site().installed();
+          Format.check(sql);
+          if (transactions.ownsTransaction()) {
+            transactions.afterFailure(() -> installation.tidyUp(first));
+          }
+          defining = true;
+          try {
+            sql.run("SELECT logwake.begin_define(), logwake.sweep(false)");
+            work.run();
+            sweep();
+          } finally {
+            defining = false;
+          }
+        });
+  }
+
+  /** In the user's transaction, dropping is left to the background thread. */
+  private void sweep() throws SQLException {
+    if (!sql.holds("SELECT logwake.sweep(false)") && transactions.ownsTransaction()) {
+      sql.run("SELECT logwake.sweep(true)");
+    }
+  }
+
+  @Override
+  public void release(Name relation) throws SQLException {
+    if (sql.holds(
+        "SELECT true FROM logwake.source_table WHERE relation = pg_catalog.to_regclass(?)",
+        relation.sql())) {
+      log.seal();
+      transactions.asDdl(() -> sql.run("SELECT logwake.release(?::regclass)", relation.sql()));
+    }
+  }
+
+  /** Other transactions see the catalog's rows and objects together, at the commit. */
+  @Override
+  public void publish() {}
+
+  @Override
+  public void uninstall() throws SQLException {
+    rights().requireAdmin("remove Logwake");
+    transactions.asDdl(() -> sql.run("SELECT logwake.uninstall()"));
+  }
+
+  @Override
+  public Optional<SchemaChange> schemaChange(Part part) throws SQLException {
+    return new PostgresSchemaChanges(sql, metadata, part).read();
+  }
+}

@@ -1,0 +1,217 @@
+package io.logwake.internal.db.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.catalog.Holder;
+import io.logwake.internal.catalog.Holders;
+import io.logwake.internal.catalog.Subscription;
+import io.logwake.internal.db.Log;
+import io.logwake.internal.db.Sql;
+import io.logwake.internal.db.postgres.site.Link;
+import io.logwake.internal.db.postgres.site.PostgresSql;
+import io.logwake.internal.db.postgres.site.Spare;
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.Syntax;
+import io.logwake.internal.sql.plan.Relation;
+import io.logwake.internal.sql.render.Dialect;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+
+/** Capture and the log, as calls of Logwake's functions in the server. */
+final class PostgresLog implements Log {
+  private static final int LONGEST_POLL_MS = 16;
+  private static final int LOCK_TIMEOUT_MS = 5_000;
+
+  private final Sql sql;
+  private final Link link;
+  private final PostgresTransactions transactions;
+  private final Sealing sealing;
+  private int pollMs = 1;
+
+  PostgresLog(Sql sql, Link link, PostgresTransactions transactions) {
+    this.sql = sql;
+    this.link = link;
+    this.transactions = transactions;
+    this.sealing = transactions.sealing();
+  }
+
+  /**
+   * Under writers that take two tables in either order, both can hardly be locked at once. So a
+   * transaction of Logwake's own first commits the capture of each by itself.
+   */
+  @Override
+  public List<Integer> capture(List<Relation> relations, boolean logged) throws SQLException {
+    if (relations.size() > 1 && transactions.ownsTransaction()) {
+      for (Relation relation : relations) {
+        start(List.of(relation), logged);
+        transactions.commitAndGoOn();
+      }
+    }
+    return start(relations, logged);
+  }
+
+  private List<Integer> start(List<Relation> relations, boolean logged) throws SQLException {
+    return sql.list(
+        "SELECT pg_catalog.unnest(logwake.capture(?::text[]::regclass[], ?))",
+        row -> row.getInt(1),
+        relations.stream().map(relation -> relation.name().sql()).toArray(String[]::new),
+        logged);
+  }
+
+  @Override
+  public Optional<String> problem(int source) throws SQLException {
+    return sql.text("SELECT logwake.source_problem(?)", source);
+  }
+
+  @Override
+  public Optional<Long> truncate(int source, boolean restartIdentity) {
+    return Optional.empty();
+  }
+
+  @Override
+  public long seal() throws SQLException {
+    pollMs = 1;
+    return sealing.seal();
+  }
+
+  /** It polls, since NOTIFY makes all commits take one lock, and LISTEN does not pass a pooler. */
+  @Override
+  public long await(long position, int millis) throws SQLException {
+    long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
+    long end = position;
+    while (end <= position
+        && deadline - System.nanoTime() > 0
+        && !Thread.currentThread().isInterrupted()) {
+      LockSupport.parkNanos(
+          Math.min(deadline - System.nanoTime(), TimeUnit.MILLISECONDS.toNanos(pollMs)));
+      pollMs = Math.min(pollMs + 1, LONGEST_POLL_MS);
+      end = sealing.seal();
+    }
+    return Math.max(end, position);
+  }
+
+  /**
+   * A transaction of Logwake's own keeps other sealers waiting while it copies the rows. The user's
+   * may stay open for long, so that one keeps only the sources' writers waiting.
+   */
+  @Override
+  public Start snapshot(List<Integer> sources, boolean reset) throws SQLException {
+    if (sources.isEmpty()) {
+      return new Start(
+          sql.holds("SELECT logwake.reads_committed()") ? sealing.seal() : sealing.sealAll(), 0);
+    }
+    int[] ids = sources.stream().mapToInt(Integer::intValue).toArray();
+    boolean freezes = !transactions.ownsTransaction();
+    if (freezes) {
+      sql.run("SELECT logwake.freeze(?)", ids);
+      new Freshness(sql, link).require(sources);
+    }
+    long position = freezes ? sealing.sealAll() : sealing.sealWithin();
+    return new Start(
+        position,
+        sql.number("SELECT logwake.snapshot(?, ?, ?)", ids, reset, freezes).orElseThrow());
+  }
+
+  @Override
+  public void requireCurrentHorizon() throws SQLException {
+    sql.run("SELECT logwake.lock_horizons()");
+  }
+
+  @Override
+  public String session() throws SQLException {
+    return link.token(sql);
+  }
+
+  @Override
+  public WatchState watch(int holder) throws SQLException {
+    Optional<Holder> stored = new Holders(sql).find(holder);
+    long position =
+        Math.max(
+            stored.map(Holder::position).orElse(0L),
+            link.watchPositions().getOrDefault(holder, 0L));
+    return new WatchState(position, stored.map(Holder::overflowed).orElse(false));
+  }
+
+  /**
+   * The connection remembers the position. The stored one only tells the purger what it may remove.
+   */
+  @Override
+  public void moveWatch(int holder, long position, boolean revive) throws SQLException {
+    if (revive && link.hasFailed()) {
+      moveApart(holder, position, true);
+      return;
+    }
+    long target = revive ? sealing.seal() : position;
+    link.watchPositions()
+        .merge(holder, Math.max(target, moveApart(holder, target, revive)), Math::max);
+  }
+
+  private long moveApart(int holder, long target, boolean revive) throws SQLException {
+    String move = "SELECT logwake.move_watch(?, ?, ?)";
+    Spare.Use<Long> apart =
+        on ->
+            Long.valueOf(
+                PostgresSql.commit(on, LOCK_TIMEOUT_MS, move, holder, target, revive)
+                    .orElseThrow());
+    if (link.isIdle()) {
+      return transactions.quietly(() -> apart.on(sql));
+    }
+    Optional<Long> moved =
+        transactions.hasDefined()
+            ? Optional.empty()
+            : link.site().spare().use(apart, link.isPooled());
+    if (moved.isPresent() || link.hasFailed()) {
+      return moved.orElse(target);
+    }
+    return sql.number(
+            move + " WHERE NOT pg_catalog.current_setting('transaction_read_only')::boolean",
+            holder,
+            target,
+            revive)
+        .orElse(target);
+  }
+
+  @Override
+  public String net(int holder, List<Subscription> parts, long after, long through) {
+    return NetQuery.of(parts, after, through);
+  }
+
+  @Override
+  public String json(List<String> names, List<Dialect.Value> values) {
+    return IntStream.range(0, names.size())
+        .mapToObj(i -> inJson(values.get(i)) + " AS " + Name.quote(names.get(i)))
+        .collect(
+            joining(
+                ", ",
+                "(SELECT CAST(pg_catalog.row_to_json(j.*) AS varchar) FROM (SELECT ",
+                ") j)"));
+  }
+
+  private static String inJson(Dialect.Value value) {
+    return value.type().name().equals("bytea")
+        ? "pg_catalog.translate(pg_catalog.encode(" + value.sql() + ", 'base64'), E'\\n', '')"
+        : value.sql();
+  }
+
+  @Override
+  public String require(String condition, State state, String message) {
+    return "logwake.require("
+        + condition
+        + ", "
+        + Name.literal(state.code())
+        + ", "
+        + Syntax.POSTGRES.literal(message)
+        + ")";
+  }
+
+  /** PostgreSQL would write through a view that selects straight from one table. */
+  @Override
+  public String readOnly(String query) {
+    return "SELECT * FROM (" + query + ") records";
+  }
+}

@@ -1,0 +1,267 @@
+package io.logwake.internal.db.postgres;
+
+import io.logwake.internal.db.Sql;
+import io.logwake.internal.db.Transactions;
+import io.logwake.internal.db.Work;
+import io.logwake.internal.db.postgres.site.Link;
+import io.logwake.internal.db.postgres.site.Reaches;
+import io.logwake.internal.sql.syntax.Part;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows a connection's transactions. The server runs upkeep at each commit by itself, so all that
+ * is left here is to have it run before a read of a view, and to make Logwake's statements atomic.
+ */
+final class PostgresTransactions implements Transactions {
+  private static final String BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED";
+
+  final Sql sql;
+  final Link link;
+  final ChangeOrigin origin;
+  private final Connection connection;
+  private final Sealing sealing;
+
+  /** Whether the open transaction may owe upkeep, and whether it ever may have. */
+  private boolean mayOwe;
+
+  private boolean hasWritten;
+  private boolean hasDefined;
+  private boolean exposed;
+  private int quiet;
+  private boolean inDdl;
+  private boolean owns;
+  private boolean committedEarly;
+  private Work.@Nullable Action afterFailure;
+
+  PostgresTransactions(Sql sql, Link link) {
+    this.sql = sql;
+    this.link = link;
+    this.connection = sql.connection();
+    this.origin = new ChangeOrigin(sql, link, this);
+    this.sealing = new Sealing(sql, link, this);
+    // A pool's connection may come with a transaction that others have written in.
+    this.mayOwe = !link.isIdle();
+    this.hasWritten = mayOwe;
+  }
+
+  Sealing sealing() {
+    return sealing;
+  }
+
+  boolean installed() throws SQLException {
+    boolean installed = quietly(() -> sql.holds("SELECT " + Reaches.INSTALLED));
+    if (installed) {
+      link.site().installed();
+    }
+    return installed;
+  }
+
+  @Override
+  public Profile profile(List<Part> parts, boolean batch) {
+    return new PostgresProfile(this, parts);
+  }
+
+  /** Before each of the user's statements: forgets a transaction that has ended. */
+  void beforeStatement() throws SQLException {
+    if (link.isIdle()) {
+      mayOwe = false;
+      hasWritten = false;
+      hasDefined = false;
+      if (link.site().sealsAtStart()
+          && !connection.getAutoCommit()
+          && connection.isReadOnly()
+          && installed()) {
+        sealing.seal();
+      }
+    }
+  }
+
+  /** Has read-only transactions seal before they start, since they cannot once they have. */
+  void sealAtEachStart() {
+    link.site().sealAtStart();
+  }
+
+  void wrote() {
+    mayOwe = true;
+    hasWritten = true;
+  }
+
+  /** Notes that upkeep or a setting may have been rolled back. */
+  void undone() {
+    mayOwe = hasWritten;
+    origin.mayBeLost();
+  }
+
+  /** Runs the upkeep that the open transaction may owe. */
+  void catchUp() throws SQLException {
+    if ((mayOwe || exposed) && !link.isIdle()) {
+      sql.run("SELECT logwake.catch_up()");
+      mayOwe = false;
+    }
+  }
+
+  boolean mayOwe() {
+    return (mayOwe || exposed) && !link.isIdle();
+  }
+
+  /** Whether the open transaction has run Logwake's DDL, whose rows a spare cannot see. */
+  boolean hasDefined() {
+    return hasDefined;
+  }
+
+  @Override
+  public void write(Work.Action action) throws SQLException {
+    beforeStatement();
+    wrote();
+    origin.around(true, Work.of(action));
+  }
+
+  @Override
+  public void committing(Work.Action action) throws SQLException {
+    try {
+      action.run();
+    } finally {
+      if (hasDefined) {
+        Reaches.expire();
+      }
+      origin.mayBeLost();
+    }
+  }
+
+  @Override
+  public void changingMode(Work.Action action) throws SQLException {
+    action.run();
+  }
+
+  @Override
+  public void rollingBack(boolean wholly, Work.Action action) throws SQLException {
+    action.run();
+    undone();
+    origin.restore();
+  }
+
+  /** In autocommit it is a transaction at READ COMMITTED. Within one, a failure undoes it alone. */
+  @Override
+  public void asDdl(Work.Action action) throws SQLException {
+    if (inDdl) {
+      action.run();
+      return;
+    }
+    beforeStatement();
+    owns = commitsAtOnce();
+    sql.run(owns ? BEGIN + (quiet > 0 ? " READ WRITE" : "") : "SAVEPOINT logwake_ddl");
+    inDdl = true;
+    hasDefined = true;
+    try {
+      action.run();
+      sql.run(owns ? "COMMIT" : "RELEASE logwake_ddl");
+    } catch (SQLException | RuntimeException | Error e) {
+      if (!link.isIdle()) {
+        Work.cleanUp(
+            e, () -> sql.run(owns ? "ROLLBACK" : "ROLLBACK TO logwake_ddl; RELEASE logwake_ddl"));
+      }
+      if (committedEarly && afterFailure != null) {
+        Work.cleanUp(e, afterFailure);
+      }
+      throw e;
+    } finally {
+      inDdl = false;
+      owns = false;
+      committedEarly = false;
+      afterFailure = null;
+      Reaches.expire();
+    }
+  }
+
+  /** Whether the open transaction is one statement of Logwake's, and nothing else. */
+  boolean ownsTransaction() {
+    return owns;
+  }
+
+  /** Commits a transaction that Logwake owns, and starts the next. */
+  void commitAndGoOn() throws SQLException {
+    committedEarly = true;
+    sql.run("COMMIT AND CHAIN; SELECT logwake.begin_define()");
+  }
+
+  /** What to do if the statement fails after {@link #commitAndGoOn}. */
+  void afterFailure(Work.Action action) {
+    afterFailure = action;
+  }
+
+  @Override
+  public <T> T together(List<Part> parts, Work<T> work) throws SQLException {
+    return Traits.of(parts).atomic() ? atomically(work) : work.run();
+  }
+
+  /** Runs work in the open transaction, or in autocommit in one of its own. */
+  <T> T atomically(Work<T> work) throws SQLException {
+    if (!commitsAtOnce()) {
+      return work.run();
+    }
+    beforeStatement();
+    sql.run("BEGIN");
+    T result;
+    try {
+      result = work.run();
+    } catch (SQLException | RuntimeException | Error e) {
+      Work.cleanUp(e, () -> rollingBack(true, () -> sql.run("ROLLBACK")));
+      throw e;
+    }
+    committing(() -> sql.run("COMMIT"));
+    return result;
+  }
+
+  @Override
+  public boolean commitsAtOnce() throws SQLException {
+    return link.isIdle() && connection.getAutoCommit();
+  }
+
+  /** Between transactions, switching autocommit costs no round trip. */
+  @Override
+  public <T> T quietly(Work<T> work) throws SQLException {
+    boolean switches = link.isIdle() && !connection.getAutoCommit();
+    if (switches) {
+      connection.setAutoCommit(true);
+    }
+    quiet++;
+    try {
+      return work.run();
+    } finally {
+      quiet--;
+      if (switches && !connection.isClosed()) {
+        connection.setAutoCommit(false);
+      }
+    }
+  }
+
+  /** pgjdbc knows whether a transaction is open. */
+  @Override
+  public void join() {}
+
+  @Override
+  public Optional<String> current() throws SQLException {
+    return link.isIdle()
+        ? Optional.empty()
+        : sql.text("SELECT pg_catalog.txid_current_if_assigned()");
+  }
+
+  @Override
+  public void setOrigin(@Nullable String tag) throws SQLException {
+    origin.set(tag);
+  }
+
+  @Override
+  public void expose() {
+    exposed = true;
+  }
+
+  @Override
+  public void release() throws SQLException {
+    origin.release();
+  }
+}

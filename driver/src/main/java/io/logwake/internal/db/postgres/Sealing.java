@@ -1,0 +1,97 @@
+package io.logwake.internal.db.postgres;
+
+import io.logwake.internal.catalog.Sources;
+import io.logwake.internal.db.Sql;
+import io.logwake.internal.db.postgres.site.Link;
+import io.logwake.internal.db.postgres.site.PostgresSql;
+import io.logwake.internal.db.postgres.site.Spare;
+import io.logwake.internal.sql.State;
+import java.sql.SQLException;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Seals for one connection: on that connection between transactions, and otherwise on the spare.
+ * Without a spare it seals within the open transaction, for whose end other sealers then wait.
+ */
+final class Sealing {
+  private static final Logger LOG = LoggerFactory.getLogger(Sealing.class);
+  private static final int LOCK_TIMEOUT_MS = 1_000;
+  private static final int BUSY_TRIES = 3;
+  private static final String SEAL = "SELECT logwake.seal()";
+  private static final String HOLDS_LOCK =
+      "SELECT true FROM pg_catalog.pg_locks WHERE locktype = 'advisory' AND pid = pg_catalog.pg_backend_pid()"
+          + " AND mode = 'ExclusiveLock' AND (classid::bigint << 32 | objid::bigint) = logwake.lock_key('seal')";
+
+  private final Sql sql;
+  private final Link link;
+  private final PostgresTransactions transactions;
+  private boolean mayHoldLock;
+  private boolean warned;
+
+  Sealing(Sql sql, Link link, PostgresTransactions transactions) {
+    this.sql = sql;
+    this.link = link;
+    this.transactions = transactions;
+  }
+
+  /** Seals what this transaction can see, and returns the log's end. */
+  long seal() throws SQLException {
+    return transactions.quietly(
+        () -> {
+          Optional<Long> end = sql.number("SELECT logwake.sealed_end()");
+          return end.isPresent() ? end.get() : sealAll();
+        });
+  }
+
+  /** Seals all that is committed, even after this transaction's snapshot. */
+  long sealAll() throws SQLException {
+    if (link.isIdle()) {
+      mayHoldLock = false;
+      return Long.parseLong(
+          transactions.quietly(() -> PostgresSql.commit(sql, 0, SEAL)).orElseThrow());
+    }
+    Spare spare = link.site().spare();
+    for (int tries = 0; tries < BUSY_TRIES && !(mayHoldLock && sql.holds(HOLDS_LOCK)); ) {
+      try {
+        Optional<String> end =
+            spare.use(
+                other -> PostgresSql.commit(other, LOCK_TIMEOUT_MS, SEAL).orElseThrow(),
+                link.isPooled());
+        if (end.isPresent()) {
+          return Long.parseLong(end.get());
+        }
+        if (!spare.isBusy()) {
+          break;
+        }
+        tries++;
+      } catch (SQLException e) {
+        if (State.LOCKED.matches(e)) {
+          mayHoldLock = true;
+        } else {
+          // The spare may be cut off, or not see a schema that this transaction has installed.
+          LOG.debug("Sealing on the second connection failed with SQLSTATE {}", e.getSQLState());
+          break;
+        }
+      }
+      sql.run("SELECT logwake.await_sealer()");
+    }
+    return sealWithin();
+  }
+
+  /** Seals within the open transaction, if that may write. */
+  long sealWithin() throws SQLException {
+    if (sql.holds("SELECT pg_catalog.current_setting('transaction_read_only')::boolean")) {
+      if (!warned) {
+        warned = true;
+        LOG.warn(
+            "A read-only transaction could not get a second connection to seal on, so it reads only what is sealed already");
+      }
+      transactions.sealAtEachStart();
+      return new Sources(sql).end();
+    }
+    mayHoldLock = true;
+    return sql.number(SEAL).orElseThrow();
+  }
+}

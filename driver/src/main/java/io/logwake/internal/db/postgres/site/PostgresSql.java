@@ -1,0 +1,87 @@
+package io.logwake.internal.db.postgres.site;
+
+import io.logwake.internal.db.Sql;
+import io.logwake.internal.db.Work;
+import io.logwake.internal.sql.State;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+
+/** Logwake's own SQL on a connection of pgjdbc. */
+public final class PostgresSql {
+  private PostgresSql() {}
+
+  /**
+   * @param unnamed whether to leave no prepared statement in the server process, which behind a
+   *     pooler serves another client next
+   */
+  public static Sql on(Connection connection, BooleanSupplier unnamed) {
+    return new Sql(
+        connection,
+        PostgresSql::plain,
+        statement -> {
+          if (unnamed.getAsBoolean()) {
+            statement.unwrap(org.postgresql.PGStatement.class).setPrepareThreshold(0);
+          }
+        });
+  }
+
+  /** An error that Logwake's functions raised, without the trace of their calls. */
+  public static SQLException plain(SQLException error) {
+    ServerErrorMessage server = error instanceof PSQLException e ? e.getServerErrorMessage() : null;
+    if (server == null
+        || !"exec_stmt_raise".equals(server.getRoutine())
+        || !String.valueOf(server.getWhere()).contains("logwake.")) {
+      return error;
+    }
+    String message = String.valueOf(server.getMessage());
+    return Arrays.stream(State.values())
+        .filter(state -> state.matches(error))
+        .findFirst()
+        .map(state -> state.error(message))
+        .orElseGet(() -> new SQLException(message, error.getSQLState()));
+  }
+
+  /**
+   * Runs a query in a transaction of its own, in one round trip, whatever the session's defaults.
+   * The connection is in autocommit mode.
+   *
+   * @param lockTimeoutMs 0 to wait without limit
+   * @return its one value, unless that is NULL
+   */
+  public static Optional<String> commit(
+      Sql sql, int lockTimeoutMs, String query, @Nullable Object... parameters)
+      throws SQLException {
+    String script =
+        "BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE; SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = "
+            + lockTimeoutMs
+            + "; "
+            + query
+            + "; COMMIT";
+    try (PreparedStatement statement = sql.prepare(script, parameters)) {
+      boolean rows = statement.execute();
+      while (!rows) {
+        rows = statement.getMoreResults();
+      }
+      ResultSet result = statement.getResultSet();
+      return Optional.ofNullable(result.next() ? result.getString(1) : null);
+    } catch (SQLException e) {
+      SQLException failure = plain(e);
+      Work.cleanUp(failure, () -> sql.run("ROLLBACK"));
+      throw failure;
+    }
+  }
+
+  /** Whether an error says that Logwake's schema is not there, or not committed yet. */
+  public static boolean lacksSchema(SQLException error) {
+    return Set.of("3F000", "42883", "42P01").contains(String.valueOf(error.getSQLState()));
+  }
+}

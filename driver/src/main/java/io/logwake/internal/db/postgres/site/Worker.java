@@ -1,0 +1,150 @@
+package io.logwake.internal.db.postgres.site;
+
+import io.logwake.internal.catalog.Format;
+import io.logwake.internal.db.Sql;
+import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The background thread of one site. It seals, purges and tidies, and waits for no other process's
+ * thread, so none is special. While nothing changes it asks one question in each round.
+ */
+final class Worker {
+  private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+  private static final long BUSY_PAUSE_MS = 200;
+  private static final long IDLE_PAUSE_MS = 600;
+  private static final long MAX_BACKOFF_MS = 5_000;
+  private static final long TIDY_AT_MOST_EVERY = TimeUnit.MILLISECONDS.toNanos(500);
+  private static final long TIDY_AT_LEAST_EVERY = TimeUnit.SECONDS.toNanos(3);
+  private static final String PULSE =
+      "SELECT logwake.sealed_end() IS NULL, pg_catalog.pg_is_in_recovery(), version, concat_ws(' ', changed, (SELECT last_position FROM logwake.log_end),"
+          + " (SELECT sum(acknowledged) FROM logwake.holder)) FROM logwake.format";
+
+  private record Pulse(boolean unsealed, boolean standby, int version, String state) {}
+
+  private final Site site;
+  private final Thread thread = new Thread(null, this::run, "logwake-postgres", 0, false);
+  private boolean ended;
+  private boolean wanted;
+  private String tidied = "";
+  private long tidiedAt = System.nanoTime() - TIDY_AT_MOST_EVERY;
+
+  Worker(Site site) {
+    this.site = site;
+  }
+
+  void start() {
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  /** Keeps it from ending for lack of a schema; false if it has ended. */
+  synchronized boolean goOn() {
+    wanted = true;
+    return !ended;
+  }
+
+  synchronized void stop() {
+    ended = true;
+    thread.interrupt();
+  }
+
+  private synchronized boolean begin() {
+    wanted = false;
+    return !ended;
+  }
+
+  private synchronized void endUnlessWanted() {
+    if (!wanted) {
+      ended = true;
+      site.spare().release();
+    }
+  }
+
+  private void run() {
+    try {
+      for (long pause = BUSY_PAUSE_MS; !ended(); ) {
+        Thread.sleep(pause);
+        Site.forgetClosed();
+        pause = begin() ? round(pause) : 0;
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      stop();
+    }
+  }
+
+  private synchronized boolean ended() {
+    return ended;
+  }
+
+  /** Returns how long to pause next. */
+  private long round(long pause) {
+    boolean installing = site.links().stream().anyMatch(Link::mayBeInstalling);
+    try {
+      return site.spare().inBackground(this::work).orElse(IDLE_PAUSE_MS);
+    } catch (SQLException | RuntimeException e) {
+      if (e instanceof SQLException failure
+          && PostgresSql.lacksSchema(failure)
+          && isUninstalled()) {
+        if (!installing) {
+          endUnlessWanted();
+        }
+        return BUSY_PAUSE_MS;
+      }
+      // PostgreSQL's messages may quote row values, so only their codes are logged.
+      if (!ended()) {
+        LOG.warn(
+            "Background work failed with {} and will be tried again",
+            e instanceof SQLException failure
+                ? "SQLSTATE " + failure.getSQLState()
+                : e.getClass().getSimpleName());
+      }
+      return Math.min(Math.max(pause, BUSY_PAUSE_MS) * 2, MAX_BACKOFF_MS);
+    }
+  }
+
+  private boolean isUninstalled() {
+    try {
+      return site.spare()
+          .inBackground(sql -> !sql.holds("SELECT " + Reaches.INSTALLED))
+          .orElse(false);
+    } catch (SQLException e) {
+      return false;
+    }
+  }
+
+  private long work(Sql sql) throws SQLException {
+    Pulse pulse =
+        sql.first(
+                PULSE,
+                row ->
+                    new Pulse(
+                        row.getBoolean(1), row.getBoolean(2), row.getInt(3), row.getString(4)))
+            .orElseThrow();
+    if (pulse.standby() || pulse.version() > Format.VERSION) {
+      return MAX_BACKOFF_MS;
+    }
+    if (pulse.unsealed()) {
+      PostgresSql.commit(sql, 1_000, "SELECT logwake.seal(false)");
+    }
+    boolean changed = !pulse.state().equals(tidied);
+    if (System.nanoTime() - tidiedAt > (changed ? TIDY_AT_MOST_EVERY : TIDY_AT_LEAST_EVERY)) {
+      String[] leases =
+          site.links().stream().flatMap(link -> link.lease().stream()).toArray(String[]::new);
+      if (leases.length > 0) {
+        PostgresSql.commit(sql, 1_000, "SELECT logwake.renew(?)", (Object) leases);
+      }
+      if (PostgresSql.commit(sql, 0, "SELECT logwake.tidy()::text").orElseThrow().equals("true")) {
+        return 1;
+      }
+      PostgresSql.commit(sql, 0, "SELECT logwake.tidy_objects()");
+      tidied = pulse.state();
+      tidiedAt = System.nanoTime();
+    }
+    return pulse.unsealed() || changed ? BUSY_PAUSE_MS : IDLE_PAUSE_MS;
+  }
+}

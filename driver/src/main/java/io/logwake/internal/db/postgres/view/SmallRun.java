@@ -1,0 +1,264 @@
+package io.logwake.internal.db.postgres.view;
+
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.sql.delta.Step;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The body of a view's function for a small change. Its deltas are arrays in variables, which cost
+ * a fraction of what tables do. If one grows large, it moves them to the tables, and {@link
+ * LargeRun} goes on.
+ */
+record SmallRun(Layout layout) {
+  static final String SIGNATURE =
+      "keep(_changed integer[], _since bigint, _early boolean) RETURNS boolean";
+
+  /**
+   * Lookups by index, in the compiler's order, however small the tables were when it was planned.
+   */
+  static final String SETTINGS =
+      " SET enable_hashjoin = off SET enable_mergejoin = off SET join_collapse_limit = 1";
+
+  private static final int MOST_IMAGES = 256;
+  private static final int MOST_SHARED_IMAGES = 64;
+  private static final int MOST_ROWS = 2_048;
+
+  String body() {
+    List<Step> steps = layout.program().steps();
+    List<Step> inputs = steps.stream().filter(step -> step.kind() == Step.Kind.INPUT).toList();
+    StringBuilder code = new StringBuilder("#variable_conflict use_column\nDECLARE\n");
+    code.append(
+        "_me bigint := txid_current(); _shared boolean; _applied boolean := false; _resume integer; _i integer; _n bigint;\n");
+    for (String delta : layout.deltas()) {
+      code.append(
+          "%1$s logwake.%2$s[] := '{}'; _a%3$s logwake.%2$s; _b%3$s logwake.%2$s;\n"
+              .formatted(array(delta), delta, layout.number(delta)));
+    }
+    code.append(
+        "BEGIN\nIF to_regclass('"
+            + layout.object("rows")
+            + "') IS NULL THEN RETURN false; END IF;\n");
+    inputs.forEach(step -> code.append(input(step)));
+    code.append(
+        "IF NOT ("
+            + Stream.concat(Stream.of("false"), inputs.stream().map(step -> filled(step.target())))
+                .collect(joining(" OR "))
+            + ") THEN RETURN false; END IF;\n");
+    code.append(
+        "_shared := logwake.lock_view("
+            + layout.view()
+            + ", "
+            + mayShare(inputs)
+            + ");\n<<steps>> BEGIN\n");
+    for (int i = 0; i < steps.size(); i++) {
+      Step step = steps.get(i);
+      if (step.kind() != Step.Kind.INPUT && step.when() != Step.When.LOAD) {
+        code.append(
+            "IF " + Layout.runs(step, this::filled) + " THEN\n" + step(step, i) + "\nEND IF;\n");
+      }
+    }
+    code.append("RETURN _applied;\nEND steps;\n");
+    layout
+        .deltas()
+        .forEach(
+            delta ->
+                code.append(
+                    "INSERT INTO logwake." + delta + " SELECT * FROM " + rows(delta) + ";\n"));
+    return code.append("RETURN " + layout.object("run") + "(_resume, false, _shared, _since);\nEND")
+        .toString();
+  }
+
+  private String array(String delta) {
+    return "_d" + layout.number(delta);
+  }
+
+  private String rows(String delta) {
+    return "unnest(" + array(delta) + ")";
+  }
+
+  private String filled(String delta) {
+    return "cardinality(" + array(delta) + ") > 0";
+  }
+
+  private static String collected(String delta, String query, String rest) {
+    return "ARRAY(SELECT ROW(q.*)::logwake." + delta + " FROM (" + query + ") q" + rest + ")";
+  }
+
+  private String input(Step step) {
+    String delta = step.target();
+    return """
+        IF %s = ANY (_changed) THEN
+        %s := %s;
+        IF cardinality(%2$s) > %d THEN RETURN %s(0, false, logwake.lock_view(%d, false), _since); END IF;
+        %s
+        END IF;
+        """
+        .formatted(
+            step.source(),
+            array(delta),
+            collected(delta, layout.images(step), " LIMIT " + (MOST_IMAGES + 1)),
+            MOST_IMAGES,
+            layout.object("run"),
+            layout.view(),
+            net(delta, ""));
+  }
+
+  /** Nets an array. One row, or two that differ, are net as they are. */
+  private String net(String delta, String order) {
+    String array = array(delta);
+    return "IF cardinality("
+        + array
+        + ") > 2 OR (cardinality("
+        + array
+        + ") = 2 AND "
+        + Layout.identical(
+            layout.columns(delta, "(" + array + "[1])."),
+            layout.columns(delta, "(" + array + "[2])."))
+        + ") THEN\n"
+        + array
+        + " := "
+        + collected(delta, layout.netted(delta, rows(delta)), order)
+        + ";\nEND IF;";
+  }
+
+  /**
+   * An early upkeep may be followed by another, which could not wait for a stronger lock safely.
+   */
+  private String mayShare(List<Step> inputs) {
+    Integer shared = layout.program().shared();
+    if (shared == null) {
+      return "false";
+    }
+    return "NOT _early AND logwake.reads_committed()"
+        + inputs.stream()
+            .map(
+                step ->
+                    " AND cardinality("
+                        + array(step.target())
+                        + ") <= "
+                        + (step.source().equals(shared.toString()) ? MOST_SHARED_IMAGES : 0))
+            .collect(joining());
+  }
+
+  private String step(Step step, int ordinal) {
+    return switch (step.kind()) {
+      case QUERY ->
+          """
+          _n := cardinality(%1$s);
+          %1$s := %1$s || %2$s;
+          IF cardinality(%1$s) - _n > %3$d THEN %1$s := %1$s[:_n]; _resume := %4$d; EXIT steps; END IF;"""
+              .formatted(
+                  array(step.target()),
+                  collected(
+                      step.target(), layout.query(step, this::rows), " LIMIT " + (MOST_ROWS + 1)),
+                  MOST_ROWS,
+                  ordinal + 1);
+      case NET ->
+          array(step.target())
+              + " := "
+              + array(step.target())
+              + " || "
+              + collected(step.target(), layout.netted(step.source(), rows(step.source())), "")
+              + ";";
+      case CLAIM -> claim(step);
+      case APPLY -> apply(step);
+      case INPUT -> throw new IllegalArgumentException("Inputs come before the lock");
+    };
+  }
+
+  private String claim(Step step) {
+    String array = array(step.source());
+    String first = layout.claimKey(step, "(" + array + "[1]).");
+    String last = layout.claimKey(step, "(" + array + "[cardinality(" + array + ")]).");
+    return "IF _shared AND cardinality("
+        + array
+        + ") <= 2 AND "
+        + first
+        + " = "
+        + last
+        + " THEN _shared := pg_advisory_xact_lock("
+        + first
+        + ") IS NOT NULL;\n"
+        + "ELSIF _shared THEN "
+        + layout.claim(step, rows(step.source()))
+        + " END IF;";
+  }
+
+  /**
+   * A removal and the addition after it become one UPDATE, which leaves the indexes alone if the
+   * key stays. Among several, that could meet a user's unique index on the way; then all removals
+   * go first.
+   */
+  private String apply(Step step) {
+    String delta = step.source();
+    String array = array(delta);
+    String net =
+        net(delta, " ORDER BY " + Layout.hash(step, "q.") + ", q.w")
+            + "\n"
+            + "IF cardinality(%1$s) = 2 AND (%1$s[1]).w > 0 THEN %1$s := ARRAY[%1$s[2], %1$s[1]]; END IF;\n"
+                .formatted(array);
+    if (!step.target().isEmpty()) {
+      return net + write(step);
+    }
+    return net
+        + """
+        _applied := cardinality(%1$s) > 0;
+        IF cardinality(%1$s) <= 2 THEN %2$s
+        ELSE BEGIN %2$s
+        EXCEPTION WHEN unique_violation OR exclusion_violation THEN
+        %1$s := ARRAY(SELECT q FROM unnest(%1$s) q ORDER BY q.w > 0); %2$s
+        END; END IF;"""
+            .formatted(array, write(step));
+  }
+
+  private String write(Step step) {
+    String delta = step.source();
+    String a = "_a" + layout.number(delta);
+    String b = "_b" + layout.number(delta);
+    String table = layout.target(step);
+    String id = step.target().isEmpty() ? "id" : "ctid";
+    List<String> columns = layout.columns(delta, "");
+    String found = layout.finds(step, a + ".");
+    String some =
+        "s."
+            + id
+            + " = ANY (ARRAY(SELECT s."
+            + id
+            + " FROM "
+            + table
+            + " s WHERE "
+            + found
+            + " LIMIT -"
+            + a
+            + ".w))";
+    boolean unique =
+        !step.target().isEmpty()
+            ? layout.program().shared() != null
+            : layout.program().key() != null;
+    return """
+        _i := 1;
+        WHILE _i <= cardinality(%1$s) LOOP
+        %2$s := %1$s[_i]; %3$s := %1$s[_i + 1]; _i := _i + 1;
+        IF %2$s.w > 0 THEN
+        INSERT INTO %4$s(%5$s) SELECT %6$s FROM generate_series(1, %2$s.w);
+        ELSE
+        IF %2$s.w = -1 AND %3$s.w = 1 THEN UPDATE %4$s s SET %7$s WHERE %8$s; _i := _i + 1;
+        ELSE DELETE FROM %4$s s WHERE %8$s; END IF;
+        GET DIAGNOSTICS _n = ROW_COUNT;
+        IF _n <> -%2$s.w THEN %9$s END IF;
+        END IF;
+        END LOOP;"""
+        .formatted(
+            array(delta),
+            a,
+            b,
+            table,
+            String.join(", ", columns),
+            String.join(", ", layout.columns(delta, a + ".")),
+            columns.stream().map(c -> c + " = " + b + "." + c).collect(joining(", ")),
+            unique ? found : some,
+            layout.lacksRow());
+  }
+}

@@ -1,0 +1,50 @@
+-- Small functions that all others use. One that is not SECURITY DEFINER runs with its caller's
+-- rights and path, so anyone may call it, and within a definer function it inherits the pinned path.
+
+CREATE FUNCTION logwake.fail(state text, message text) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+  RAISE USING ERRCODE = state, MESSAGE = message;
+END $$;
+
+CREATE FUNCTION logwake.require(holds boolean, state text, message text) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+  IF holds IS NOT TRUE THEN
+    RAISE USING ERRCODE = state, MESSAGE = message;
+  END IF;
+  RETURN true;
+END $$;
+
+CREATE FUNCTION logwake.define_function(signature text, options text, body text) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  EXECUTE format('CREATE OR REPLACE FUNCTION logwake.%s LANGUAGE plpgsql %s AS %L', signature, options, body);
+END $$;
+
+-- A pattern once for each of a source's columns: %1$s is its number from 0, and %2$I its name.
+CREATE FUNCTION logwake.each_column(source integer, pattern text, separator text DEFAULT ', ')
+RETURNS text LANGUAGE sql STABLE
+RETURN (SELECT string_agg(format(pattern, ordinal, name), separator ORDER BY ordinal)
+        FROM logwake.source_column WHERE source_id = source);
+
+CREATE FUNCTION logwake.source_name(source integer) RETURNS text LANGUAGE sql STABLE
+RETURN (SELECT schema_name || '.' || table_name FROM logwake.source_def WHERE id = source);
+
+-- The view that a source is, if it is one.
+CREATE FUNCTION logwake.view_of(source integer) RETURNS integer LANGUAGE sql STABLE
+RETURN (SELECT v.id FROM logwake.source_table s, pg_trigger t, logwake.view_def v
+        WHERE s.source_id = source AND t.tgrelid = s.relation AND t.tgname = 'logwake_guard_' || v.id);
+
+-- The exact value of a finite float. A cast to numeric would keep only 15 digits.
+CREATE FUNCTION logwake.exact_value(x double precision) RETURNS numeric
+LANGUAGE plpgsql IMMUTABLE STRICT AS $$
+DECLARE
+  bits bigint := ('x' || encode(float8send(x), 'hex'))::bit(64)::bigint;
+  exponent integer := (bits >> 52) & 2047;
+  digits numeric := sign(x)::integer * ((bits & 4503599627370495) | (least(exponent, 1)::bigint << 52));
+BEGIN
+  exponent := greatest(exponent, 1) - 1075;
+  RETURN CASE WHEN x = 0 THEN 0
+    WHEN exponent >= 0 THEN digits * trunc(2::numeric ^ exponent)
+    ELSE trim_scale((digits * trunc(5::numeric ^ -exponent) || 'e' || exponent)::numeric) END;
+END $$;

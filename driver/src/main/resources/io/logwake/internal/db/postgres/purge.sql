@@ -1,0 +1,136 @@
+-- What holders keep, and the removal of the rest.
+
+-- FROM and WHERE clauses for the records up to $1 that wait for a holder. The owner's rights evaluate
+-- only an administrator's subset, and only one that means the same in every session.
+CREATE FUNCTION logwake.waiting_for(holder integer, source integer, filtered boolean) RETURNS text LANGUAGE sql STABLE
+RETURN (
+  SELECT format(' FROM logwake.log_%s r WHERE r.pos > %s AND r.pos <= $1 AND r.snapshot_id IN (0, %s)',
+      source, greatest(h.acknowledged, p.since), p.snapshot_id)
+    || CASE WHEN filtered AND p.subset IS NOT NULL AND logwake.acts_as(h.owner, logwake.owner())
+              AND strpos(p.test_after, '??') = 0
+       THEN format(' AND CASE r.op WHEN ''RESET'' THEN true WHEN ''UPDATE'' THEN %1$s OR %2$s ELSE %1$s END', p.test_after, p.test_before)
+       ELSE '' END
+  FROM logwake.holder h JOIN logwake.subscription p ON p.holder_id = h.id WHERE h.id = holder AND p.source_id = source);
+
+-- A number about those records. If the subset fails on one, all count, so that none is overlooked.
+CREATE FUNCTION logwake.measure(holder integer, source integer, filtered boolean, what text, rest text,
+  through bigint DEFAULT 9007199254740992) RETURNS bigint LANGUAGE plpgsql SET standard_conforming_strings = on AS $$
+DECLARE
+  result bigint;
+BEGIN
+  EXECUTE 'SELECT ' || what || logwake.waiting_for(holder, source, filtered) || ' ' || rest INTO result USING through;
+  RETURN result;
+EXCEPTION WHEN OTHERS THEN
+  IF NOT filtered THEN
+    RAISE;
+  END IF;
+  RETURN logwake.measure(holder, source, false, what, rest, through);
+END $$;
+
+-- Removes a prefix of a source's log, in whole transactions, and returns whether there may be more.
+CREATE FUNCTION logwake.purge(source integer) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+  step CONSTANT integer := 20000;
+  log text := format(' FROM logwake.log_%s WHERE pos > %s', source, (SELECT purged FROM logwake.source_log WHERE source_id = source));
+  edge bigint;
+  through bigint;
+  held bigint;
+  h record;
+  gone record;
+  removed bigint := 0;
+BEGIN
+  EXECUTE 'SELECT pos, txn_end' || log || ' ORDER BY pos OFFSET $1 LIMIT 1' INTO edge, through USING step;
+  IF edge IS NULL THEN
+    EXECUTE 'SELECT max(pos)' || log INTO through;
+  END IF;
+  FOR h IN SELECT d.*, p.session_bound OR p.subset ~* 'time|date|interval|to_char|money' AS bound
+           FROM logwake.holder d JOIN logwake.subscription p ON p.holder_id = d.id
+           WHERE p.source_id = source AND NOT d.overflowed AND through IS NOT NULL LOOP
+    IF h.kind = 'CHANGE_TABLE' THEN
+      EXECUTE 'SELECT txn' || log || ' AND pos <= $1 AND written > $2 ORDER BY pos LIMIT 1' INTO held
+      USING through, clock_timestamp() - h.capacity * interval '1 ms';
+    ELSE
+      held := logwake.measure(h.id, source, h.bound IS FALSE, 'r.txn', 'ORDER BY r.pos LIMIT 1', through);
+    END IF;
+    through := least(through, held - 1);
+  END LOOP;
+  FOR gone IN EXECUTE format('WITH gone AS (DELETE %s AND pos <= $1 RETURNING pos, snapshot_id, written)
+      SELECT snapshot_id, max(pos) AS pos, max(written) AS written, count(*) AS records FROM gone GROUP BY snapshot_id', log)
+      USING least(edge, coalesce(through, 0)) LOOP
+    removed := removed + gone.records;
+    UPDATE logwake.source_log SET purged = gone.pos, purged_time = gone.written WHERE source_id = source AND gone.snapshot_id = 0;
+    UPDATE logwake.subscription SET snapshot_purged = gone.pos
+    WHERE source_id = source AND snapshot_id = gone.snapshot_id AND gone.snapshot_id <> 0;
+  END LOOP;
+  RETURN removed > step;
+END $$;
+
+-- Ends the watches of connections that are gone, and stops those that have overflowed. A connection
+-- is known by its server process, or behind a pooler by a lease.
+CREATE FUNCTION logwake.tend_watches() RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM pg_stat_clear_snapshot();
+  INSERT INTO logwake.lease SELECT DISTINCT name, clock_timestamp() FROM logwake.holder
+  WHERE kind = 'WATCH' AND name ^@ 'lease:' AND name NOT IN (SELECT token FROM logwake.lease);
+  DELETE FROM logwake.holder WHERE id IN (
+    SELECT id FROM logwake.holder h WHERE kind = 'WATCH'
+      AND NOT EXISTS (SELECT FROM logwake.lease WHERE token = h.name AND renewed > clock_timestamp() - interval '30 s')
+      AND NOT EXISTS (SELECT FROM pg_stat_activity
+                      WHERE h.name LIKE pid || ':' || coalesce(extract(epoch FROM backend_start)::text, '%'))
+    FOR UPDATE SKIP LOCKED);
+  DELETE FROM logwake.lease WHERE token NOT IN (SELECT name FROM logwake.holder);
+  UPDATE logwake.holder SET overflowed = true WHERE id IN (
+    SELECT h.id FROM logwake.holder h JOIN logwake.subscription p ON p.holder_id = h.id
+    WHERE h.kind = 'WATCH' AND NOT h.overflowed AND CASE WHEN h.kind = 'WATCH' THEN
+      logwake.measure(h.id, p.source_id, true, 'r.pos', format('ORDER BY r.pos OFFSET %s LIMIT 1', greatest(h.capacity, 0))) END IS NOT NULL
+    FOR UPDATE OF h SKIP LOCKED);
+END $$;
+
+CREATE FUNCTION logwake.renew(tokens text[]) RETURNS void LANGUAGE sql
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+  UPDATE logwake.lease SET renewed = clock_timestamp() WHERE token = ANY (tokens);
+END;
+
+-- Moves a watch forward, or with revive to the log's end, and returns its position.
+CREATE FUNCTION logwake.move_watch(watch integer, target bigint, revive boolean) RETURNS bigint LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF revive THEN
+    -- The purger may have decided to remove what follows the end that is read before this lock.
+    PERFORM pg_advisory_xact_lock_shared(logwake.lock_key('purge'));
+    target := (SELECT last_position FROM logwake.log_end);
+  END IF;
+  UPDATE logwake.holder h SET acknowledged = greatest(acknowledged, target), overflowed = overflowed AND NOT revive
+  WHERE id = watch AND kind = 'WATCH'
+    AND EXISTS (SELECT FROM pg_roles r WHERE r.rolname = h.owner AND pg_has_role(session_user, r.oid, 'MEMBER'));
+  RETURN target;
+END $$;
+
+-- One round of background work, which waits for nobody. Returns whether there is more to purge.
+CREATE FUNCTION logwake.tidy() RETURNS boolean LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET lock_timeout = '500ms' SET jit = off AS $$
+DECLARE
+  source integer;
+  more boolean := false;
+BEGIN
+  IF NOT logwake.reads_committed() OR NOT pg_try_advisory_xact_lock(logwake.lock_key('purge')) THEN
+    RETURN false;
+  END IF;
+  PERFORM logwake.tend_watches();
+  FOR source IN SELECT id FROM logwake.source_def WHERE logged ORDER BY id LOOP
+    more := (logwake.pin(source) AND logwake.purge(source)) OR more;
+  END LOOP;
+  RETURN more;
+END $$;
+
+-- The same for what needs stronger locks, in a transaction of its own so that it holds them briefly.
+CREATE FUNCTION logwake.tidy_objects() RETURNS void LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET lock_timeout = '500ms' AS $$
+BEGIN
+  IF pg_try_advisory_xact_lock(logwake.lock_key('define')) THEN
+    PERFORM logwake.follow_partitions(source_id, false) FROM logwake.source_table t JOIN pg_class c ON c.oid = t.relation
+    WHERE c.relkind = 'p';
+    PERFORM logwake.sweep(true);
+  END IF;
+END $$;

@@ -1,0 +1,82 @@
+-- An administrator is a member of the role that owns Logwake's objects. Other users reach rows only
+-- through row security, which also holds against default privileges and pg_read_all_data.
+
+-- Within a definer function, the role that the session acts as.
+CREATE FUNCTION logwake.caller() RETURNS name LANGUAGE sql STABLE
+RETURN CASE current_setting('role') WHEN 'none' THEN session_user ELSE current_setting('role')::name END;
+
+CREATE FUNCTION logwake.owner() RETURNS name LANGUAGE sql STABLE
+RETURN (SELECT pg_get_userbyid(relowner) FROM pg_class WHERE oid = 'logwake.format'::regclass);
+
+-- Whether one role has the rights of another. Either may have been dropped.
+CREATE FUNCTION logwake.acts_as(who text, other text) RETURNS boolean LANGUAGE sql STABLE
+RETURN EXISTS (SELECT FROM pg_roles w, pg_roles o
+               WHERE w.rolname = who AND o.rolname = other AND pg_has_role(w.oid, o.oid, 'USAGE'));
+
+-- Whether a role can read every row and column of a relation.
+CREATE FUNCTION logwake.reads_whole(who name, relation regclass) RETURNS boolean LANGUAGE sql STABLE
+RETURN EXISTS (
+  SELECT FROM pg_class c, pg_roles r
+  WHERE c.oid = relation AND r.rolname = who
+    AND has_table_privilege(r.oid, c.oid, 'SELECT') AND has_schema_privilege(r.oid, c.relnamespace, 'USAGE')
+    AND (NOT c.relrowsecurity OR r.rolsuper OR r.rolbypassrls
+         OR (pg_has_role(r.oid, c.relowner, 'USAGE') AND NOT c.relforcerowsecurity)));
+
+CREATE FUNCTION logwake.may_read(who name, source integer) RETURNS boolean LANGUAGE sql STABLE
+RETURN EXISTS (SELECT FROM logwake.source_table WHERE source_id = source AND logwake.reads_whole(who, relation));
+
+CREATE FUNCTION logwake.require_read(who name, source integer) RETURNS boolean LANGUAGE sql STABLE
+RETURN logwake.require(logwake.may_read(who, source), '42501', 'User ' || who || ' may not read the changes of '
+  || coalesce(logwake.source_name(source), 'that source') || '; that needs SELECT on all of its rows');
+
+-- Takes back what PUBLIC and default privileges give on a function.
+CREATE FUNCTION logwake.withhold(routine regprocedure) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+  holder oid;
+BEGIN
+  EXECUTE format('REVOKE ALL ON FUNCTION %s FROM PUBLIC', routine);
+  FOR holder IN SELECT a.grantee FROM pg_proc p, aclexplode(p.proacl) a WHERE p.oid = routine AND a.grantee <> p.proowner LOOP
+    EXECUTE format('REVOKE ALL ON FUNCTION %s FROM %s', routine, holder::regrole);
+  END LOOP;
+END $$;
+
+-- Gives the owner what another administrator has created, since definer functions run as the owner.
+CREATE FUNCTION logwake.adopt() RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  object text;
+BEGIN
+  FOR object IN
+    SELECT 'TABLE ' || oid::regclass FROM pg_class
+    WHERE relnamespace = 'logwake'::regnamespace AND relkind IN ('r', 'v') AND pg_get_userbyid(relowner) <> logwake.owner()
+    UNION ALL
+    SELECT 'FUNCTION ' || oid::regprocedure FROM pg_proc
+    WHERE pronamespace = 'logwake'::regnamespace AND pg_get_userbyid(proowner) <> logwake.owner()
+  LOOP
+    EXECUTE format('ALTER %s OWNER TO %I', object, logwake.owner());
+  END LOOP;
+END $$;
+
+GRANT USAGE ON SCHEMA logwake TO PUBLIC;
+
+-- Definitions are public, as PostgreSQL's own are.
+DO $$
+DECLARE
+  t name;
+BEGIN
+  FOR t IN SELECT relname FROM pg_class WHERE relnamespace = 'logwake'::regnamespace AND relkind = 'r' LOOP
+    EXECUTE format('ALTER TABLE logwake.%I ENABLE ROW LEVEL SECURITY', t);
+    IF t NOT IN ('due', 'lease', 'alerts') THEN
+      EXECUTE format('CREATE POLICY anyone ON logwake.%1$I FOR SELECT USING (true); GRANT SELECT ON logwake.%1$I TO PUBLIC', t);
+    END IF;
+  END LOOP;
+END $$;
+
+GRANT INSERT, UPDATE(acknowledged, lock_token), DELETE ON logwake.holder TO PUBLIC;
+CREATE POLICY own ON logwake.holder
+USING (logwake.acts_as(current_user, owner) AND kind IN ('BOOKMARK', 'WATCH') AND schema_name IS NULL);
+
+GRANT INSERT, DELETE ON logwake.subscription TO PUBLIC;
+CREATE POLICY own ON logwake.subscription
+USING (EXISTS (SELECT FROM logwake.holder h WHERE h.id = holder_id AND logwake.acts_as(current_user, h.owner)))
+WITH CHECK (EXISTS (SELECT FROM logwake.holder h WHERE h.id = holder_id AND logwake.acts_as(current_user, h.owner))
+            AND logwake.require_read(current_user, source_id));

@@ -1,0 +1,199 @@
+-- Sealing moves the images of finished transactions to the log. It finds them by transaction id, so
+-- it reads neither an open transaction's images nor the dead rows that earlier runs have left.
+
+-- A source's part in that. GROUP BY and PARTITION BY take their equality from the ORDER BY, and the
+-- one that goes with *< compares stored forms, for every type.
+CREATE FUNCTION logwake.define_sealing(source integer) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+  images text := format($f$unnest(finished) ids, LATERAL (
+      SELECT * FROM logwake.pending_%s WHERE txid >= lower(ids) AND txid < upper(ids) OFFSET 0) p$f$, source);
+  all_columns text := logwake.each_column(source, 'c%1$s');
+  key_columns text := (SELECT CASE d.key_columns WHEN '[]' THEN '0' ELSE regexp_replace(btrim(d.key_columns, '[]'), '([0-9]+)', 'c\1', 'g') END
+                       FROM logwake.source_def d WHERE id = source);
+BEGIN
+  PERFORM logwake.define_function(format('waits_%s(finished int8multirange) RETURNS boolean', source), '',
+    format('BEGIN RETURN EXISTS (SELECT FROM %s); END', images));
+
+  PERFORM logwake.define_function(format('net_%s(finished int8multirange) RETURNS SETOF logwake.change', source), '', format($f$
+BEGIN
+  IF NOT EXISTS (SELECT FROM %1$s WHERE w < 1) THEN
+    RETURN QUERY SELECT txid, began, snapshot_id, seq, seq, written, NULL::bigint, seq FROM %1$s;
+    RETURN;
+  END IF;
+  RETURN QUERY
+  SELECT txid, began, snapshot_id, first_seq, last_seq, written,
+    CASE WHEN changes = 2 AND added IS NOT NULL AND removed IS NOT NULL THEN removed WHEN w < 0 THEN seq END,
+    CASE WHEN w > 0 THEN seq END
+  FROM (
+    SELECT txid, began, snapshot_id, reset, sum(w) AS w, max(seq) AS seq,
+      min(min(seq)) OVER k AS first_seq, max(max(seq)) OVER k AS last_seq, max(max(written)) OVER k AS written,
+      count(*) FILTER (WHERE sum(w) <> 0) OVER k AS changes,
+      max(max(seq)) FILTER (WHERE sum(w) = -1) OVER k AS removed, max(max(seq)) FILTER (WHERE sum(w) = 1) OVER k AS added
+    FROM (SELECT txid, began, snapshot_id, seq, written, w, w = 0 AS reset, ROW(%2$s) AS key, ROW(%3$s) AS image FROM %1$s OFFSET 0) i
+    GROUP BY txid, began, snapshot_id, reset, key, image
+    WINDOW k AS (PARTITION BY txid, began, snapshot_id, reset, key ORDER BY txid, began, snapshot_id, reset, key USING *<)
+    ORDER BY txid, began, snapshot_id, reset, key USING *<, image USING *<) n,
+    generate_series(1, greatest(abs(w), 1))
+  WHERE (w <> 0 OR reset) AND NOT (w < 0 AND changes = 2 AND added IS NOT NULL AND removed IS NOT NULL);
+END$f$, images, coalesce(key_columns, all_columns), CASE WHEN key_columns IS NULL THEN '0' ELSE all_columns END));
+
+  PERFORM logwake.define_function(format('append_%s(entries logwake.entry[]) RETURNS void', source), '', format($f$
+BEGIN
+  INSERT INTO logwake.log_%1$s
+  SELECT e.pos, CASE WHEN n.seq IS NULL THEN 'RESET' WHEN e.old_seq IS NULL THEN 'INSERT'
+                     WHEN e.new_seq IS NULL THEN 'DELETE' ELSE 'UPDATE' END,
+    e.txn, e.txn_end, e.is_first, e.is_last, e.snapshot_id, e.written, CASE WHEN n.seq IS NULL THEN 'snapshot' ELSE n.origin END,
+    CASE WHEN e.old_seq IS NOT NULL AND e.new_seq IS NOT NULL THEN '[' || array_to_string(ARRAY[%2$s], ',') || ']' END,
+    least(0::bigint + %3$s, 2147483647), %4$s, %5$s
+  FROM unnest(entries) e
+    LEFT JOIN logwake.pending_%1$s n ON n.txid = e.txid AND n.seq = coalesce(e.new_seq, e.old_seq)
+    LEFT JOIN logwake.pending_%1$s o ON o.txid = e.txid AND o.seq = e.old_seq;
+END$f$, source,
+    (SELECT string_agg(format('CASE WHEN record_image_ne(ROW(n.c%1$s), ROW(o.c%1$s)) THEN %2$L END', ordinal, to_json(name)), ', ' ORDER BY ordinal)
+     FROM logwake.source_column WHERE source_id = source),
+    (SELECT string_agg(format('coalesce(%s(n.c%s), 0)',
+       CASE WHEN atttypid = ANY ('{text,varchar,bytea}'::regtype[]) THEN 'octet_length' ELSE 'pg_column_size' END, attnum - 1), ' + ')
+     FROM pg_attribute WHERE attrelid = ('logwake.source_' || source)::regclass),
+    logwake.each_column(source, 'n.c%1$s'), logwake.each_column(source, 'o.c%1$s')));
+
+  PERFORM logwake.define_function(format('forget_%s(finished int8multirange) RETURNS void', source), '', format($f$
+DECLARE
+  ids int8range;
+BEGIN
+  FOR ids IN SELECT unnest(finished) LOOP
+    DELETE FROM logwake.pending_%s WHERE txid >= lower(ids) AND txid < upper(ids);
+  END LOOP;
+END$f$, source));
+END $$;
+
+CREATE FUNCTION logwake.net(source integer, finished int8multirange) RETURNS SETOF logwake.change LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN QUERY EXECUTE format('SELECT * FROM logwake.net_%s($1)', source) USING finished;
+END $$;
+
+-- The log's end, the ids that are not sealed, and those of them that have finished. A dump and restore
+-- writes the row anew, and brings images whose ids mean nothing here.
+CREATE FUNCTION logwake.seal_state(OUT log_end bigint, OUT restored boolean, OUT unsealed int8multirange, OUT finished int8multirange)
+LANGUAGE plpgsql AS $$
+BEGIN
+  SELECT e.last_position, e.xmin::text::bigint <> e.sealer % 4294967296, e.unsealed INTO log_end, restored, unsealed
+  FROM logwake.log_end e WHERE e.id = 1;
+  IF restored THEN
+    unsealed := int8multirange(int8range(-(1::bigint << 62), 1::bigint << 62));
+  END IF;
+  SELECT unsealed - range_agg(ids) INTO finished FROM (
+    SELECT int8range(x, x + 1) FROM txid_snapshot_xip(txid_current_snapshot()) x
+    UNION ALL SELECT int8range(txid_snapshot_xmax(txid_current_snapshot()), NULL)
+    UNION ALL SELECT int8range(x, x + 1) FROM txid_current_if_assigned() x WHERE x IS NOT NULL) open(ids);
+END $$;
+
+-- The sources with images of these transactions. One that is being dropped has none.
+CREATE FUNCTION logwake.waiting_sources(finished int8multirange) RETURNS integer[] LANGUAGE plpgsql AS $$
+DECLARE
+  source integer;
+  waits boolean;
+  sources integer[] := '{}';
+BEGIN
+  FOR source IN SELECT id FROM logwake.source_def WHERE logged ORDER BY id LOOP
+    IF logwake.pin(source) THEN
+      EXECUTE format('SELECT logwake.waits_%s($1)', source) INTO waits USING finished;
+      sources := sources || CASE WHEN waits THEN ARRAY[source] END;
+    END IF;
+  END LOOP;
+  RETURN sources;
+END $$;
+
+-- Keeps a source's tables from being dropped. False if they are being, or just have been.
+CREATE FUNCTION logwake.pin(source integer) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN pg_try_advisory_xact_lock_shared(logwake.lock_key('storage', source))
+    AND logwake.see_new_objects() AND to_regclass('logwake.pending_' || source) IS NOT NULL;
+END $$;
+
+-- The log's end if all that is committed has been sealed, else NULL. It writes nothing.
+CREATE FUNCTION logwake.sealed_end() RETURNS bigint LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+  state record := logwake.seal_state();
+BEGIN
+  IF NOT pg_is_in_recovery() AND (state.restored OR logwake.waiting_sources(state.finished) <> '{}') THEN
+    RETURN NULL;
+  END IF;
+  -- The end is read last, in case another sealer has just taken the images. The block's locks end
+  -- with it, so that they do not outlast the question in a caller's open transaction.
+  state.log_end := (SELECT last_position FROM logwake.log_end WHERE id = 1);
+  RAISE SQLSTATE 'LW999';
+EXCEPTION WHEN SQLSTATE 'LW999' THEN
+  RETURN state.log_end;
+END $$;
+
+-- Waits for the transaction that is sealing, where PostgreSQL can see a deadlock.
+CREATE FUNCTION logwake.await_sealer() RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM pg_catalog.pg_advisory_xact_lock_shared(logwake.lock_key('seal'));
+  RAISE SQLSTATE 'LW999';
+EXCEPTION WHEN SQLSTATE 'LW999' THEN
+END $$;
+
+-- Seals, and returns the log's end; NULL if another is sealing and this one is not to wait.
+-- Transactions are ordered by their last image: one that waited for another's row wrote it after
+-- that one had ended. A snapshot comes first, since it shows the sources as of the log's end.
+CREATE FUNCTION logwake.seal(waits boolean DEFAULT true) RETURNS bigint LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET work_mem = '16MB' SET jit = off
+SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
+SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+  state record;
+  sources integer[];
+  source integer;
+  batch record;
+  start bigint;
+BEGIN
+  IF waits THEN
+    PERFORM pg_advisory_xact_lock(logwake.lock_key('seal'));
+  ELSIF NOT pg_try_advisory_xact_lock(logwake.lock_key('seal')) THEN
+    RETURN NULL;
+  END IF;
+  IF NOT logwake.reads_committed() THEN
+    PERFORM FROM logwake.log_end FOR UPDATE;
+  END IF;
+  state := logwake.seal_state();
+  FOR source IN SELECT id FROM logwake.source_def WHERE state.restored AND logged AND logwake.pin(id) LOOP
+    EXECUTE format('UPDATE logwake.pending_%s SET txid = -txid WHERE NOT txid_visible_in_snapshot(txid, txid_current_snapshot())
+      AND txid > 0 AND (txid, began) IS DISTINCT FROM (txid_current_if_assigned(), now())', source);
+  END LOOP;
+  sources := logwake.waiting_sources(state.finished);
+  IF sources = '{}' AND NOT state.restored THEN
+    RETURN state.log_end;
+  END IF;
+
+  -- Positions follow the clock, so that a restore does not bring one back.
+  start := greatest(state.log_end, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint);
+  FOR batch IN
+    SELECT id, array_agg(entry) AS entries, max(pos) AS last FROM (
+      SELECT id, pos, ROW(pos, min(pos) OVER txn, max(pos) OVER txn, pos = min(pos) OVER part, pos = max(pos) OVER part,
+        snapshot_id, max(written) OVER txn, txid, old_seq, new_seq)::logwake.entry AS entry
+      FROM (
+        SELECT *, start + row_number() OVER (ORDER BY turn, first_seq, old_seq) AS pos
+        FROM (
+          SELECT id, c.*, CASE snapshot_id WHEN 0 THEN max(last_seq) OVER (PARTITION BY txid, began, snapshot_id)
+                          ELSE snapshot_id - (1::bigint << 62) END AS turn
+          FROM unnest(sources) id, logwake.net(id, state.finished) c) netted) placed
+      WINDOW txn AS (PARTITION BY turn), part AS (PARTITION BY turn, id)) entries
+    GROUP BY id, pos / 8192 ORDER BY id, pos / 8192
+  LOOP
+    EXECUTE format('SELECT logwake.append_%s($1)', batch.id) USING batch.entries;
+    state.log_end := greatest(state.log_end, batch.last);
+  END LOOP;
+  FOREACH source IN ARRAY sources LOOP
+    EXECUTE format('SELECT logwake.forget_%s($1)', source) USING state.finished;
+  END LOOP;
+  UPDATE logwake.log_end SET last_position = state.log_end, unsealed = state.unsealed - state.finished, sealer = txid_current()
+  WHERE id = 1;
+  -- A position that a reader has seen must survive a crash.
+  IF current_setting('synchronous_commit') = 'off' THEN
+    PERFORM set_config('synchronous_commit', 'local', true);
+  END IF;
+  RETURN state.log_end;
+END $$;

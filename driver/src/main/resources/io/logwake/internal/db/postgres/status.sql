@@ -1,0 +1,65 @@
+-- The status relations. Anyone may read them, but gets counts only for sources that they may read.
+
+CREATE FUNCTION logwake.log_size(source integer) RETURNS bigint LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  records bigint;
+BEGIN
+  IF (logwake.acts_as(logwake.caller(), current_user) OR logwake.may_read(logwake.caller(), source)) AND logwake.pin(source) THEN
+    EXECUTE format('SELECT count(*) FROM logwake.log_%s', source) INTO records;
+  END IF;
+  RETURN records;
+END $$;
+
+-- The "records", "bytes" or "age" in milliseconds of what waits for a holder in one source.
+CREATE FUNCTION logwake.backlog(holder integer, source integer, measure text) RETURNS bigint LANGUAGE sql
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+RETURN CASE WHEN (logwake.acts_as(logwake.caller(), current_user) OR logwake.may_read(logwake.caller(), source)) AND logwake.pin(source) THEN
+  coalesce(CASE measure
+    WHEN 'records' THEN logwake.measure(holder, source, true, 'count(*)', '')
+    WHEN 'bytes' THEN logwake.measure(holder, source, true, 'sum(r.bytes)', '')
+    ELSE logwake.measure(holder, source, true, '(extract(epoch FROM clock_timestamp() - r.written) * 1000)::bigint', 'ORDER BY r.pos LIMIT 1')
+  END, 0) END;
+
+CREATE VIEW logwake.sources AS
+SELECT s.table_name AS name, s.schema_name,
+  CASE WHEN logwake.view_of(s.id) IS NULL THEN 'TABLE' ELSE 'VIEW' END::varchar AS kind,
+  logwake.log_size(s.id) AS records, least(l.purged, (SELECT last_position FROM logwake.log_end)) AS retained_after,
+  logwake.source_problem(s.id)::varchar AS error
+FROM logwake.source_def s JOIN logwake.source_log l ON l.source_id = s.id
+WHERE s.phase = 'ACTIVE';
+
+CREATE VIEW logwake.bookmarks AS
+SELECT h.name, h.acknowledged,
+  (SELECT CASE count(n) WHEN count(*) THEN coalesce(sum(n), 0) END::bigint
+   FROM logwake.subscription p, logwake.backlog(h.id, p.source_id, 'records') n WHERE p.holder_id = h.id) AS lag_records,
+  (SELECT CASE count(n) WHEN count(*) THEN coalesce(max(n), 0) / 1000.0 END
+   FROM logwake.subscription p, logwake.backlog(h.id, p.source_id, 'age') n WHERE p.holder_id = h.id)::numeric(18, 3) AS lag_seconds,
+  'ACTIVE'::varchar AS state
+FROM logwake.holder h
+WHERE h.kind = 'BOOKMARK';
+
+CREATE VIEW logwake.views AS
+SELECT v.name, 'IMMEDIATE'::varchar AS mode, 0::bigint AS lag_records,
+  (SELECT max(refreshed) FROM logwake.view_version WHERE view_id = v.id) AS refreshed,
+  coalesce(
+    CASE WHEN logwake.view_table(v.id) IS NULL THEN 'Its table was dropped outside Logwake; create the view again' END,
+    (SELECT min(logwake.source_problem(s)) FROM unnest(logwake.inputs(v.id)) s),
+    CASE WHEN to_regclass('logwake.view_' || v.id || '_query') IS NULL
+      THEN 'Something that its query uses was dropped; create the view again' END)::varchar AS error,
+  v.schema_name, v.query
+FROM logwake.view_def v
+WHERE v.phase = 'ACTIVE';
+
+CREATE VIEW logwake.retention AS
+SELECT CASE WHEN h.kind <> 'WATCH' THEN h.name END AS name, replace(h.kind, '_', ' ')::varchar AS kind,
+  logwake.source_name(p.source_id)::varchar AS source,
+  logwake.backlog(h.id, p.source_id, 'records') AS records, logwake.backlog(h.id, p.source_id, 'bytes') AS bytes,
+  (logwake.backlog(h.id, p.source_id, 'age') / 1000.0)::numeric(18, 3) AS age_seconds
+FROM logwake.holder h JOIN logwake.subscription p ON p.holder_id = h.id
+WHERE NOT h.overflowed;
+
+GRANT SELECT ON logwake.sources, logwake.bookmarks, logwake.views, logwake.retention TO PUBLIC;
+
+-- Default privileges may have taken this away.
+GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA logwake TO PUBLIC;

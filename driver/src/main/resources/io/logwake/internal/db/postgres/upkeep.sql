@@ -1,0 +1,126 @@
+-- Upkeep runs when a transaction commits, from a deferred trigger on its row in logwake.due.
+
+-- A relation that is only ever locked for an instant. A session takes in other sessions' DDL when it
+-- newly locks a relation, and not when it gets an advisory lock.
+CREATE VIEW logwake.latch AS SELECT;
+CREATE FUNCTION logwake.see_new_objects() RETURNS boolean LANGUAGE sql
+RETURN pg_indexes_size('logwake.latch') = 0;
+
+-- Notes that a source has images from clock value "start" on. It returns a value so that a call is a
+-- simple expression, which PL/pgSQL evaluates without starting a query.
+CREATE FUNCTION logwake.owe(source integer, start bigint) RETURNS bigint LANGUAGE plpgsql AS $$
+BEGIN
+  IF current_setting('logwake.keeping', true) = 'on' THEN
+    RAISE USING ERRCODE = 'LW005', MESSAGE = 'A trigger on a Logwake view may not write to '
+      || logwake.source_name(source) || ', which a view reads; read the first view''s changes instead';
+  END IF;
+  INSERT INTO logwake.due AS d VALUES (txid_current(), start, ARRAY[source])
+  ON CONFLICT (txid) DO UPDATE SET sources = d.sources || source WHERE source <> ALL (d.sources);
+  RETURN start;
+END $$;
+
+-- Writes logwake.keep, which runs each view that the changed sources reach, upstream ones first, and
+-- then deletes the images that no holder wants. All writers take the views' locks in this one order.
+CREATE FUNCTION logwake.rewire() RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM logwake.define_function('keep(changed integer[], since bigint, early boolean) RETURNS boolean', '', format($f$
+DECLARE
+  me bigint := txid_current();
+  kept text := set_config('logwake.keeping', 'on', true);
+BEGIN
+  BEGIN %s
+  EXCEPTION WHEN OTHERS THEN
+    PERFORM logwake.view_failed(kept, SQLSTATE, SQLERRM);
+  END; %s
+  RETURN set_config('logwake.keeping', '', true) = '';
+END$f$,
+    (SELECT string_agg(format($f$
+    IF changed && %L THEN
+      kept := %L;
+      IF logwake.view_%s_keep(changed, since, early) THEN
+        changed := changed || %L::integer[];
+      END IF;
+    END IF;$f$,
+       ARRAY(SELECT input::integer FROM logwake.view_step WHERE view_id = v.id AND kind = 'INPUT'), schema_name || '.' || name, id,
+       ARRAY(SELECT source_id FROM logwake.source_table WHERE logwake.view_of(source_id) = v.id)), '' ORDER BY id)
+     FROM logwake.view_def v WHERE to_regproc('logwake.view_' || id || '_keep') IS NOT NULL),
+    (SELECT string_agg(format($f$
+  IF %1$s = ANY (changed) THEN
+    DELETE FROM logwake.pending_%1$s WHERE txid = me AND seq >= since;
+  END IF;$f$, id), '' ORDER BY id) FROM logwake.source_def WHERE NOT logged)));
+END $$;
+
+-- The database's own message may quote a row that the writer has no right to see.
+CREATE FUNCTION logwake.view_failed(view text, state text, message text) RETURNS boolean LANGUAGE sql
+RETURN logwake.fail(state, CASE
+  WHEN state ^@ 'LW' OR message ^@ 'View ' THEN message
+  WHEN state = '40001' THEN 'View ' || view || ' was changed after this transaction''s snapshot; try the transaction again'
+  WHEN state ^@ '22' OR state ^@ 'P0' OR state ^@ '2F' THEN 'View ' || view || ' fails on a row of this transaction'
+    || CASE state WHEN '22012' THEN ' (division by zero)' ELSE '' END || '; mend the row, or drop the view'
+  WHEN state ~ '^(23|40|42|5)' THEN 'View ' || view || ' cannot be kept: ' || message
+  ELSE 'View ' || view || ' cannot be kept, for the reason that the SQLSTATE gives' END);
+
+CREATE FUNCTION logwake.pass_gates(sources integer[]) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+  source integer;
+  passed boolean;
+BEGIN
+  IF cardinality(sources) > 1 THEN
+    sources := ARRAY(SELECT s FROM unnest(sources) s ORDER BY s);
+  END IF;
+  FOREACH source IN ARRAY sources LOOP
+    passed := pg_advisory_xact_lock_shared(logwake.lock_key('gate', source)) IS NULL;
+  END LOOP;
+  RETURN logwake.see_new_objects();
+END $$;
+
+-- The trigger fires twice. For the row's insertion it only deletes the row, which puts the second
+-- firing behind the transaction's other deferred work, since that may wait for rows or write more.
+-- If the second comes at once, from within the first, then SET CONSTRAINTS has made it immediate. A
+-- statement may then be half captured, so it defers itself again.
+CREATE FUNCTION logwake.at_commit() RETURNS trigger LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+  done boolean;
+BEGIN
+  IF TG_RELID <> 'logwake.due'::regclass THEN
+    RETURN NULL;
+  ELSIF TG_OP = 'INSERT' THEN
+    DELETE FROM logwake.due WHERE txid = NEW.txid;
+  ELSIF pg_trigger_depth() > 1 OR EXISTS (SELECT FROM logwake.due WHERE txid = OLD.txid) THEN
+    SET CONSTRAINTS logwake.keep_views DEFERRED;
+    INSERT INTO logwake.due AS d VALUES (OLD.*)
+    ON CONFLICT (txid) DO UPDATE SET since = OLD.since, sources = d.sources || OLD.sources;
+  ELSIF logwake.pass_gates(OLD.sources) THEN
+    done := logwake.keep(OLD.sources, OLD.since, false);
+  END IF;
+  RETURN NULL;
+END $$;
+
+CREATE CONSTRAINT TRIGGER keep_views AFTER INSERT OR DELETE ON logwake.due
+DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION logwake.at_commit();
+ALTER TABLE logwake.due ENABLE ALWAYS TRIGGER keep_views;
+
+-- Runs the upkeep that the transaction owes so far, before it reads a view. It must be the whole
+-- statement: within one that writes, rows may have changed that are not captured yet.
+CREATE FUNCTION logwake.catch_up() RETURNS void LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  PERFORM logwake.upkeep();
+END $$;
+
+CREATE FUNCTION logwake.upkeep() RETURNS void LANGUAGE plpgsql
+SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+  owed logwake.due;
+  me bigint := txid_current_if_assigned();
+BEGIN
+  SELECT * INTO owed FROM logwake.due WHERE txid = me;
+  IF FOUND THEN
+    IF owed.sources <> '{}' AND logwake.pass_gates(owed.sources) THEN
+      PERFORM logwake.keep(owed.sources, owed.since, true);
+    END IF;
+    UPDATE logwake.due SET since = nextval('logwake.clock'), sources = '{}' WHERE txid = me;
+  END IF;
+END $$;

@@ -1,0 +1,119 @@
+-- Changes to whole tables, for which no row trigger fires: snapshots, TRUNCATE, and partitions.
+
+-- Captures each row of one table, which the caller has locked, as added or as removed.
+CREATE FUNCTION logwake.capture_rows(source integer, part regclass, weight integer, origin text) RETURNS void
+LANGUAGE plpgsql SET row_security = off AS $$
+DECLARE
+  start bigint := nextval('logwake.clock');
+  whole boolean := (SELECT relation = part FROM logwake.source_table WHERE source_id = source);
+BEGIN
+  PERFORM logwake.require(logwake.sees_present(), '40001', format(
+    'Cannot capture all rows of %s, because this transaction''s snapshot may lack some; try again, or use READ COMMITTED', part));
+  EXECUTE format('%s %s, %L, %s', logwake.images_into(source), weight, origin,
+    CASE WHEN whole THEN '* FROM logwake.source_' || source ELSE logwake.each_column(source, '%2$I') || ' FROM ONLY ' || part END);
+  PERFORM logwake.owe(source, start) FROM logwake.source_table WHERE source_id = source AND kept;
+END $$;
+
+-- The partitions under a relation that hold rows; the relation itself if it holds them.
+CREATE FUNCTION logwake.leaves(relation regclass) RETURNS SETOF regclass LANGUAGE sql STABLE
+BEGIN ATOMIC
+  SELECT relid FROM pg_partition_tree(relation) WHERE isleaf
+  UNION SELECT oid::regclass FROM pg_class WHERE oid = relation AND relkind = 'r';
+END;
+
+-- The partitions of a source that lack a trigger for TRUNCATE, which PostgreSQL does not hand down.
+CREATE FUNCTION logwake.unfollowed(source integer) RETURNS SETOF regclass LANGUAGE sql STABLE
+BEGIN ATOMIC
+  SELECT leaf FROM logwake.source_table t, logwake.leaves(t.relation) leaf
+  WHERE t.source_id = source AND to_regclass('logwake.source_' || source) IS NOT NULL
+    AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = leaf AND tgname = 'logwake_truncate_' || source);
+END;
+
+-- TRUNCATE fires on a parent and on each partition, so the parent takes only those without a trigger.
+CREATE FUNCTION logwake.capture_truncate(source integer, target regclass) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+  root regclass := (SELECT relation FROM logwake.source_table WHERE source_id = source);
+BEGIN
+  PERFORM logwake.require(root IS NOT NULL, '40001', format('The capture of %s began after this transaction''s snapshot; try again', target));
+  IF target IN (SELECT logwake.leaves(root)) THEN
+    PERFORM logwake.capture_rows(source, target, -1, 'truncate');
+  ELSIF target = root THEN
+    PERFORM logwake.capture_rows(source, leaf, -1, 'truncate') FROM logwake.unfollowed(source) leaf;
+  END IF;
+END $$;
+
+CREATE FUNCTION logwake.follow_partitions(source integer, patient boolean) RETURNS void LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  leaf regclass;
+BEGIN
+  FOR leaf IN SELECT l FROM logwake.unfollowed(source) l WHERE has_table_privilege(l, 'TRIGGER') AND has_table_privilege(l, 'UPDATE') LOOP
+    IF logwake.acquire(ARRAY[format('LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE', leaf)], patient)
+        AND leaf IN (SELECT logwake.unfollowed(source)) THEN
+      PERFORM logwake.create_trigger(source, leaf, 'truncate', 'BEFORE TRUNCATE', 'FOR EACH STATEMENT');
+    END IF;
+  END LOOP;
+END $$;
+
+-- The sources of which a table is a partition.
+CREATE FUNCTION logwake.sources_above(part regclass) RETURNS SETOF integer LANGUAGE sql STABLE
+BEGIN ATOMIC
+  SELECT source_id FROM logwake.source_table
+  WHERE relation <> part AND relation IN (SELECT pg_partition_ancestors(part));
+END;
+
+-- Captures a partition's rows just after it is attached, or just before it is detached or dropped.
+CREATE FUNCTION logwake.move_partition(part regclass, attached boolean) RETURNS void LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  source integer;
+BEGIN
+  FOR source IN SELECT logwake.sources_above(part) LOOP
+    PERFORM logwake.require(logwake.acts_as(logwake.caller(), pg_get_userbyid(relowner)), '42501', 'Only its owner may move ' || part)
+    FROM pg_class WHERE oid = part;
+    IF NOT attached THEN
+      -- In the order in which PostgreSQL's own statement will lock them.
+      EXECUTE format('LOCK TABLE ONLY %s; LOCK TABLE %s', (SELECT inhparent::regclass FROM pg_inherits WHERE inhrelid = part), part);
+    END IF;
+    PERFORM logwake.capture_rows(source, leaf, CASE WHEN attached THEN 1 ELSE -1 END,
+      nullif(current_setting('logwake.origin', true), '')) FROM logwake.leaves(part) leaf;
+    PERFORM logwake.follow_partitions(source, true);
+  END LOOP;
+END $$;
+
+-- Keeps the sources' writers from committing, so that a snapshot can be taken within a transaction.
+CREATE FUNCTION logwake.freeze(sources integer[]) RETURNS void LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  PERFORM logwake.require_read(logwake.caller(), s) FROM unnest(sources) s;
+  PERFORM logwake.hold(ARRAY(SELECT relation FROM logwake.source_table WHERE source_id = ANY (sources) AND NOT kept
+                             AND logwake.view_of(source_id) IS NULL));
+  PERFORM logwake.close_gates(sources, true);
+END $$;
+
+-- Writes the sources' rows as of the log's end, for one holder, and returns the snapshot's id. That is
+-- each table less its unsealed images. Either the sources are frozen and sealed, and those are this
+-- transaction's own, or else no other may seal until this one commits.
+CREATE FUNCTION logwake.snapshot(sources integer[], reset boolean, frozen boolean) RETURNS bigint LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
+DECLARE
+  id bigint := nextval('logwake.clock');
+  source integer;
+BEGIN
+  PERFORM logwake.require_read(logwake.caller(), s), logwake.require(p IS NULL, 'LW005', p)
+  FROM unnest(sources) s, logwake.source_problem(s) p;
+  PERFORM logwake.require(logged, 'LW001', logwake.source_name(d.id) || ' has no holder')
+  FROM logwake.source_def d WHERE d.id = ANY (sources);
+  FOREACH source IN ARRAY CASE WHEN reset THEN sources ELSE '{}' END LOOP
+    EXECUTE format('%s 0, ''snapshot'', s.* FROM (SELECT) one LEFT JOIN logwake.source_%s s ON false',
+      logwake.images_into(source, id), source);
+  END LOOP;
+  FOREACH source IN ARRAY sources LOOP
+    EXECUTE format($f$%1$s w, 'snapshot', %3$s FROM (
+        SELECT 1 AS w, * FROM logwake.source_%2$s s(%3$s)
+        UNION ALL
+        SELECT -w, %3$s FROM logwake.pending_%2$s WHERE snapshot_id = 0 AND (txid = txid_current() OR NOT $1)) r$f$,
+      logwake.images_into(source, id), source, logwake.each_column(source, 'c%1$s')) USING frozen;
+  END LOOP;
+  RETURN id;
+END $$;
