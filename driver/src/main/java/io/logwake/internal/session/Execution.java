@@ -191,7 +191,7 @@ public final class Execution {
       for (int i = 0; i < rewrite.parameters().size(); i++) {
         request.bind(statement, i + 1, rewrite.parameters().get(i));
       }
-      statement.setLargeMaxRows(maxRows);
+      statement.setMaxRows((int) maxRows);
       int fetchSize = request.settings().getFetchSize();
       statement.setFetchSize(maxRows > 0 ? (int) Math.min(fetchSize, maxRows) : fetchSize);
       running = statement;
@@ -237,7 +237,7 @@ public final class Execution {
   }
 
   private long maxRows() throws SQLException {
-    return request.settings().getLargeMaxRows();
+    return request.settings().getMaxRows();
   }
 
   void warn(List<String> messages) {

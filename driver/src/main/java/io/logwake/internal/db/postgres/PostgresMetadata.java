@@ -68,7 +68,7 @@ record PostgresMetadata(Sql sql, Link link) implements Metadata {
             """
         SELECT CASE
           WHEN c.relkind NOT IN ('r', 'p') OR c.relpersistence = 't' OR n.nspname IN ('logwake', 'pg_catalog', 'information_schema')
-            THEN 'an ordinary or native view, or a temporary, foreign or system table'
+            THEN 'an ordinary view, a native materialized one, or a temporary, foreign or system table'
           WHEN c.relpersistence = 'u' THEN 'an unlogged table, which a crash empties unseen'
           WHEN c.relkind = 'r' AND EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE inhparent = c.oid) THEN 'a table that others inherit from'
           WHEN EXISTS (SELECT FROM pg_catalog.pg_partition_tree(c.oid) t JOIN pg_catalog.pg_class p ON p.oid = t.relid

@@ -40,7 +40,9 @@ FROM logwake.holder h
 WHERE h.kind = 'BOOKMARK';
 
 CREATE VIEW logwake.views AS
-SELECT v.name, 'IMMEDIATE'::varchar AS mode, 0::bigint AS lag_records,
+SELECT v.name, 'IMMEDIATE'::varchar AS mode,
+  CASE WHEN logwake.acts_as(current_user, logwake.owner()) OR logwake.reads_whole(current_user, logwake.view_table(v.id))
+    THEN 0::bigint END AS lag_records,
   (SELECT max(refreshed) FROM logwake.view_version WHERE view_id = v.id) AS refreshed,
   coalesce(
     CASE WHEN logwake.view_table(v.id) IS NULL THEN 'Its table was dropped outside Logwake; create the view again' END,
