@@ -60,8 +60,8 @@ final class NetQuery {
             FROM %2$s a, %2$s b WHERE a.pos = id / 2 AND b.pos = removed / 2) END AS changed, place
         FROM (
           SELECT sum(w) AS w, CASE WHEN sum(w) < 0 THEN min(id) FILTER (WHERE w < 0) ELSE max(id) FILTER (WHERE w > 0) END AS id,
-            min(min(id)) OVER k AS place, max(min(id) FILTER (WHERE w < 0)) FILTER (WHERE sum(w) = -1) OVER k AS removed,
-            count(*) FILTER (WHERE sum(w) <> 0) OVER k = 2 AND bool_or(sum(w) = 1) OVER k AND bool_or(sum(w) = -1) OVER k AS paired
+            min(min(id)) OVER k AS place, max(CASE WHEN sum(w) < 0 THEN min(id) FILTER (WHERE w < 0) END) OVER k AS removed,
+            sum(abs(sum(w))) OVER k = 2 AND max(sum(w)) OVER k = 1 AND min(sum(w)) OVER k = -1 AS paired
           FROM (%4$s OFFSET 0) i GROUP BY key, image
           WINDOW k AS (PARTITION BY key ORDER BY key USING *<) ORDER BY key USING *<, image USING *<) g,
           pg_catalog.generate_series(1, abs(w))

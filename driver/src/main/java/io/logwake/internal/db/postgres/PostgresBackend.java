@@ -165,11 +165,13 @@ public final class PostgresBackend implements Backend {
 
   @Override
   public void release(Name relation) throws SQLException {
+    // A view that went along with the relation may have been a source too.
     if (sql.holds(
-        "SELECT true FROM logwake.source_table WHERE relation = pg_catalog.to_regclass(?)",
+        "SELECT true FROM logwake.source_table t WHERE relation = pg_catalog.to_regclass(?) OR NOT EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = t.relation)",
         relation.sql())) {
       log.seal();
-      transactions.asDdl(() -> sql.run("SELECT logwake.release(?::regclass)", relation.sql()));
+      transactions.asDdl(
+          () -> sql.run("SELECT logwake.release(pg_catalog.to_regclass(?))", relation.sql()));
     }
   }
 

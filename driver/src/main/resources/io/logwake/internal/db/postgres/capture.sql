@@ -182,8 +182,9 @@ CREATE FUNCTION logwake.release(target regclass) RETURNS void LANGUAGE plpgsql
 SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   PERFORM logwake.begin_define();
-  PERFORM logwake.remove_source(id, true) OR logwake.busy(target::text)
-  FROM (SELECT id FROM logwake.source_use WHERE relation = target AND NOT held AND NOT viewed OFFSET 0) unused;
+  PERFORM logwake.remove_source(id, true) OR logwake.busy(logwake.source_name(id))
+  FROM (SELECT id FROM logwake.source_use u WHERE NOT held AND NOT viewed
+          AND (relation = target OR NOT EXISTS (SELECT FROM pg_class WHERE oid = u.relation)) ORDER BY id DESC OFFSET 0) unused;
 END $$;
 
 -- Why a source's writes are not all captured as they should be, or NULL.

@@ -6,7 +6,7 @@
 CREATE FUNCTION logwake.define_sealing(source integer) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
   images text := format($f$unnest(finished) ids, LATERAL (
-      SELECT * FROM logwake.pending_%s WHERE txid >= lower(ids) AND txid < upper(ids) OFFSET 0) p$f$, source);
+      SELECT ctid AS at, * FROM logwake.pending_%s WHERE txid >= lower(ids) AND txid < upper(ids) OFFSET 0) p$f$, source);
   all_columns text := logwake.each_column(source, 'c%1$s');
   key_columns text := (SELECT CASE d.key_columns WHEN '[]' THEN '0' ELSE regexp_replace(btrim(d.key_columns, '[]'), '([0-9]+)', 'c\1', 'g') END
                        FROM logwake.source_def d WHERE id = source);
@@ -17,37 +17,36 @@ BEGIN
   PERFORM logwake.define_function(format('net_%s(finished int8multirange) RETURNS SETOF logwake.change', source), '', format($f$
 BEGIN
   IF NOT EXISTS (SELECT FROM %1$s WHERE w < 1) THEN
-    RETURN QUERY SELECT txid, began, snapshot_id, seq, seq, written, NULL::bigint, seq FROM %1$s;
+    RETURN QUERY SELECT txid, began, snapshot_id, seq, seq, written, NULL::tid, at FROM %1$s;
     RETURN;
   END IF;
   RETURN QUERY
   SELECT txid, began, snapshot_id, first_seq, last_seq, written,
-    CASE WHEN changes = 2 AND added IS NOT NULL AND removed IS NOT NULL THEN removed WHEN w < 0 THEN seq END,
-    CASE WHEN w > 0 THEN seq END
+    CASE WHEN paired THEN removed WHEN w < 0 THEN at END, CASE WHEN w > 0 THEN at END
   FROM (
-    SELECT txid, began, snapshot_id, reset, sum(w) AS w, max(seq) AS seq,
+    SELECT txid, began, snapshot_id, reset, sum(w) AS w, max(at) AS at,
       min(min(seq)) OVER k AS first_seq, max(max(seq)) OVER k AS last_seq, max(max(written)) OVER k AS written,
-      count(*) FILTER (WHERE sum(w) <> 0) OVER k AS changes,
-      max(max(seq)) FILTER (WHERE sum(w) = -1) OVER k AS removed, max(max(seq)) FILTER (WHERE sum(w) = 1) OVER k AS added
-    FROM (SELECT txid, began, snapshot_id, seq, written, w, w = 0 AS reset, ROW(%2$s) AS key, ROW(%3$s) AS image FROM %1$s OFFSET 0) i
+      max(CASE WHEN sum(w) < 0 THEN max(at) END) OVER k AS removed,
+      sum(abs(sum(w))) OVER k = 2 AND max(sum(w)) OVER k = 1 AND min(sum(w)) OVER k = -1 AS paired
+    FROM (SELECT txid, began, snapshot_id, at, seq, written, w, w = 0 AS reset, ROW(%2$s) AS key, ROW(%3$s) AS image FROM %1$s OFFSET 0) i
     GROUP BY txid, began, snapshot_id, reset, key, image
     WINDOW k AS (PARTITION BY txid, began, snapshot_id, reset, key ORDER BY txid, began, snapshot_id, reset, key USING *<)
     ORDER BY txid, began, snapshot_id, reset, key USING *<, image USING *<) n,
     generate_series(1, greatest(abs(w), 1))
-  WHERE (w <> 0 OR reset) AND NOT (w < 0 AND changes = 2 AND added IS NOT NULL AND removed IS NOT NULL);
+  WHERE (w <> 0 OR reset) AND NOT (w < 0 AND paired);
 END$f$, images, coalesce(key_columns, all_columns), CASE WHEN key_columns IS NULL THEN '0' ELSE all_columns END));
 
   PERFORM logwake.define_function(format('append_%s(entries logwake.entry[]) RETURNS void', source), '', format($f$
 BEGIN
   INSERT INTO logwake.log_%1$s
-  SELECT e.pos, CASE WHEN n.seq IS NULL THEN 'RESET' WHEN e.old_seq IS NULL THEN 'INSERT'
-                     WHEN e.new_seq IS NULL THEN 'DELETE' ELSE 'UPDATE' END,
+  SELECT e.pos, CASE WHEN n.seq IS NULL THEN 'RESET' WHEN e.old_at IS NULL THEN 'INSERT'
+                     WHEN e.new_at IS NULL THEN 'DELETE' ELSE 'UPDATE' END,
     e.txn, e.txn_end, e.is_first, e.is_last, e.snapshot_id, e.written, CASE WHEN n.seq IS NULL THEN 'snapshot' ELSE n.origin END,
-    CASE WHEN e.old_seq IS NOT NULL AND e.new_seq IS NOT NULL THEN '[' || array_to_string(ARRAY[%2$s], ',') || ']' END,
+    CASE WHEN e.old_at IS NOT NULL AND e.new_at IS NOT NULL THEN '[' || array_to_string(ARRAY[%2$s], ',') || ']' END,
     least(0::bigint + %3$s, 2147483647), %4$s, %5$s
   FROM unnest(entries) e
-    LEFT JOIN logwake.pending_%1$s n ON n.txid = e.txid AND n.seq = coalesce(e.new_seq, e.old_seq)
-    LEFT JOIN logwake.pending_%1$s o ON o.txid = e.txid AND o.seq = e.old_seq;
+    LEFT JOIN logwake.pending_%1$s n ON n.ctid = coalesce(e.new_at, e.old_at)
+    LEFT JOIN logwake.pending_%1$s o ON o.ctid = e.old_at;
 END$f$, source,
     (SELECT string_agg(format('CASE WHEN record_image_ne(ROW(n.c%1$s), ROW(o.c%1$s)) THEN %2$L END', ordinal, to_json(name)), ', ' ORDER BY ordinal)
      FROM logwake.source_column WHERE source_id = source),
@@ -173,13 +172,18 @@ BEGIN
   FOR batch IN
     SELECT id, array_agg(entry) AS entries, max(pos) AS last FROM (
       SELECT id, pos, ROW(pos, min(pos) OVER txn, max(pos) OVER txn, pos = min(pos) OVER part, pos = max(pos) OVER part,
-        snapshot_id, max(written) OVER txn, txid, old_seq, new_seq)::logwake.entry AS entry
+        snapshot_id, written, old_at, new_at)::logwake.entry AS entry
       FROM (
-        SELECT *, start + row_number() OVER (ORDER BY turn, first_seq, old_seq) AS pos
+        SELECT id, snapshot_id, written, old_at, new_at, dense_rank() OVER turns AS turn,
+          start + row_number() OVER (ORDER BY era, snapshot_id = 0, snapshot_id, last_seq, txid, began, first_seq, old_at) AS pos
         FROM (
-          SELECT id, c.*, CASE snapshot_id WHEN 0 THEN max(last_seq) OVER (PARTITION BY txid, began, snapshot_id)
-                          ELSE snapshot_id - (1::bigint << 62) END AS turn
-          FROM unnest(sources) id, logwake.net(id, state.finished) c) netted) placed
+          SELECT id, txid, began, snapshot_id, first_seq, old_at, new_at,
+            max(last_seq) OVER own AS last_seq, max(written) OVER own AS written,
+            -- Images from before a restore are ordered by another cluster's write-ahead log.
+            CASE WHEN state.restored AND snapshot_id = 0 THEN max(written) OVER own ELSE '-infinity' END AS era
+          FROM unnest(sources) id, logwake.net(id, state.finished) c
+          WINDOW own AS (PARTITION BY txid, began, snapshot_id)) netted
+        WINDOW turns AS (ORDER BY era, snapshot_id = 0, snapshot_id, last_seq, txid, began)) placed
       WINDOW txn AS (PARTITION BY turn), part AS (PARTITION BY turn, id)) entries
     GROUP BY id, pos / 8192 ORDER BY id, pos / 8192
   LOOP
@@ -191,6 +195,8 @@ BEGIN
   END LOOP;
   UPDATE logwake.log_end SET last_position = state.log_end, unsealed = state.unsealed - state.finished, sealer = txid_current()
   WHERE id = 1;
+  -- Within a savepoint, the row is written under another id.
+  UPDATE logwake.log_end SET sealer = xmin::text::bigint WHERE id = 1 AND xmin::text::bigint <> sealer % 4294967296;
   -- A position that a reader has seen must survive a crash.
   IF current_setting('synchronous_commit') = 'off' THEN
     PERFORM set_config('synchronous_commit', 'local', true);

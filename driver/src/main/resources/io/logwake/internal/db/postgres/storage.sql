@@ -11,7 +11,7 @@ BEGIN
     source, logwake.each_column(source, '%2$I'), relation);
   EXECUTE format($f$
     CREATE TABLE logwake.pending_%1$s WITH (vacuum_truncate = false) AS
-    SELECT 0::bigint AS txid, 0::bigint AS seq, now() AS began, now() AS written, 0::bigint AS snapshot_id,
+    SELECT 0::bigint AS txid, '0/0'::pg_lsn AS seq, now() AS began, now() AS written, 0::bigint AS snapshot_id,
       0 AS w, ''::text AS origin, * FROM logwake.source_%1$s s(%2$s) WITH NO DATA;
     CREATE INDEX ON logwake.pending_%1$s(txid, seq);
     ALTER TABLE logwake.pending_%1$s ENABLE ROW LEVEL SECURITY$f$, source, logwake.each_column(source, 'c%1$s'));
@@ -43,9 +43,10 @@ BEGIN
   END IF;
 END $$;
 
--- The start of an INSERT of row images; the columns w, origin and the row's own follow.
+-- The start of an INSERT of row images; the columns w, origin and the row's own follow. Images are
+-- ordered by the end of the write-ahead log, because a sequence would change the writer's lastval().
 CREATE FUNCTION logwake.images_into(source integer, snapshot bigint DEFAULT 0) RETURNS text LANGUAGE sql STABLE
-RETURN format('INSERT INTO logwake.pending_%s SELECT txid_current(), nextval(''logwake.clock''), now(), clock_timestamp(), %s,',
+RETURN format('INSERT INTO logwake.pending_%s SELECT txid_current(), pg_current_wal_insert_lsn(), now(), clock_timestamp(), %s,',
   source, snapshot);
 
 -- The trigger function. Statement triggers are faster, but miss what is written past a parent table.
@@ -85,7 +86,7 @@ BEGIN
   %6$s
   RETURN NULL;
 END$f$, source, store, removed, added,
-    CASE WHEN s.kept THEN 'start bigint := nextval(''logwake.clock'');' END,
+    CASE WHEN s.kept THEN 'start pg_lsn := pg_current_wal_insert_lsn();' END,
     CASE WHEN s.kept THEN format('IF FOUND THEN start := logwake.owe(%s, start); END IF;', source) END));
 END $$;
 

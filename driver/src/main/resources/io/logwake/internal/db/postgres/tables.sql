@@ -1,8 +1,5 @@
 -- What PostgreSQL needs beside the common catalog.
 
--- Orders all row images. With a cache, each session would have an order of its own.
-CREATE SEQUENCE logwake.clock CACHE 1;
-
 -- kept: whether its writers run upkeep when they commit.
 CREATE TABLE logwake.source_table(
   source_id integer PRIMARY KEY REFERENCES logwake.source_def ON DELETE CASCADE,
@@ -17,7 +14,7 @@ VALUES (1, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint, '{}', 0);
 -- A row for each open transaction that owes upkeep for its row images from "since" on.
 CREATE UNLOGGED TABLE logwake.due(
   txid bigint PRIMARY KEY,
-  since bigint NOT NULL,
+  since pg_lsn NOT NULL,
   sources integer[] NOT NULL);
 
 -- Each upkeep updates one of its view's rows, so that an older snapshot can tell that it is stale.
@@ -35,13 +32,13 @@ ALTER TABLE logwake.subscription
   ADD FOREIGN KEY(holder_id) REFERENCES logwake.holder ON DELETE CASCADE,
   ADD FOREIGN KEY(source_id) REFERENCES logwake.source_def;
 
--- A netted change, by the clock values of its images, and the same with its place in the log.
+-- A netted change, with the pending rows that hold its images, and the same with its place in the log.
 CREATE TYPE logwake.change AS (
-  txid bigint, began timestamptz, snapshot_id bigint, first_seq bigint, last_seq bigint,
-  written timestamptz, old_seq bigint, new_seq bigint);
+  txid bigint, began timestamptz, snapshot_id bigint, first_seq pg_lsn, last_seq pg_lsn,
+  written timestamptz, old_at tid, new_at tid);
 CREATE TYPE logwake.entry AS (
   pos bigint, txn bigint, txn_end bigint, is_first boolean, is_last boolean, snapshot_id bigint,
-  written timestamptz, txid bigint, old_seq bigint, new_seq bigint);
+  written timestamptz, old_at tid, new_at tid);
 
 -- last_id gives ids, and changed moves with each of Logwake's DDL statements.
 CREATE TABLE logwake.format(version integer NOT NULL, last_id integer NOT NULL, changed timestamptz);

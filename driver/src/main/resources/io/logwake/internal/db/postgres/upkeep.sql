@@ -6,9 +6,15 @@ CREATE VIEW logwake.latch AS SELECT;
 CREATE FUNCTION logwake.see_new_objects() RETURNS boolean LANGUAGE sql
 RETURN pg_indexes_size('logwake.latch') = 0;
 
--- Notes that a source has images from clock value "start" on. It returns a value so that a call is a
+-- A value above that of each image so far. With wal_level = minimal, writes to a table that the same
+-- transaction has created leave no trace in the write-ahead log.
+CREATE FUNCTION logwake.next_seq() RETURNS pg_lsn LANGUAGE sql
+RETURN CASE current_setting('wal_level') WHEN 'minimal' THEN pg_logical_emit_message(true, 'logwake', '')
+  ELSE pg_current_wal_insert_lsn() END;
+
+-- Notes that a source has images from "start" on. It returns a value so that a call is a
 -- simple expression, which PL/pgSQL evaluates without starting a query.
-CREATE FUNCTION logwake.owe(source integer, start bigint) RETURNS bigint LANGUAGE plpgsql AS $$
+CREATE FUNCTION logwake.owe(source integer, start pg_lsn) RETURNS pg_lsn LANGUAGE plpgsql AS $$
 BEGIN
   IF current_setting('logwake.keeping', true) = 'on' THEN
     RAISE USING ERRCODE = 'LW005', MESSAGE = 'A trigger on a Logwake view may not write to '
@@ -23,7 +29,7 @@ END $$;
 -- then deletes the images that no holder wants. All writers take the views' locks in this one order.
 CREATE FUNCTION logwake.rewire() RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-  PERFORM logwake.define_function('keep(changed integer[], since bigint, early boolean) RETURNS boolean', '', format($f$
+  PERFORM logwake.define_function('keep(changed integer[], since pg_lsn, early boolean) RETURNS boolean', '', format($f$
 DECLARE
   me bigint := txid_current();
   kept text := set_config('logwake.keeping', 'on', true);
@@ -121,6 +127,6 @@ BEGIN
     IF owed.sources <> '{}' AND logwake.pass_gates(owed.sources) THEN
       PERFORM logwake.keep(owed.sources, owed.since, true);
     END IF;
-    UPDATE logwake.due SET since = nextval('logwake.clock'), sources = '{}' WHERE txid = me;
+    UPDATE logwake.due SET since = logwake.next_seq(), sources = '{}' WHERE txid = me;
   END IF;
 END $$;

@@ -41,15 +41,15 @@ CREATE FUNCTION logwake.load_view(view integer) RETURNS void LANGUAGE plpgsql
 SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   name text := (SELECT v.schema_name || '.' || v.name FROM logwake.view_def v WHERE id = view);
-  since bigint;
+  since pg_lsn;
 BEGIN
   PERFORM logwake.require(logwake.acts_as(logwake.caller(), current_user), '42501', 'Only an administrator may refresh view ' || name);
   PERFORM logwake.upkeep();
-  since := nextval('logwake.clock');
+  since := logwake.next_seq();
   PERFORM set_config('logwake.keeping', 'on', true);
   BEGIN
     PERFORM logwake.lock_view(view, false);
-    EXECUTE format('SELECT logwake.view_%s_run(0, true, false, 0)', view);
+    EXECUTE format('SELECT logwake.view_%s_run(0, true, false, NULL)', view);
   EXCEPTION WHEN data_exception OR serialization_failure THEN
     PERFORM logwake.view_failed(name, SQLSTATE, SQLERRM);
   END;

@@ -4,7 +4,7 @@
 CREATE FUNCTION logwake.capture_rows(source integer, part regclass, weight integer, origin text) RETURNS void
 LANGUAGE plpgsql SET row_security = off AS $$
 DECLARE
-  start bigint := nextval('logwake.clock');
+  start pg_lsn := pg_current_wal_insert_lsn();
   whole boolean := (SELECT relation = part FROM logwake.source_table WHERE source_id = source);
 BEGIN
   PERFORM logwake.require(logwake.sees_present(), '40001', format(
@@ -97,7 +97,7 @@ END $$;
 CREATE FUNCTION logwake.snapshot(sources integer[], reset boolean, frozen boolean) RETURNS bigint LANGUAGE plpgsql
 SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
 DECLARE
-  id bigint := nextval('logwake.clock');
+  id bigint := logwake.next_id();
   source integer;
 BEGIN
   PERFORM logwake.require_read(logwake.caller(), s), logwake.require(p IS NULL, 'LW005', p)

@@ -33,7 +33,7 @@ record Comparison(Layout layout, List<ColumnType> types) {
         floats.add("c" + i);
         exact.add("c" + i + " IS NULL");
         close.add(
-            "(min(c%1$d) IS NOT DISTINCT FROM max(c%1$d) OR max(c%1$d)::float8 - min(c%1$d) < %2$s * least(greatest(abs(max(c%1$d)), 1), 1e308))"
+            "(min(c%1$d) IS NOT DISTINCT FROM max(c%1$d) OR max(c%1$d)::float8 - min(c%1$d) < %2$s * least(greatest(abs(max(c%1$d))::float8, 1), 1e308))"
                 .formatted(i, tolerance));
       } else {
         exact.add(

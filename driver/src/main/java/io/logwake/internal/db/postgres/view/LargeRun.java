@@ -11,7 +11,7 @@ import java.util.List;
 record LargeRun(Layout layout) {
   /** It starts at the step numbered {@code _first} from 1, or with 0 at the inputs. */
   static final String SIGNATURE =
-      "run(_first integer, _load boolean, _shared boolean, _since bigint) RETURNS boolean";
+      "run(_first integer, _load boolean, _shared boolean, _since pg_lsn) RETURNS boolean";
 
   static final String SETTINGS =
       " SET enable_seqscan = on SET enable_bitmapscan = on SET enable_hashjoin = on SET enable_mergejoin = on"
@@ -20,7 +20,8 @@ record LargeRun(Layout layout) {
   String body() {
     List<Step> steps = layout.program().steps();
     StringBuilder code = new StringBuilder("#variable_conflict use_column\nDECLARE\n");
-    code.append("_me bigint := txid_current(); _applied boolean := false; _whole boolean;\n");
+    code.append(
+        "_me bigint := txid_current(); _began timestamptz := now(); _applied boolean := false; _whole boolean;\n");
     layout.deltas().forEach(delta -> code.append(filled(delta) + " boolean := false;\n"));
     code.append("BEGIN\nIF _first > 0 THEN\n");
     layout

@@ -79,7 +79,7 @@ record Layout(int view, Name name, Program program, Map<Name, Integer> sources, 
                 .toList())
         + " FROM logwake.pending_"
         + step.source()
-        + " WHERE txid = _me AND seq >= _since AND snapshot_id = 0)";
+        + " WHERE txid = _me AND seq >= _since AND began = _began AND snapshot_id = 0)";
   }
 
   /**

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  */
 record SmallRun(Layout layout) {
   static final String SIGNATURE =
-      "keep(_changed integer[], _since bigint, _early boolean) RETURNS boolean";
+      "keep(_changed integer[], _since pg_lsn, _early boolean) RETURNS boolean";
 
   /**
    * Lookups by index, in the compiler's order, however small the tables were when it was planned.
@@ -30,7 +30,7 @@ record SmallRun(Layout layout) {
     List<Step> inputs = steps.stream().filter(step -> step.kind() == Step.Kind.INPUT).toList();
     StringBuilder code = new StringBuilder("#variable_conflict use_column\nDECLARE\n");
     code.append(
-        "_me bigint := txid_current(); _shared boolean; _applied boolean := false; _resume integer; _i integer; _n bigint;\n");
+        "_me bigint := txid_current(); _began timestamptz := now(); _shared boolean; _applied boolean := false; _resume integer; _i integer; _n bigint;\n");
     for (String delta : layout.deltas()) {
       code.append(
           "%1$s logwake.%2$s[] := '{}'; _a%3$s logwake.%2$s; _b%3$s logwake.%2$s;\n"
