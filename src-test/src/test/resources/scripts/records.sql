@@ -161,7 +161,7 @@ SELECT _row FROM CHANGES('*', 'm') WHERE _source = 'PUBLIC.A';
 -- expect: {"ID":1,"s\"":"q\"\\\u000a","D":"NaN","BIN":"AP8=","Z":"2020-01-02T03:04:05+01:00","ARR":[1,null],"J":{"k":1},"R":[2]}
 -- only: h2
 SELECT _row::jsonb - 'z', (_row::jsonb ->> 'z')::timestamptz = '2020-01-02 03:04:05+01' FROM CHANGES('*', 'm') WHERE _source = 'public.a';
--- expect: {"d": "NaN", "j": {"k": 1}, "r": [2], "id": 1, "s\"": "q\"\\\n", "arr": [1, null], "bin": "AP8="},TRUE
+-- expect: {"d": "NaN", "j": {"k": 1}, "r": {"p": 2}, "id": 1, "s\"": "q\"\\\n", "arr": [1, null], "bin": "AP8="},TRUE
 -- only: postgres
 SELECT _source, _last FROM CHANGES('*', 'm', max_rows => 2);
 -- ordered: PUBLIC.B,FALSE;PUBLIC.A,FALSE

@@ -120,7 +120,7 @@ record Layout(int view, Name name, Program program, Map<Name, Integer> sources, 
   /** The hash of the columns that a step names. */
   static String hash(Step step, String qualifier) {
     return step.columns().isEmpty()
-        ? "0"
+        ? "0::integer"
         : PostgresDialect.hash(step.columns().stream().map(c -> qualifier + "c" + c).toList());
   }
 
