@@ -24,14 +24,27 @@ final class Vault implements AutoCloseable {
   /** The user, without Logwake. */
   final Client guest;
 
-  Vault(Deployment deployment) throws SQLException {
+  /** The statements {@code first} run once the tables exist, and before Logwake is installed. */
+  Vault(Deployment deployment, String... first) throws SQLException, IOException {
     database = new TestDatabase(deployment);
-    owner = database.connect();
+    try {
+      owner = database.connect();
+      fill(first);
+      guest = database.connect(database.plainUrl(), "guest", "guest");
+    } catch (SQLException | RuntimeException e) {
+      database.close();
+      throw e;
+    }
+  }
+
+  private void fill(String... first) throws SQLException {
     database.createUser("guest");
     owner.run(
         "CREATE TABLE secret(id INT PRIMARY KEY, word VARCHAR(40))",
         "CREATE TABLE open_to_all(id INT PRIMARY KEY)",
-        "INSERT INTO secret VALUES (1, 'classified 1')",
+        "INSERT INTO secret VALUES (1, 'classified 1')");
+    owner.run(first);
+    owner.run(
         "CREATE MATERIALIZED VIEW words AS SELECT word, MAX(word) m FROM secret GROUP BY word",
         "CREATE BOOKMARK theirs FOR secret, words WITH SNAPSHOT",
         "CREATE BOOKMARK failing FOR secret WHERE CAST(word AS INT) > 0",
@@ -42,7 +55,10 @@ final class Vault implements AutoCloseable {
     database
         .connect(database.url(), "guest", "guest")
         .run("CREATE BOOKMARK mine FOR open_to_all", "SELECT * FROM CHANGES('open_to_all', mine)");
-    guest = database.connect(database.plainUrl(), "guest", "guest");
+  }
+
+  long source(String table) throws SQLException {
+    return owner.number("SELECT id FROM logwake.source_def WHERE table_name = ?", table);
   }
 
   /** The tables and views in schema {@code logwake}. */

@@ -1,0 +1,83 @@
+package io.logwake.rights;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.logwake.harness.Deployment;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Grants that reach into schema {@code logwake} without anyone naming it. */
+class PostgresGrantsTest {
+  @Test
+  void everyDefinerFunctionPinsItsPath() throws Exception {
+    try (Vault vault = new Vault(Deployment.POSTGRES)) {
+      String definers =
+          "SELECT proname FROM pg_proc WHERE pronamespace = 'logwake'::regnamespace AND prosecdef";
+      assertThat(vault.owner.rows(definers)).isNotEmpty();
+      assertThat(
+              vault.owner.rows(
+                  definers
+                      + " AND ('search_path=pg_catalog, pg_temp' = ANY (proconfig)) IS NOT TRUE"))
+          .isEmpty();
+    }
+  }
+
+  @Test
+  void defaultPrivilegesGiveNothing() throws Exception {
+    String privileges =
+        "SELECT relname, p FROM pg_class, unnest('{SELECT,INSERT,UPDATE,DELETE,TRUNCATE,REFERENCES,TRIGGER}'::text[]) p"
+            + " WHERE relnamespace = 'logwake'::regnamespace AND relkind IN ('r', 'v', 'S') AND has_table_privilege(oid, p)"
+            + " UNION ALL SELECT proname, 'EXECUTE' FROM pg_proc"
+            + " WHERE pronamespace = 'logwake'::regnamespace AND has_function_privilege(oid, 'EXECUTE')"
+            + " UNION ALL SELECT 'logwake', 'CREATE' WHERE has_schema_privilege('logwake', 'CREATE')";
+    List<String> usual;
+    try (Vault vault = new Vault(Deployment.POSTGRES)) {
+      usual = vault.guest.rows(privileges);
+    }
+    try (Vault vault =
+        new Vault(
+            Deployment.POSTGRES,
+            "ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO guest",
+            "ALTER DEFAULT PRIVILEGES GRANT ALL ON SEQUENCES TO PUBLIC",
+            "ALTER DEFAULT PRIVILEGES GRANT ALL ON SCHEMAS TO guest",
+            "ALTER DEFAULT PRIVILEGES GRANT ALL ON FUNCTIONS TO guest")) {
+      assertThat(vault.guest.rows(privileges)).containsExactlyInAnyOrderElementsOf(usual);
+    }
+  }
+
+  @Test
+  void readingAllDataDoesNotBypassRowSecurity() throws Exception {
+    try (Vault vault = new Vault(Deployment.POSTGRES)) {
+      vault.database.connectAdministrator().run("GRANT pg_read_all_data TO guest");
+      assertThat(vault.shown("SELECT * FROM logwake.log_" + vault.source("secret")))
+          .contains(Vault.SECRET);
+      vault
+          .database
+          .connectPlain()
+          .run(
+              "ALTER TABLE secret ENABLE ROW LEVEL SECURITY",
+              "ALTER TABLE words ENABLE ROW LEVEL SECURITY",
+              "UPDATE secret SET word = 'classified 3'");
+      for (String relation : vault.relations()) {
+        assertThat(vault.shown("SELECT * FROM " + relation))
+            .as(relation)
+            .doesNotContain(Vault.SECRET);
+      }
+    }
+  }
+
+  @Test
+  void writingAllDataDoesNotReachTheCatalog() throws Exception {
+    try (Vault vault = new Vault(Deployment.POSTGRES)) {
+      vault.database.connectAdministrator().run("GRANT pg_write_all_data TO guest");
+      List<String> before = vault.state();
+      for (String relation : vault.relations()) {
+        // This one stands for the source itself, which the role may write.
+        if (!relation.matches("logwake\\.source_\\d+")) {
+          vault.shown("DELETE FROM " + relation);
+        }
+      }
+      assertThat(vault.state()).isEqualTo(before);
+    }
+  }
+}
