@@ -40,6 +40,16 @@ BEGIN
   END LOOP;
 END $$;
 
+-- The same for a relation. Row security does not cover TRUNCATE, TRIGGER, sequences or views.
+CREATE FUNCTION logwake.withhold_relation(relation regclass) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+  holder oid;
+BEGIN
+  FOR holder IN SELECT DISTINCT a.grantee FROM pg_class c, aclexplode(c.relacl) a WHERE c.oid = relation AND a.grantee <> c.relowner LOOP
+    EXECUTE format('REVOKE ALL ON %s FROM %s', relation, CASE holder WHEN 0 THEN 'PUBLIC' ELSE holder::regrole::text END);
+  END LOOP;
+END $$;
+
 -- Gives the owner what another administrator has created, since definer functions run as the owner.
 CREATE FUNCTION logwake.adopt() RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -56,7 +66,19 @@ BEGIN
   END LOOP;
 END $$;
 
+-- Whoever may create in the schema could overload a function that a definer function calls.
+DO $$
+DECLARE
+  holder oid;
+BEGIN
+  FOR holder IN SELECT DISTINCT a.grantee FROM pg_namespace n, aclexplode(n.nspacl) a
+                WHERE n.nspname = 'logwake' AND pg_get_userbyid(n.nspowner) = current_user AND a.grantee <> n.nspowner LOOP
+    EXECUTE format('REVOKE ALL ON SCHEMA logwake FROM %s', CASE holder WHEN 0 THEN 'PUBLIC' ELSE holder::regrole::text END);
+  END LOOP;
+END $$;
 GRANT USAGE ON SCHEMA logwake TO PUBLIC;
+
+SELECT logwake.withhold_relation(oid) FROM pg_class WHERE relnamespace = 'logwake'::regnamespace;
 
 -- Definitions are public, as PostgreSQL's own are.
 DO $$

@@ -61,6 +61,7 @@ SELECT CASE WHEN h.kind <> 'WATCH' THEN h.name END AS name, replace(h.kind, '_',
 FROM logwake.holder h JOIN logwake.subscription p ON p.holder_id = h.id
 WHERE NOT h.overflowed;
 
+SELECT logwake.withhold_relation(oid) FROM pg_class WHERE relnamespace = 'logwake'::regnamespace AND relkind = 'v';
 GRANT SELECT ON logwake.sources, logwake.bookmarks, logwake.views, logwake.retention TO PUBLIC;
 
 -- Default privileges may have taken this away.

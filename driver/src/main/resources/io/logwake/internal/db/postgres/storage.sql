@@ -32,8 +32,10 @@ BEGIN
       txn_end bigint NOT NULL, is_first boolean NOT NULL, is_last boolean NOT NULL, snapshot_id bigint NOT NULL,
       written timestamptz NOT NULL, origin varchar, changed varchar, bytes integer NOT NULL, %2$s);
     ALTER TABLE logwake.log_%1$s ENABLE ROW LEVEL SECURITY;
-    CREATE POLICY readers ON logwake.log_%1$s FOR SELECT USING ((SELECT logwake.require_read(current_user, %1$s)));
-    GRANT SELECT ON logwake.log_%1$s TO PUBLIC$f$, source, types);
+    CREATE POLICY readers ON logwake.log_%1$s FOR SELECT USING ((SELECT logwake.require_read(current_user, %1$s)))$f$, source, types);
+  PERFORM logwake.withhold_relation((prefix || source)::regclass)
+  FROM unnest('{logwake.source_,logwake.pending_,logwake.log_}'::text[]) prefix;
+  EXECUTE format('GRANT SELECT ON logwake.log_%s TO PUBLIC', source);
 
   -- A record holds two rows on one page. One that could not be sealed must be refused when written.
   IF widest > 3840 THEN

@@ -82,6 +82,9 @@ public record PostgresViewStore(Sql sql, Metadata metadata, Present present) imp
         "INSERT INTO logwake.view_version SELECT ?, s, pg_catalog.clock_timestamp() FROM pg_catalog.generate_series(0, ?) s",
         view,
         VERSION_SLOTS - 1);
+    sql.run(
+        "SELECT logwake.withhold_relation(oid) FROM pg_catalog.pg_class WHERE relnamespace = 'logwake'::regnamespace AND relname ^@ ?",
+        View.prefix(view));
     sql.run("SELECT logwake.adopt()");
   }
 
