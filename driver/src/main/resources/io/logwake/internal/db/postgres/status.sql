@@ -29,7 +29,8 @@ SELECT s.table_name AS name, s.schema_name,
 FROM logwake.source_def s JOIN logwake.source_log l ON l.source_id = s.id
 WHERE s.phase = 'ACTIVE';
 
-CREATE VIEW logwake.bookmarks AS
+-- PostgreSQL can write through this view, which must not be with its owner's rights.
+CREATE VIEW logwake.bookmarks WITH (security_invoker) AS
 SELECT h.name, h.acknowledged,
   (SELECT CASE count(n) WHEN count(*) THEN coalesce(sum(n), 0) END::bigint
    FROM logwake.subscription p, logwake.backlog(h.id, p.source_id, 'records') n WHERE p.holder_id = h.id) AS lag_records,
