@@ -36,6 +36,9 @@ BEGIN
   PERFORM logwake.withhold_relation((prefix || source)::regclass)
   FROM unnest('{logwake.source_,logwake.pending_,logwake.log_}'::text[]) prefix;
   EXECUTE format('GRANT SELECT ON logwake.log_%s TO PUBLIC', source);
+  -- Anyone may EXPLAIN a query on the log, and its estimates would give the sampled values away.
+  EXECUTE format('ALTER TABLE logwake.log_%s ALTER origin SET STATISTICS 0, ALTER changed SET STATISTICS 0, ALTER bytes SET STATISTICS 0, %s',
+    source, logwake.each_column(source, 'ALTER c%1$s SET STATISTICS 0, ALTER o%1$s SET STATISTICS 0'));
 
   -- A record holds two rows on one page. One that could not be sealed must be refused when written.
   IF widest > 3840 THEN
