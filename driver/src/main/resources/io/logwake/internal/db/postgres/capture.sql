@@ -34,6 +34,11 @@ BEGIN
   PERFORM logwake.require(relkind IN ('r', 'p') AND relpersistence = 'p' AND relnamespace <> 'logwake'::regnamespace,
     'LW001', format('Cannot capture %s; a source is a table or a Logwake view', relation))
   FROM pg_class WHERE oid = relation;
+  -- A table's owner can make whoever reads it run their code, as in an index's expression.
+  PERFORM logwake.require(logwake.acts_as(pg_get_userbyid(relowner), current_user) OR logwake.acts_as(logwake.caller(), current_user)
+      OR oid IN (SELECT t.relation FROM logwake.source_table t), '42501',
+    format('Only an administrator may start to capture %s, because no administrator owns it; have one create a bookmark for it', relation))
+  FROM pg_class WHERE oid = relation;
   PERFORM logwake.require(logwake.reads_whole(current_user, relation) AND has_table_privilege(relation, 'TRIGGER')
       AND has_table_privilege(relation, 'UPDATE'), '42501',
     format('Cannot capture %1$s, because Logwake works as %2$I, who lacks rights on it or on some of its rows; GRANT ALL ON %1$s TO %2$I',
