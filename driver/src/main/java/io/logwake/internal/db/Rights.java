@@ -2,6 +2,7 @@ package io.logwake.internal.db;
 
 import io.logwake.internal.sql.Name;
 import java.sql.SQLException;
+import java.util.List;
 
 /** What the connection's user may do. Each check fails with 42501. */
 public interface Rights {
@@ -26,4 +27,13 @@ public interface Rights {
   default String harmless(String test) throws SQLException {
     return test;
   }
+
+  /**
+   * Fails if it is not safe for the user to evaluate the subset of a bookmark that {@code owner}
+   * owns. A database that stores only {@link #harmless} tests has nothing to check.
+   *
+   * @param tests as they are stored
+   * @param what the bookmark, for the message
+   */
+  default void requireTrusted(String owner, List<String> tests, String what) throws SQLException {}
 }

@@ -70,6 +70,7 @@ record Feeds(Backend backend) {
       List<Subscription> parts = holders.subscriptions(bookmark.id());
       for (Subscription part : parts) {
         backend.rights().requireRead(part.source().name());
+        requireTrusted(bookmark, part);
       }
       return new Feed(bookmark, parts, bookmark.position(), true);
     }
@@ -77,7 +78,18 @@ record Feeds(Backend backend) {
     if (part.isEmpty()) {
       throw Bookmarks.notCovered(bookmark, source.name());
     }
+    requireTrusted(bookmark, part.get());
     return new Feed(bookmark, List.of(part.get()), bookmark.position(), false);
+  }
+
+  private void requireTrusted(Holder bookmark, Subscription part) throws SQLException {
+    Subscription.Filter filter = part.filter();
+    if (filter != null) {
+      backend
+          .rights()
+          .requireTrusted(
+              bookmark.owner(), List.of(filter.after(), filter.before()), bookmark.describe());
+    }
   }
 
   private Source source(Name name) throws SQLException {

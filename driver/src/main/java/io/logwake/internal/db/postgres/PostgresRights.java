@@ -5,6 +5,7 @@ import io.logwake.internal.db.Sql;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.State;
 import java.sql.SQLException;
+import java.util.List;
 
 /** Asks for rights first, for the sake of a clear message. The database enforces them by itself. */
 record PostgresRights(Sql sql, PostgresTransactions transactions) implements Rights {
@@ -47,6 +48,23 @@ record PostgresRights(Sql sql, PostgresTransactions transactions) implements Rig
     if (!sql.holds("SELECT logwake.acts_as(current_user, ?) OR " + IS_ADMIN, owner)) {
       throw State.NO_RIGHT.error(
           "Only its owner, " + owner + ", or an administrator may change " + what);
+    }
+  }
+
+  /** An owner can store any text as a test, since the catalog's rows are theirs to write. */
+  @Override
+  public void requireTrusted(String owner, List<String> tests, String what) throws SQLException {
+    if (!tests.stream().allMatch(PlainCondition::matches)
+        && !sql.holds(
+            "SELECT logwake.acts_as(?, current_user) OR logwake.acts_as(?, logwake.owner())",
+            owner,
+            owner)) {
+      throw State.NO_RIGHT.error(
+          "The condition of "
+              + what
+              + " would run with this user's rights, and is more than comparisons and common functions; read it as its owner, "
+              + owner
+              + ", or read by position");
     }
   }
 }
