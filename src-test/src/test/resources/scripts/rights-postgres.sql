@@ -198,10 +198,13 @@ UPDATE logwake.holder SET owner = '{owner_role}' WHERE name = 'mine';
 -- error: 42501
 INSERT INTO logwake.holder(id, kind, name, owner, acknowledged, capacity) VALUES (-1, 'BOOKMARK', 'forged', '{owner_role}', 0, 0);
 -- error: 42501
+INSERT INTO logwake.holder(id, kind, name, owner, acknowledged, capacity) VALUES ({mine_id} + 1, 'BOOKMARK', 'early', 'guest', 0, 0);
+-- error: 42501
 INSERT INTO logwake.subscription SELECT {mine_id}, 2, NULL, NULL, NULL, false, 0, 0, 0;
 -- error: 42501
+SELECT logwake.next_id() AS forged_id;
 INSERT INTO logwake.holder(id, kind, name, owner, acknowledged, capacity)
-SELECT logwake.next_id(), kind, name, 'guest', acknowledged, capacity FROM logwake.holder WHERE kind = 'WATCH' RETURNING id AS forged_id;
+SELECT {forged_id}, kind, name, 'guest', acknowledged, capacity FROM logwake.holder WHERE kind = 'WATCH';
 INSERT INTO logwake.subscription SELECT {forged_id}, 1, 'false', 'false', 'false', false, 0, 0, 0;
 -- on: main
 SELECT id FROM CHANGES('t');

@@ -106,9 +106,12 @@ public record Watches(Backend backend) {
 
   private Optional<Holder> find(Source source) throws SQLException {
     Name owner = owner();
+    // Tokens are public, so another user could have added a watch under this one.
+    String user = backend.rights().user();
     return new Holders(backend.sql())
         .of(source).stream()
             .filter(holder -> holder.kind() == Holder.Kind.WATCH && holder.name().equals(owner))
+            .filter(holder -> holder.owner().equals(user))
             .findFirst();
   }
 

@@ -95,7 +95,9 @@ END $$;
 
 GRANT INSERT, UPDATE(acknowledged, lock_token), DELETE ON logwake.holder TO PUBLIC;
 CREATE POLICY own ON logwake.holder
-USING (logwake.acts_as(current_user, owner) AND kind IN ('BOOKMARK', 'WATCH') AND schema_name IS NULL);
+USING (logwake.acts_as(current_user, owner) AND kind IN ('BOOKMARK', 'WATCH') AND schema_name IS NULL
+       -- An id that is not given out yet would make every later CREATE fail on it.
+       AND id <= (SELECT last_id FROM logwake.format));
 
 GRANT INSERT, DELETE ON logwake.subscription TO PUBLIC;
 CREATE POLICY own ON logwake.subscription
