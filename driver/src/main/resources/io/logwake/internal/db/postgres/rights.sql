@@ -87,7 +87,7 @@ DECLARE
 BEGIN
   FOR t IN SELECT relname FROM pg_class WHERE relnamespace = 'logwake'::regnamespace AND relkind = 'r' LOOP
     EXECUTE format('ALTER TABLE logwake.%I ENABLE ROW LEVEL SECURITY', t);
-    IF t NOT IN ('due', 'lease', 'alerts') THEN
+    IF t NOT IN ('due', 'lease') THEN
       EXECUTE format('CREATE POLICY anyone ON logwake.%1$I FOR SELECT USING (true); GRANT SELECT ON logwake.%1$I TO PUBLIC', t);
     END IF;
   END LOOP;
