@@ -16,6 +16,10 @@ import org.junit.jupiter.params.provider.EnumSource;
 class OutsiderTest {
   private static final List<String> REFUSALS = List.of("42501", "90096");
 
+  /** PostgreSQL's row security confines these to the user's own bookmark. */
+  private static final List<String> OWN_ROWS_ONLY =
+      List.of("DELETE FROM logwake.holder", "DELETE FROM logwake.subscription");
+
   @ParameterizedTest
   @EnumSource(names = {"MEMORY", "POSTGRES"})
   void noRelationShowsAValue(Deployment deployment) throws Exception {
@@ -66,7 +70,11 @@ class OutsiderTest {
                 "DELETE FROM " + name,
                 "TRUNCATE TABLE " + name,
                 "DROP TABLE " + name + " CASCADE")) {
-          assertThat(vault.guest.failure(write).getSQLState()).as(write).isIn(REFUSALS);
+          if (deployment.isPostgres() && OWN_ROWS_ONLY.contains(write)) {
+            vault.guest.run(write);
+          } else {
+            assertThat(vault.guest.failure(write).getSQLState()).as(write).isIn(REFUSALS);
+          }
         }
       }
       assertThat(vault.state()).isEqualTo(before);

@@ -29,7 +29,7 @@ SELECT s.table_name AS name, s.schema_name,
 FROM logwake.source_def s JOIN logwake.source_log l ON l.source_id = s.id
 WHERE s.phase = 'ACTIVE';
 
--- PostgreSQL can write through this view, which must not be with its owner's rights.
+-- PostgreSQL can write through this view and the next, which must not be with their owner's rights.
 CREATE VIEW logwake.bookmarks WITH (security_invoker) AS
 SELECT h.name, h.acknowledged,
   (SELECT CASE count(n) WHEN count(*) THEN coalesce(sum(n), 0) END::bigint
@@ -40,7 +40,7 @@ SELECT h.name, h.acknowledged,
 FROM logwake.holder h
 WHERE h.kind = 'BOOKMARK';
 
-CREATE VIEW logwake.views AS
+CREATE VIEW logwake.views WITH (security_invoker) AS
 SELECT v.name, 'IMMEDIATE'::varchar AS mode,
   CASE WHEN logwake.acts_as(current_user, logwake.owner()) OR logwake.reads_whole(current_user, logwake.view_table(v.id))
     THEN 0::bigint END AS lag_records,
