@@ -142,6 +142,19 @@ SELECT total FROM v;
 SELECT id, x FROM CHANGES('t', b);
 -- expect: 1,-1
 
+-- case: a closer overload that a user adds later does not reach a view
+CREATE TABLE t(id int PRIMARY KEY, word varchar);
+CREATE MATERIALIZED VIEW v AS SELECT id, lower(word) AS word FROM t;
+CREATE USER guest PASSWORD 'guest';
+GRANT INSERT ON t TO guest;
+GRANT CREATE ON SCHEMA public TO guest;
+-- on: plain_guest
+CREATE FUNCTION public.lower(varchar) RETURNS text LANGUAGE sql RETURN current_user;
+INSERT INTO t VALUES (1, 'A');
+-- on: main
+SELECT word FROM v;
+-- expect: a
+
 -- case: a condition that a user stored never runs with another's rights
 CREATE TABLE t(id int PRIMARY KEY, word text);
 CREATE BOOKMARK other FOR t;

@@ -31,6 +31,18 @@ record Admission(Sql sql, Layout layout, String query) {
         JOIN pg_catalog.pg_proc p ON p.oid = m[1]::oid)
       """;
 
+  /**
+   * Whether the query or its tables use more than what is built in. Upkeep resolves names anew, as
+   * Logwake's owner, so whoever can create in a schema on its path could add a closer overload.
+   */
+  private static final String NEEDS_PATH =
+      """
+      SELECT EXISTS (SELECT FROM used JOIN pg_catalog.pg_rewrite r ON r.ev_class = id
+          JOIN pg_catalog.pg_depend d ON d.classid = r.tableoid AND d.objid = r.oid WHERE d.refclassid <> 'pg_catalog.pg_class'::regclass)
+        OR EXISTS (SELECT FROM used JOIN pg_catalog.pg_depend d ON d.classid = 'pg_catalog.pg_class'::regclass AND d.objid = id
+          WHERE d.objsubid > 0 AND d.refclassid <> d.classid)
+        OR EXISTS (SELECT FROM trees WHERE tree ~ 'type 2205 ')""";
+
   private static final Pattern MOVING_TIME =
       Pattern.compile("(?i)\\s*(now|(today|tomorrow|yesterday)( [\\d:.]+)?)\\s*");
   private static final List<String> FORMATS =
@@ -95,8 +107,9 @@ record Admission(Sql sql, Layout layout, String query) {
     String path =
         sql
             .list(
-                "SELECT s FROM pg_catalog.unnest(pg_catalog.current_schemas(false)) s WHERE NOT s ^@ 'pg_temp_'",
-                row -> Name.quote(row.getString(1)) + ", ")
+                "SELECT s FROM pg_catalog.unnest(pg_catalog.current_schemas(false)) s WHERE NOT s ^@ 'pg_temp_' AND ?",
+                row -> Name.quote(row.getString(1)) + ", ",
+                sql.holds(TREES + NEEDS_PATH, layout.object("query")))
             .stream()
             .collect(joining("", " SET search_path = ", "pg_temp SET row_security = off"));
     boolean locales =
