@@ -92,7 +92,10 @@ BEGIN
   RETURN NULL;
 END$f$, source, store, removed, added,
     CASE WHEN s.kept THEN 'start pg_lsn := pg_current_wal_insert_lsn();' END,
-    CASE WHEN s.kept THEN format('IF FOUND THEN start := logwake.owe(%s, start); END IF;', source) END));
+    CASE WHEN s.kept THEN format($f$IF FOUND AND (current_setting('logwake.keeping', true) IS DISTINCT FROM 'on'
+    OR logwake.refuse_within_upkeep(%s)) THEN
+    %s;
+  END IF;$f$, source, logwake.owing(source)) END));
 END $$;
 
 CREATE FUNCTION logwake.create_trigger(source integer, relation regclass, job text, timing text, rest text)

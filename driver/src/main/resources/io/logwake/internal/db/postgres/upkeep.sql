@@ -12,30 +12,35 @@ CREATE FUNCTION logwake.next_seq() RETURNS pg_lsn LANGUAGE sql
 RETURN CASE current_setting('wal_level') WHEN 'minimal' THEN pg_logical_emit_message(true, 'logwake', '')
   ELSE pg_current_wal_insert_lsn() END;
 
--- Notes that a source has images from "start" on. It returns a value so that a call is a
--- simple expression, which PL/pgSQL evaluates without starting a query.
-CREATE FUNCTION logwake.owe(source integer, start pg_lsn) RETURNS pg_lsn LANGUAGE plpgsql AS $$
-BEGIN
-  IF current_setting('logwake.keeping', true) = 'on' THEN
-    RAISE USING ERRCODE = 'LW005', MESSAGE = 'A trigger on a Logwake view may not write to '
-      || logwake.source_name(source) || ', which a view reads; read the first view''s changes instead';
-  END IF;
-  INSERT INTO logwake.due AS d VALUES (txid_current(), start, ARRAY[source])
-  ON CONFLICT (txid) DO UPDATE SET sources = d.sources || source WHERE source <> ALL (d.sources);
-  RETURN start;
-END $$;
+-- The statement that notes that a source has images from "start" on. Triggers hold its text, which
+-- saves each write a call.
+CREATE FUNCTION logwake.owing(source integer) RETURNS text LANGUAGE sql STABLE
+RETURN format($f$INSERT INTO logwake.due AS d VALUES (txid_current(), start, '{%1$s}')
+  ON CONFLICT (txid) DO UPDATE SET sources = d.sources || %1$s WHERE %1$s <> ALL (d.sources)$f$, source);
+
+CREATE FUNCTION logwake.refuse_within_upkeep(source integer) RETURNS boolean LANGUAGE sql
+RETURN logwake.fail('LW005', 'A trigger on a Logwake view may not write to ' || logwake.source_name(source)
+  || ', which a view reads; read the first view''s changes instead');
 
 -- Writes logwake.keep, which runs each view that the changed sources reach, upstream ones first, and
 -- then deletes the images that no holder wants. All writers take the views' locks in this one order.
 CREATE FUNCTION logwake.rewire() RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-  PERFORM logwake.define_function('keep(changed integer[], since pg_lsn, early boolean) RETURNS boolean', '', format($f$
+  -- Small changes are looked up by index, in the compiler's order, however small the tables were when
+  -- that was planned. A short cut may meet a user's unique index on the way, or a table that is gone.
+  PERFORM logwake.define_function(
+    'keep(sources integer[], me bigint, since pg_lsn, early boolean, careful boolean) RETURNS boolean',
+    'SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off'
+    ' SET join_collapse_limit = 1 SET jit = off SET plan_cache_mode = force_generic_plan SET row_security = off', format($f$
 DECLARE
-  me bigint := txid_current();
+  changed integer[] := sources;
   kept text := set_config('logwake.keeping', 'on', true);
 BEGIN
   BEGIN %s
   EXCEPTION WHEN OTHERS THEN
+    IF NOT careful AND SQLSTATE IN ('23505', '23P01', '42P01') THEN
+      RETURN logwake.keep(sources, me, since, early, true);
+    END IF;
     PERFORM logwake.view_failed(kept, SQLSTATE, SQLERRM);
   END; %s
   RETURN set_config('logwake.keeping', '', true) = '';
@@ -43,9 +48,7 @@ END$f$,
     (SELECT string_agg(format($f$
     IF changed && %L THEN
       kept := %L;
-      IF logwake.view_%s_keep(changed, since, early) THEN
-        changed := changed || %L::integer[];
-      END IF;
+      changed := changed || CASE WHEN logwake.view_%s_keep(changed, me, since, early, careful) THEN %L::integer[] END;
     END IF;$f$,
        ARRAY(SELECT input::integer FROM logwake.view_step WHERE view_id = v.id AND kind = 'INPUT'), schema_name || '.' || name, id,
        ARRAY(SELECT source_id FROM logwake.source_table WHERE logwake.view_of(source_id) = v.id)), '' ORDER BY id)
@@ -85,21 +88,25 @@ END $$;
 -- If the second comes at once, from within the first, then SET CONSTRAINTS has made it immediate. A
 -- statement may then be half captured, so it defers itself again.
 CREATE FUNCTION logwake.at_commit() RETURNS trigger LANGUAGE plpgsql
-SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
 DECLARE
   done boolean;
 BEGIN
+  IF TG_OP = 'INSERT' AND TG_RELID = 'logwake.due'::regclass THEN
+    DELETE FROM logwake.due WHERE txid = NEW.txid;
+    RETURN NULL;
+  END IF;
+  PERFORM FROM logwake.due WHERE txid = OLD.txid;
   IF TG_RELID <> 'logwake.due'::regclass THEN
     RETURN NULL;
-  ELSIF TG_OP = 'INSERT' THEN
-    DELETE FROM logwake.due WHERE txid = NEW.txid;
-  ELSIF pg_trigger_depth() > 1 OR EXISTS (SELECT FROM logwake.due WHERE txid = OLD.txid) THEN
+  ELSIF FOUND OR pg_trigger_depth() > 1 THEN
     SET CONSTRAINTS logwake.keep_views DEFERRED;
     INSERT INTO logwake.due AS d VALUES (OLD.*)
     ON CONFLICT (txid) DO UPDATE SET since = OLD.since, sources = d.sources || OLD.sources;
-  ELSIF logwake.pass_gates(OLD.sources) THEN
-    done := logwake.keep(OLD.sources, OLD.since, false);
+  ELSIF (CASE cardinality(OLD.sources) WHEN 1
+      THEN pg_advisory_xact_lock_shared(logwake.lock_key('gate', OLD.sources[1])) IS NOT NULL AND logwake.see_new_objects()
+      ELSE logwake.pass_gates(OLD.sources) END) THEN
+    done := logwake.keep(OLD.sources, OLD.txid, OLD.since, false, false);
   END IF;
   RETURN NULL;
 END $$;
@@ -117,7 +124,7 @@ BEGIN
 END $$;
 
 CREATE FUNCTION logwake.upkeep() RETURNS void LANGUAGE plpgsql
-SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+SET enable_seqscan = off AS $$
 DECLARE
   owed logwake.due;
   me bigint := txid_current_if_assigned();
@@ -125,7 +132,7 @@ BEGIN
   SELECT * INTO owed FROM logwake.due WHERE txid = me;
   IF FOUND THEN
     IF owed.sources <> '{}' AND logwake.pass_gates(owed.sources) THEN
-      PERFORM logwake.keep(owed.sources, owed.since, true);
+      PERFORM logwake.keep(owed.sources, me, owed.since, true, false);
     END IF;
     UPDATE logwake.due SET since = logwake.next_seq(), sources = '{}' WHERE txid = me;
   END IF;

@@ -1,25 +1,19 @@
 -- What all views share. A view's own functions are written by the driver, from its program.
 
--- Takes a view's lock. Above READ COMMITTED the transaction sees the sources as of its snapshot, which
--- is right only if no other has kept the view since; locking all version rows then fails.
-CREATE FUNCTION logwake.lock_view(view integer, shared boolean) RETURNS boolean LANGUAGE plpgsql AS $$
-DECLARE
-  locked boolean;
-  own integer := pg_backend_pid() % 32;
+-- Takes a view's lock, and returns false: it is not shared. Above READ COMMITTED the transaction sees
+-- the sources as of its snapshot, which is right only if no other has kept the view since. If one has,
+-- locking all version rows fails.
+CREATE FUNCTION logwake.lock_view(view integer) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
-  IF shared THEN
-    locked := pg_advisory_xact_lock_shared(logwake.lock_key('view', view)) IS NULL;
-  ELSE
-    locked := pg_advisory_xact_lock(logwake.lock_key('view', view)) IS NULL;
-    IF NOT logwake.reads_committed() THEN
-      PERFORM FROM logwake.view_version WHERE view_id = view FOR SHARE;
-    END IF;
+  PERFORM pg_advisory_xact_lock(logwake.lock_key('view', view));
+  IF NOT logwake.reads_committed() THEN
+    PERFORM FROM logwake.view_version WHERE view_id = view FOR SHARE;
   END IF;
-  UPDATE logwake.view_version SET refreshed = clock_timestamp() WHERE view_id = view AND slot = own;
+  UPDATE logwake.view_version SET refreshed = clock_timestamp() WHERE view_id = view AND slot = pg_backend_pid() % 32;
   IF NOT FOUND THEN
     RAISE serialization_failure;
   END IF;
-  RETURN shared;
+  RETURN false;
 END $$;
 
 CREATE FUNCTION logwake.refuse_write() RETURNS trigger LANGUAGE plpgsql AS $$
@@ -48,12 +42,13 @@ BEGIN
   since := logwake.next_seq();
   PERFORM set_config('logwake.keeping', 'on', true);
   BEGIN
-    PERFORM logwake.lock_view(view, false);
+    PERFORM logwake.lock_view(view);
     EXECUTE format('SELECT logwake.view_%s_run(0, true, false, NULL)', view);
   EXCEPTION WHEN data_exception OR serialization_failure THEN
     PERFORM logwake.view_failed(name, SQLSTATE, SQLERRM);
   END;
-  PERFORM logwake.keep(ARRAY(SELECT source_id FROM logwake.source_table WHERE logwake.view_of(source_id) = view), since, true);
+  PERFORM logwake.keep(ARRAY(SELECT source_id FROM logwake.source_table WHERE logwake.view_of(source_id) = view),
+    txid_current(), since, true, false);
   PERFORM logwake.upkeep();
 END $$;
 

@@ -11,7 +11,10 @@ BEGIN
     'Cannot capture all rows of %s, because this transaction''s snapshot may lack some; try again, or use READ COMMITTED', part));
   EXECUTE format('%s %s, %L, %s', logwake.images_into(source), weight, origin,
     CASE WHEN whole THEN '* FROM logwake.source_' || source ELSE logwake.each_column(source, '%2$I') || ' FROM ONLY ' || part END);
-  PERFORM logwake.owe(source, start) FROM logwake.source_table WHERE source_id = source AND kept;
+  IF (SELECT kept FROM logwake.source_table WHERE source_id = source) THEN
+    PERFORM logwake.refuse_within_upkeep(source) WHERE current_setting('logwake.keeping', true) = 'on';
+    EXECUTE replace(logwake.owing(source), 'start', '$1') USING start;
+  END IF;
 END $$;
 
 -- The partitions under a relation that hold rows; the relation itself if it holds them.

@@ -48,7 +48,11 @@ public final class DeltaCompiler {
     }
     workspace.apply(delta, "", index, "apply the net change to the view");
     return workspace.program(
-        key, index, plan.blocks().count() > 1, Sharing.source(plan).map(sourceIds).orElse(null));
+        plan,
+        key,
+        index,
+        plan.blocks().count() > 1,
+        Sharing.source(plan).map(sourceIds).orElse(null));
   }
 
   /** Adds the steps that fill a new delta table with the block's change, and returns its name. */

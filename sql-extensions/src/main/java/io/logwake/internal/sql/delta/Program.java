@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param grouped whether rows that are equal but differ in stored form may stand for each other
  * @param wanted the indexes on sources that upkeep uses, or would use if they were there
  * @param shared the source, if any, whose writers need not wait for each other but for their claims
+ * @param tally the view as running totals, if it is no more than that
  */
 public record Program(
     List<Storage> tables,
@@ -24,7 +25,8 @@ public record Program(
     List<Integer> lookup,
     boolean grouped,
     List<WantedIndex> wanted,
-    @Nullable Integer shared) {
+    @Nullable Integer shared,
+    @Nullable Tally tally) {
 
   /**
    * A table with the columns of {@code definition}.

@@ -107,6 +107,16 @@ final class Totals {
         "add the change to the totals of the touched " + label);
     workspace.apply(delta, state, index, "store the " + label);
 
+    workspace.tally(
+        new Tally(
+            rows,
+            state,
+            delta,
+            groups.size(),
+            terms,
+            results.stream().map(Result::value).toList(),
+            List.of()),
+        exposed);
     Map<Integer, String> names = new HashMap<>();
     exposed.forEach((column, stored) -> names.put(column, Workspace.column(stored)));
     return new Stage(

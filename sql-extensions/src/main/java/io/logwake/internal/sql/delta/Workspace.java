@@ -3,6 +3,7 @@ package io.logwake.internal.sql.delta;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.logwake.internal.sql.plan.Block;
 import io.logwake.internal.sql.plan.ColumnType;
 import io.logwake.internal.sql.plan.Relation;
 import io.logwake.internal.sql.render.Dialect;
@@ -10,6 +11,7 @@ import io.logwake.internal.sql.render.Lookup;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -28,6 +30,7 @@ final class Workspace {
   private final Map<String, Program.Storage> tables = new LinkedHashMap<>();
 
   private final List<Step> steps = new ArrayList<>();
+  private final Map<Tally, Map<Integer, Integer>> tallies = new HashMap<>();
   private final List<Program.WantedIndex> wanted = new ArrayList<>();
 
   Workspace(String prefix, Lookup lookup) {
@@ -154,8 +157,30 @@ final class Workspace {
     add(new Step(Step.Kind.APPLY, Step.When.ALWAYS, delta, target, List.of(), index, "", strategy));
   }
 
+  /** Notes a stage of totals; {@code exposed} maps the stage's columns to its state table's. */
+  void tally(Tally tally, Map<Integer, Integer> exposed) {
+    tallies.put(tally, exposed);
+  }
+
+  /** A result that looks rows up has a second state table, and so is no running total. */
+  private @Nullable Tally tally(Block plan) {
+    boolean alone =
+        tallies.size() == 1
+            && tables.values().stream().filter(table -> !table.delta()).count() == 1;
+    return tallies.entrySet().stream()
+        .filter(only -> alone)
+        .flatMap(only -> only.getKey().shownBy(plan, only.getValue()).stream())
+        .findFirst()
+        .orElse(null);
+  }
+
   Program program(
-      @Nullable List<Integer> key, List<Integer> index, boolean grouped, @Nullable Integer shared) {
-    return new Program(List.copyOf(tables.values()), steps, key, index, grouped, wanted, shared);
+      Block plan,
+      @Nullable List<Integer> key,
+      List<Integer> index,
+      boolean grouped,
+      @Nullable Integer shared) {
+    return new Program(
+        List.copyOf(tables.values()), steps, key, index, grouped, wanted, shared, tally(plan));
   }
 }

@@ -104,14 +104,16 @@ record Admission(Sql sql, Layout layout, String query) {
    * every upkeep a little, so only those are pinned that the query can depend on.
    */
   String settings() throws SQLException {
+    // Otherwise the function inherits the path that Logwake's own functions pin.
     String path =
-        sql
-            .list(
-                "SELECT s FROM pg_catalog.unnest(pg_catalog.current_schemas(false)) s WHERE NOT s ^@ 'pg_temp_' AND ?",
-                row -> Name.quote(row.getString(1)) + ", ",
-                sql.holds(TREES + NEEDS_PATH, layout.object("query")))
-            .stream()
-            .collect(joining("", " SET search_path = ", "pg_temp SET row_security = off"));
+        !sql.holds(TREES + NEEDS_PATH, layout.object("query"))
+            ? ""
+            : sql
+                .list(
+                    "SELECT s FROM pg_catalog.unnest(pg_catalog.current_schemas(false)) s WHERE NOT s ^@ 'pg_temp_'",
+                    row -> Name.quote(row.getString(1)) + ", ")
+                .stream()
+                .collect(joining("", " SET search_path = ", "pg_temp"));
     boolean locales =
         sql.holds(
             TREES

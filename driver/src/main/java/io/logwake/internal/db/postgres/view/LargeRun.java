@@ -15,13 +15,12 @@ record LargeRun(Layout layout) {
 
   static final String SETTINGS =
       " SET enable_seqscan = on SET enable_bitmapscan = on SET enable_hashjoin = on SET enable_mergejoin = on"
-          + " SET join_collapse_limit = 8 SET plan_cache_mode = force_custom_plan SET jit = off SET client_min_messages = error";
+          + " SET join_collapse_limit = 8 SET plan_cache_mode = force_custom_plan SET jit = off SET row_security = off SET client_min_messages = error";
 
   String body() {
     List<Step> steps = layout.program().steps();
     StringBuilder code = new StringBuilder("#variable_conflict use_column\nDECLARE\n");
-    code.append(
-        "_me bigint := txid_current(); _began timestamptz := now(); _applied boolean := false; _whole boolean;\n");
+    code.append("_me bigint := txid_current();  _applied boolean := false; _whole boolean;\n");
     layout.deltas().forEach(delta -> code.append(filled(delta) + " boolean := false;\n"));
     code.append("BEGIN\nIF _first > 0 THEN\n");
     layout

@@ -79,7 +79,7 @@ record Layout(int view, Name name, Program program, Map<Name, Integer> sources, 
                 .toList())
         + " FROM logwake.pending_"
         + step.source()
-        + " WHERE txid = _me AND seq >= _since AND began = _began AND snapshot_id = 0)";
+        + " WHERE txid = _me AND seq >= _since AND began = now() AND snapshot_id = 0)";
   }
 
   /**
@@ -201,5 +201,15 @@ record Layout(int view, Name name, Program program, Map<Name, Integer> sources, 
       }
     }
     return syntax.unescape(result.append(sql, copied, sql.length()).toString());
+  }
+
+  /** The variable that holds a small delta. */
+  String array(String delta) {
+    return "_d" + number(delta);
+  }
+
+  /** A FROM item for that variable's rows. */
+  String unnested(String delta) {
+    return "unnest(" + array(delta) + ")";
   }
 }

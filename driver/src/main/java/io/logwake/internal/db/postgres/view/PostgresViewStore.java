@@ -71,12 +71,12 @@ public record PostgresViewStore(Sql sql, Metadata metadata, Present present) imp
     checkSteps(program, admission);
     createVisible(layout, columns.stream().map(Name::quote).toList(), numbered);
     String settings = admission.settings();
-    define(view, SmallRun.SIGNATURE, settings + SmallRun.SETTINGS, new SmallRun(layout).body());
+    define(view, SmallRun.SIGNATURE, settings, new SmallRun(layout).body());
     define(view, LargeRun.SIGNATURE, settings + LargeRun.SETTINGS, new LargeRun(layout).body());
     define(
         view,
         Comparison.SIGNATURE,
-        settings,
+        " SET search_path = pg_catalog, pg_temp SET row_security = off" + settings,
         new Comparison(layout, layout.types(last.source())).body());
     sql.run(
         "INSERT INTO logwake.view_version SELECT ?, s, pg_catalog.clock_timestamp() FROM pg_catalog.generate_series(0, ?) s",

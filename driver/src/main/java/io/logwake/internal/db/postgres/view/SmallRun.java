@@ -3,6 +3,7 @@ package io.logwake.internal.db.postgres.view;
 import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.sql.delta.Step;
+import io.logwake.internal.sql.delta.Tally;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -12,14 +13,12 @@ import java.util.stream.Stream;
  * LargeRun} goes on.
  */
 record SmallRun(Layout layout) {
-  static final String SIGNATURE =
-      "keep(_changed integer[], _since pg_lsn, _early boolean) RETURNS boolean";
-
   /**
-   * Lookups by index, in the compiler's order, however small the tables were when it was planned.
+   * After a failure it is called again {@code _careful}ly, in case it was one that a short cut
+   * caused.
    */
-  static final String SETTINGS =
-      " SET enable_hashjoin = off SET enable_mergejoin = off SET join_collapse_limit = 1";
+  static final String SIGNATURE =
+      "keep(_changed integer[], _me bigint, _since pg_lsn, _early boolean, _careful boolean) RETURNS boolean";
 
   private static final int MOST_IMAGES = 256;
   private static final int MOST_SHARED_IMAGES = 64;
@@ -28,30 +27,44 @@ record SmallRun(Layout layout) {
   String body() {
     List<Step> steps = layout.program().steps();
     List<Step> inputs = steps.stream().filter(step -> step.kind() == Step.Kind.INPUT).toList();
-    StringBuilder code = new StringBuilder("#variable_conflict use_column\nDECLARE\n");
+    StringBuilder code =
+        new StringBuilder("#variable_conflict use_column\nDECLARE\n_shared boolean;\n");
+    List<String> images = inputs.stream().map(Step::target).toList();
+    images.forEach(delta -> code.append(declaration(delta)));
     code.append(
-        "_me bigint := txid_current(); _began timestamptz := now(); _shared boolean; _applied boolean := false; _resume integer; _i integer; _n bigint;\n");
-    for (String delta : layout.deltas()) {
-      code.append(
-          "%1$s logwake.%2$s[] := '{}'; _a%3$s logwake.%2$s; _b%3$s logwake.%2$s;\n"
-              .formatted(array(delta), delta, layout.number(delta)));
-    }
-    code.append(
-        "BEGIN\nIF to_regclass('"
+        "BEGIN\nIF _careful AND to_regclass('"
             + layout.object("rows")
             + "') IS NULL THEN RETURN false; END IF;\n");
     inputs.forEach(step -> code.append(input(step)));
     code.append(
-        "IF NOT ("
-            + Stream.concat(Stream.of("false"), inputs.stream().map(step -> filled(step.target())))
-                .collect(joining(" OR "))
-            + ") THEN RETURN false; END IF;\n");
-    code.append(
-        "_shared := logwake.lock_view("
-            + layout.view()
-            + ", "
-            + mayShare(inputs)
-            + ");\n<<steps>> BEGIN\n");
+        """
+    IF %s THEN
+    _shared := pg_advisory_xact_lock_shared(logwake.lock_key('view', %d)) IS NOT NULL;
+    UPDATE logwake.view_version SET refreshed = clock_timestamp() WHERE view_id = %2$d AND slot = pg_backend_pid() %% 32;
+    ELSIF %s THEN _shared := logwake.lock_view(%2$d);
+    ELSE RETURN false; END IF;
+    """
+            .formatted(
+                mayShare(inputs),
+                layout.view(),
+                Stream.concat(Stream.of("false"), images.stream().map(this::filled))
+                    .collect(joining(" OR "))));
+    Tally tally = layout.program().tally();
+    code.append(tally == null ? "" : new TallyRun(layout, tally).code(inputs));
+    code.append("DECLARE _applied boolean := false; _resume integer; _i integer; _n bigint;\n");
+    layout.deltas().stream()
+        .filter(delta -> !images.contains(delta))
+        .forEach(delta -> code.append(declaration(delta)));
+    steps.stream()
+        .filter(step -> step.kind() == Step.Kind.APPLY)
+        .map(Step::source)
+        .distinct()
+        .forEach(
+            delta ->
+                code.append(
+                    "_a%1$s logwake.%2$s; _b%1$s logwake.%2$s;\n"
+                        .formatted(layout.number(delta), delta)));
+    code.append("BEGIN <<steps>> BEGIN\n");
     for (int i = 0; i < steps.size(); i++) {
       Step step = steps.get(i);
       if (step.kind() != Step.Kind.INPUT && step.when() != Step.When.LOAD) {
@@ -65,21 +78,22 @@ record SmallRun(Layout layout) {
         .forEach(
             delta ->
                 code.append(
-                    "INSERT INTO logwake." + delta + " SELECT * FROM " + rows(delta) + ";\n"));
-    return code.append("RETURN " + layout.object("run") + "(_resume, false, _shared, _since);\nEND")
+                    "INSERT INTO logwake."
+                        + delta
+                        + " SELECT * FROM "
+                        + layout.unnested(delta)
+                        + ";\n"));
+    return code.append(
+            "RETURN " + layout.object("run") + "(_resume, false, _shared, _since);\nEND; END")
         .toString();
   }
 
-  private String array(String delta) {
-    return "_d" + layout.number(delta);
-  }
-
-  private String rows(String delta) {
-    return "unnest(" + array(delta) + ")";
+  private String declaration(String delta) {
+    return layout.array(delta) + " logwake." + delta + "[] := '{}';\n";
   }
 
   private String filled(String delta) {
-    return "cardinality(" + array(delta) + ") > 0";
+    return "cardinality(" + layout.array(delta) + ") > 0";
   }
 
   private static String collected(String delta, String query, String rest) {
@@ -91,13 +105,13 @@ record SmallRun(Layout layout) {
     return """
         IF %s = ANY (_changed) THEN
         %s := %s;
-        IF cardinality(%2$s) > %d THEN RETURN %s(0, false, logwake.lock_view(%d, false), _since); END IF;
+        IF cardinality(%2$s) > %d THEN RETURN %s(0, false, logwake.lock_view(%d), _since); END IF;
         %s
         END IF;
         """
         .formatted(
             step.source(),
-            array(delta),
+            layout.array(delta),
             collected(delta, layout.images(step), " LIMIT " + (MOST_IMAGES + 1)),
             MOST_IMAGES,
             layout.object("run"),
@@ -107,7 +121,7 @@ record SmallRun(Layout layout) {
 
   /** Nets an array. One row, or two that differ, are net as they are. */
   private String net(String delta, String order) {
-    String array = array(delta);
+    String array = layout.array(delta);
     return "IF cardinality("
         + array
         + ") > 2 OR (cardinality("
@@ -119,7 +133,7 @@ record SmallRun(Layout layout) {
         + ") THEN\n"
         + array
         + " := "
-        + collected(delta, layout.netted(delta, rows(delta)), order)
+        + collected(delta, layout.netted(delta, layout.unnested(delta)), order)
         + ";\nEND IF;";
   }
 
@@ -136,9 +150,11 @@ record SmallRun(Layout layout) {
             .map(
                 step ->
                     " AND cardinality("
-                        + array(step.target())
-                        + ") <= "
-                        + (step.source().equals(shared.toString()) ? MOST_SHARED_IMAGES : 0))
+                        + layout.array(step.target())
+                        + ")"
+                        + (step.source().equals(shared.toString())
+                            ? " BETWEEN 1 AND " + MOST_SHARED_IMAGES
+                            : " = 0"))
             .collect(joining());
   }
 
@@ -150,17 +166,20 @@ record SmallRun(Layout layout) {
           %1$s := %1$s || %2$s;
           IF cardinality(%1$s) - _n > %3$d THEN %1$s := %1$s[:_n]; _resume := %4$d; EXIT steps; END IF;"""
               .formatted(
-                  array(step.target()),
+                  layout.array(step.target()),
                   collected(
-                      step.target(), layout.query(step, this::rows), " LIMIT " + (MOST_ROWS + 1)),
+                      step.target(),
+                      layout.query(step, layout::unnested),
+                      " LIMIT " + (MOST_ROWS + 1)),
                   MOST_ROWS,
                   ordinal + 1);
       case NET ->
-          array(step.target())
+          layout.array(step.target())
               + " := "
-              + array(step.target())
+              + layout.array(step.target())
               + " || "
-              + collected(step.target(), layout.netted(step.source(), rows(step.source())), "")
+              + collected(
+                  step.target(), layout.netted(step.source(), layout.unnested(step.source())), "")
               + ";";
       case CLAIM -> claim(step);
       case APPLY -> apply(step);
@@ -169,7 +188,7 @@ record SmallRun(Layout layout) {
   }
 
   private String claim(Step step) {
-    String array = array(step.source());
+    String array = layout.array(step.source());
     String first = layout.claimKey(step, "(" + array + "[1]).");
     String last = layout.claimKey(step, "(" + array + "[cardinality(" + array + ")]).");
     return "IF _shared AND cardinality("
@@ -182,7 +201,7 @@ record SmallRun(Layout layout) {
         + first
         + ") IS NOT NULL;\n"
         + "ELSIF _shared THEN "
-        + layout.claim(step, rows(step.source()))
+        + layout.claim(step, layout.unnested(step.source()))
         + " END IF;";
   }
 
@@ -193,7 +212,7 @@ record SmallRun(Layout layout) {
    */
   private String apply(Step step) {
     String delta = step.source();
-    String array = array(delta);
+    String array = layout.array(delta);
     String net =
         net(delta, " ORDER BY " + Layout.hash(step, "q.") + ", q.w")
             + "\n"
@@ -203,14 +222,9 @@ record SmallRun(Layout layout) {
       return net + write(step);
     }
     return net
-        + """
-        _applied := cardinality(%1$s) > 0;
-        IF cardinality(%1$s) <= 2 THEN %2$s
-        ELSE BEGIN %2$s
-        EXCEPTION WHEN unique_violation OR exclusion_violation THEN
-        %1$s := ARRAY(SELECT q FROM unnest(%1$s) q ORDER BY q.w > 0); %2$s
-        END; END IF;"""
-            .formatted(array, write(step));
+        + "_applied := cardinality(%1$s) > 0;\nIF _careful THEN %1$s := ARRAY(SELECT q FROM unnest(%1$s) q ORDER BY q.w > 0); END IF;\n"
+            .formatted(array)
+        + write(step);
   }
 
   private String write(Step step) {
@@ -251,7 +265,7 @@ record SmallRun(Layout layout) {
         END IF;
         END LOOP;"""
         .formatted(
-            array(delta),
+            layout.array(delta),
             a,
             b,
             table,
