@@ -1,10 +1,16 @@
 package io.logwake.rights;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.postgresql.util.PSQLWarning;
 
 /** Grants that reach into schema {@code logwake} without anyone naming it. */
 class PostgresGrantsTest {
@@ -79,5 +85,44 @@ class PostgresGrantsTest {
       }
       assertThat(vault.state()).isEqualTo(before);
     }
+  }
+
+  /** Any user may ask for the plans of their session, in which a custom one holds its values. */
+  @Test
+  void printedPlansShowAWriterNoValue() throws Exception {
+    try (Vault vault = new Vault(Deployment.POSTGRES)) {
+      vault.owner.run(
+          "CREATE TABLE parted(id int, word text) PARTITION BY RANGE (id)",
+          "CREATE TABLE part PARTITION OF parted DEFAULT",
+          "INSERT INTO parted VALUES (1, 'classified')",
+          "CREATE BOOKMARK by_row FOR parted",
+          "CREATE MATERIALIZED VIEW joined AS SELECT word, count(*) FROM open_to_all JOIN secret USING (id) GROUP BY word",
+          "GRANT DELETE ON parted, secret TO guest");
+      String bytes = Vault.SECRET.chars().mapToObj(Integer::toString).collect(joining(" "));
+      vault.guest.run(
+          "SET debug_print_plan = on",
+          "SET debug_pretty_print = off",
+          "SET client_min_messages = log");
+      for (String sql :
+          List.of(
+              "DELETE FROM parted",
+              "INSERT INTO open_to_all VALUES (1)",
+              "DELETE FROM secret",
+              "SELECT logwake.seal()")) {
+        assertThat(plans(vault.guest, sql).contains(bytes)).as(sql).isFalse();
+      }
+      assertThat(plans(vault.guest, "SELECT text 'classified'")).contains(bytes);
+    }
+  }
+
+  private static String plans(Client client, String sql) throws SQLException {
+    StringBuilder plans = new StringBuilder();
+    try (Statement statement = client.connection().createStatement()) {
+      statement.execute(sql);
+      for (SQLWarning note = statement.getWarnings(); note != null; note = note.getNextWarning()) {
+        plans.append(((PSQLWarning) note).getServerErrorMessage().getDetail());
+      }
+    }
+    return plans.toString().replaceAll("\\s+", " ");
   }
 }

@@ -73,7 +73,9 @@ BEGIN
   added := CASE WHEN s.by_row THEN 'SELECT 1 AS w, ' || logwake.each_column(source, 'NEW.%2$I AS c%1$s')
     ELSE format('SELECT 1 AS w, %1$s FROM new_rows r(%1$s)', logwake.each_column(source, 'c%1$s')) END;
   PERFORM logwake.define_function(format('capture_%s() RETURNS trigger', source),
-    'SECURITY DEFINER SET search_path = pg_catalog, pg_temp', format($f$
+    -- A custom plan would hold the old row's values, and any writer may have their plans printed.
+    'SECURITY DEFINER SET search_path = pg_catalog, pg_temp'
+      || CASE WHEN s.by_row THEN ' SET plan_cache_mode = force_generic_plan' ELSE '' END, format($f$
 #variable_conflict use_column
 DECLARE
   %5$s
