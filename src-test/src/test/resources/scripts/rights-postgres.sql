@@ -155,6 +155,27 @@ INSERT INTO t VALUES (1, 'A');
 SELECT word FROM v;
 -- expect: a
 
+-- case: a writer reads their own effects, but cannot run upkeep amid a write
+CREATE TABLE t(id int PRIMARY KEY);
+CREATE TABLE u(id int PRIMARY KEY);
+CREATE MATERIALIZED VIEW v AS SELECT count(*) AS n FROM t JOIN u USING (id);
+CREATE USER guest PASSWORD 'guest';
+GRANT INSERT ON t, u TO guest;
+GRANT SELECT ON v TO guest;
+-- on: plain_guest
+BEGIN;
+INSERT INTO t VALUES (1);
+INSERT INTO u SELECT 1 UNION ALL SELECT 2 + length(logwake.catch_up()::text);
+-- error: 42501 by itself
+ROLLBACK;
+-- on: guest
+BEGIN;
+INSERT INTO t VALUES (1);
+INSERT INTO u VALUES (1);
+SELECT n FROM v;
+-- expect: 1
+COMMIT;
+
 -- case: a condition that a user stored never runs with another's rights
 CREATE TABLE t(id int PRIMARY KEY, word text);
 CREATE BOOKMARK other FOR t;

@@ -120,6 +120,10 @@ ALTER TABLE logwake.due ENABLE ALWAYS TRIGGER keep_views;
 CREATE FUNCTION logwake.catch_up() RETURNS void LANGUAGE plpgsql
 SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
+  IF current_query() IS DISTINCT FROM 'SELECT logwake.catch_up()' THEN
+    PERFORM logwake.require(logwake.acts_as(logwake.caller(), current_user), '42501',
+      'Only an administrator may call logwake.catch_up() within another statement; send SELECT logwake.catch_up() by itself');
+  END IF;
   PERFORM logwake.upkeep();
 END $$;
 
