@@ -11,7 +11,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Calls of every routine in schema {@code logwake}, with the id of every object. */
+/**
+ * Calls, with the id of every object, of each routine in schema {@code logwake} that can do more
+ * than its caller.
+ */
 final class Calls {
   private static final String H2_ROUTINES =
       "SELECT r.routine_name, p.data_type FROM information_schema.routines r"
@@ -20,7 +23,7 @@ final class Calls {
   private static final String POSTGRES_ROUTINES =
       "SELECT p.proname, CAST(CAST(a.type AS regtype) AS text) FROM pg_proc p"
           + " LEFT JOIN unnest(p.proargtypes) WITH ORDINALITY a(type, n) ON TRUE"
-          + " WHERE p.pronamespace = CAST('logwake' AS regnamespace) ORDER BY 1, p.oid, a.n";
+          + " WHERE p.prosecdef AND p.pronamespace = CAST('logwake' AS regnamespace) ORDER BY 1, p.oid, a.n";
 
   private Calls() {}
 

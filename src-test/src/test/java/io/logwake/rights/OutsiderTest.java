@@ -22,19 +22,6 @@ class OutsiderTest {
 
   @ParameterizedTest
   @EnumSource(names = {"MEMORY", "POSTGRES"})
-  void noRelationShowsAValue(Deployment deployment) throws Exception {
-    try (Vault vault = new Vault(deployment)) {
-      assertThat(vault.relations()).hasSizeGreaterThan(20);
-      for (String relation : vault.relations()) {
-        assertThat(vault.shown("SELECT * FROM " + relation))
-            .as(relation)
-            .doesNotContain(Vault.SECRET);
-      }
-    }
-  }
-
-  @ParameterizedTest
-  @EnumSource(names = {"MEMORY", "POSTGRES"})
   void noRoutineShowsAValueOrChangesAnything(Deployment deployment) throws Exception {
     try (Vault vault = new Vault(deployment)) {
       List<String> before = vault.state();
@@ -53,8 +40,14 @@ class OutsiderTest {
 
   @ParameterizedTest
   @EnumSource(names = {"MEMORY", "POSTGRES"})
-  void noTableCanBeWritten(Deployment deployment) throws Exception {
+  void noRelationShowsAValueOrCanBeWritten(Deployment deployment) throws Exception {
     try (Vault vault = new Vault(deployment)) {
+      assertThat(vault.relations()).hasSizeGreaterThan(20);
+      for (String relation : vault.relations()) {
+        assertThat(vault.shown("SELECT * FROM " + relation))
+            .as(relation)
+            .doesNotContain(Vault.SECRET);
+      }
       List<String> before = vault.state();
       for (List<String> table :
           vault.owner.table(

@@ -49,6 +49,7 @@ final class Vault implements AutoCloseable {
         "CREATE BOOKMARK theirs FOR secret, words WITH SNAPSHOT",
         "CREATE BOOKMARK failing FOR secret WHERE CAST(word AS INT) > 0",
         "CREATE CHANGE TABLE history FOR secret",
+        "CREATE BOOKMARK shared FOR open_to_all",
         "WATCH secret",
         "GRANT SELECT, INSERT ON open_to_all TO guest",
         "UPDATE secret SET word = 'classified 2'");
