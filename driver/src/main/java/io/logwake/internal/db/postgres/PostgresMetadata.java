@@ -10,11 +10,13 @@ import io.logwake.internal.sql.Syntax;
 import io.logwake.internal.sql.plan.ColumnType;
 import io.logwake.internal.sql.plan.Relation;
 import io.logwake.internal.sql.render.Dialect;
+import io.logwake.internal.sql.syntax.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
@@ -149,6 +151,11 @@ record PostgresMetadata(Sql sql, Link link) implements Metadata {
 
   @Override
   public List<String> labels(String query) throws SQLException {
+    if (new Tokens(query, naming())
+        .peek()
+        .in(Set.of("INSERT", "UPDATE", "DELETE", "MERGE", "EXECUTE", "CALL"))) {
+      throw State.SYNTAX.error("A view needs a query after AS, such as a SELECT");
+    }
     try {
       return ColumnTypes.fields(sql, query).stream()
           .map(org.postgresql.core.Field::getColumnLabel)

@@ -32,7 +32,8 @@ public record Tally(
   /** This one as the whole of a view, if the plan is no more than that. */
   Optional<Tally> shownBy(Block plan, Map<Integer, Integer> exposed) {
     if (plan.inputs().size() > 1
-        || !(plan.inputs().get(0) instanceof Input.Grouping)
+        || !(plan.inputs().get(0) instanceof Input.Grouping grouping)
+        || grouping.key().size() < groups
         || !plan.conditions().isEmpty()
         || Keys.of(plan) == null) {
       return Optional.empty();
