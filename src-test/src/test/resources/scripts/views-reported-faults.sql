@@ -52,3 +52,41 @@ CREATE MATERIALIZED VIEW v AS SELECT num, guest FROM seat;
 UPDATE seat SET num=num+1;
 SELECT * FROM v;
 -- expect: 2,a;3,b;4,c
+
+-- case: duplicates on both sides of EXISTS
+CREATE TABLE ticket(gate INT);
+CREATE TABLE open_gate(gate INT);
+INSERT INTO ticket VALUES (5),(5);
+CREATE MATERIALIZED VIEW v AS SELECT t.gate FROM ticket t WHERE EXISTS (SELECT 1 FROM open_gate g WHERE g.gate=t.gate);
+INSERT INTO open_gate VALUES (5),(5),(5);
+SELECT * FROM v;
+-- expect: 5;5
+
+-- case: an outer join's last match is updated, then deleted
+CREATE TABLE desk(id INT PRIMARY KEY);
+CREATE TABLE lamp(desk INT PRIMARY KEY, watts INT);
+CREATE MATERIALIZED VIEW v AS SELECT d.id, l.watts FROM desk d LEFT JOIN lamp l ON l.desk=d.id;
+INSERT INTO lamp VALUES (1,5);
+DELETE FROM lamp;
+INSERT INTO desk VALUES (1),(2);
+INSERT INTO lamp VALUES (2,5);
+UPDATE lamp SET watts=9;
+DELETE FROM lamp;
+SELECT * FROM v;
+-- expect: 1,NULL;2,NULL
+
+-- case: the former leader must leave, though its own row did not change
+CREATE TABLE bid(id INT PRIMARY KEY, cents INT);
+INSERT INTO bid VALUES (1,50),(2,40);
+CREATE MATERIALIZED VIEW v AS SELECT id FROM bid WHERE cents=(SELECT MAX(cents) FROM bid);
+UPDATE bid SET cents=60 WHERE id=2;
+SELECT * FROM v;
+-- expect: 2
+
+-- case: an ordered-set aggregate
+CREATE TABLE lap(lane INT, secs INT);
+CREATE MATERIALIZED VIEW v AS SELECT lane, CAST(PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY secs) AS INT) AS mid FROM lap GROUP BY lane;
+INSERT INTO lap VALUES (1,10),(1,20),(1,90);
+DELETE FROM lap WHERE secs=90;
+SELECT * FROM v;
+-- expect: 1,15

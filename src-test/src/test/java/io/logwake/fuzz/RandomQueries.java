@@ -3,18 +3,27 @@ package io.logwake.fuzz;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** Seeded queries over the tables of {@link RandomWrites}, in the SQL that views support. */
+/**
+ * Seeded nested queries over the tables of {@link RandomWrites}. Every table and query has the
+ * integer columns k, x and y and the string column s, and no query leaves a choice among ties.
+ */
 final class RandomQueries {
-  /** A relation with three integer columns k, x and y, and a string column s. */
-  private static final List<String> COLUMNS = List.of("k", "x", "y");
+  /** How many queries one view may nest, in all. */
+  private static final int NESTED = 5;
 
   private final Random random;
+  private final boolean postgres;
+  private final RandomScalars scalars;
   private final List<String> relations = new ArrayList<>(RandomWrites.TABLES);
+  private int budget;
+  private int names;
 
-  RandomQueries(Random random) {
+  RandomQueries(Random random, boolean postgres) {
     this.random = random;
+    this.postgres = postgres;
+    this.scalars = new RandomScalars(random, postgres, this);
   }
 
   /** Lets later queries read a view of the usual shape. */
@@ -22,128 +31,171 @@ final class RandomQueries {
     relations.add(view);
   }
 
-  /** A query with columns k, x, y and s. */
-  String query(int depth) {
-    int count = 1 + random.nextInt(depth == 0 ? 3 : 2);
-    List<String> aliases = IntStream.range(0, count).mapToObj(i -> "t" + depth + i).toList();
-    StringBuilder from = new StringBuilder(" FROM " + relation(depth) + " " + aliases.get(0));
-    for (int i = 1; i < count; i++) {
-      from.append(
-          " JOIN "
-              + relation(depth)
-              + " "
-              + aliases.get(i)
-              + " ON "
-              + link(aliases.get(i), aliases.subList(0, i)));
+  String query() {
+    budget = random.nextInt(NESTED + 1);
+    names = 0;
+    if (random.nextInt(10) > 0) {
+      return query(List.of());
     }
-    if (random.nextBoolean()) {
-      from.append(" WHERE ").append(condition(aliases));
+    String definition = query(List.of());
+    relations.addAll(List.of("cte", "cte", "cte"));
+    String main = query(List.of());
+    relations.removeIf("cte"::equals);
+    return "WITH cte AS (" + definition + ") " + main;
+  }
+
+  /** Takes one nested query from the budget, if one is left. */
+  boolean mayNest() {
+    return budget-- > 0;
+  }
+
+  /** A query that may read the tables of the queries around it. */
+  String query(List<String> outer) {
+    int kind = random.nextInt(20);
+    if (kind < 3 && mayNest()) {
+      String operator = scalars.pick("UNION ALL", "UNION", "EXCEPT", "INTERSECT");
+      boolean all = postgres && !operator.startsWith("UNION") && random.nextBoolean();
+      return "(%s) %s (%s)".formatted(select(outer), operator + (all ? " ALL" : ""), query(outer));
     }
-    if (random.nextInt(5) < 2) {
-      String select = random.nextInt(3) == 0 ? "SELECT DISTINCT " : "SELECT ";
-      return select
-          + number(aliases)
-          + " k, "
-          + number(aliases)
-          + " x, "
-          + number(aliases)
-          + " y, "
-          + text(aliases)
-          + " s"
-          + from;
+    if (kind < 6) {
+      return select(outer) + " ORDER BY " + order("1", "2", "3", "4") + limit();
+    }
+    if (kind < 8) {
+      String t = alias();
+      return numbered(t, relation(outer) + " " + t);
+    }
+    return select(outer);
+  }
+
+  /** Functions that tell tied rows apart, so their order has all columns. */
+  private String numbered(String t, String from) {
+    String order = order(t + ".k", t + ".x", t + ".y", t + ".s");
+    if (random.nextInt(4) == 0) {
+      String key = t + scalars.pick(".k", ".x", ".s");
+      return "SELECT DISTINCT ON (%s) * FROM %s ORDER BY %s, %s".formatted(key, from, key, order);
+    }
+    String function =
+        scalars.pick("ROW_NUMBER()", "LAG(%s.y)", "NTILE(2)", "SUM(%s.x)").formatted(t);
+    String frame = function.startsWith("SUM") ? " ROWS 1 PRECEDING" : "";
+    return "SELECT k, x, %s OVER (%sORDER BY %s%s) y, s FROM %s"
+        .formatted(function, scalars.partition(List.of(t)), order, frame, from);
+  }
+
+  private String order(String... columns) {
+    List<String> items = new ArrayList<>();
+    for (String column : columns) {
+      items.add(random.nextInt(items.size() + 1), column + scalars.direction());
+    }
+    return String.join(", ", items);
+  }
+
+  private String limit() {
+    int count = 1 + random.nextInt(4);
+    return scalars.pick(
+        " LIMIT " + count,
+        " LIMIT " + count + " OFFSET 1",
+        " FETCH FIRST " + count + " ROWS WITH TIES",
+        " OFFSET 2 ROWS");
+  }
+
+  private String select(List<String> outer) {
+    List<String> own = new ArrayList<>();
+    String from = from(own, outer);
+    List<String> all = Stream.concat(own.stream(), outer.stream()).toList();
+    if (random.nextInt(5) < 3) {
+      boolean windows = random.nextInt(6) == 0;
+      return "SELECT %s%s k, %s x, %s y, %s s%s"
+          .formatted(
+              random.nextInt(4) == 0 ? "DISTINCT " : "",
+              scalars.number(own),
+              windows && random.nextBoolean() ? scalars.window(own) : scalars.value(all),
+              windows ? scalars.window(own) : scalars.value(own),
+              scalars.text(own),
+              from);
     }
     List<String> groups = new ArrayList<>();
-    String k = random.nextInt(4) == 0 ? aggregate(aliases) : add(groups, number(aliases));
+    String k = random.nextInt(4) == 0 ? scalars.aggregate(own) : add(groups, scalars.number(own));
     String s =
         random.nextInt(3) == 0
-            ? add(groups, text(aliases))
-            : pick("MIN(", "MAX(") + text(aliases) + ")";
-    return "SELECT "
-        + k
-        + " k, "
-        + aggregate(aliases)
-        + " x, "
-        + aggregate(aliases)
-        + " y, "
-        + s
-        + " s"
-        + from
-        + (groups.isEmpty() ? "" : " GROUP BY " + String.join(", ", groups))
-        + (random.nextInt(4) == 0
-            ? " HAVING " + aggregate(aliases) + pick(" > 1", " < 4", " IS NOT NULL")
-            : "");
+            ? add(groups, scalars.text(own))
+            : scalars.pick("MIN(", "MAX(") + scalars.text(own) + ")";
+    String by = String.join(", ", groups);
+    String y = scalars.aggregate(own);
+    if (postgres && !groups.isEmpty() && random.nextInt(4) == 0) {
+      y = random.nextBoolean() ? y : "GROUPING(" + by + ")";
+      by = scalars.pick("ROLLUP (", "CUBE (", "GROUPING SETS (") + by + ")";
+    } else if (random.nextInt(8) == 0) {
+      y = "RANK() OVER (ORDER BY " + y + scalars.direction() + ")";
+    }
+    return "SELECT %s k, %s x, %s y, %s s%s%s%s"
+        .formatted(
+            k,
+            scalars.aggregate(own),
+            y,
+            s,
+            from,
+            by.isEmpty() ? "" : " GROUP BY " + by,
+            having(own, outer));
+  }
+
+  private String having(List<String> own, List<String> outer) {
+    if (random.nextInt(4) > 0) {
+      return "";
+    }
+    String test =
+        random.nextBoolean() && mayNest()
+            ? scalars.pick(" > ", " <= ", " = ") + scalars.subquery(outer)
+            : scalars.pick(" > 1", " < 4", " IS NOT NULL");
+    return " HAVING " + scalars.aggregate(own) + test;
+  }
+
+  /** FROM and WHERE. The tables' aliases are added to {@code own}. */
+  String from(List<String> own, List<String> outer) {
+    own.add(alias());
+    StringBuilder from = new StringBuilder(" FROM " + relation(outer) + " " + own.get(0));
+    for (int i = random.nextInt(names == 1 ? 3 : 2); i > 0; i--) {
+      String alias = alias();
+      String kind = scalars.pick("", "", "", " LEFT", " LEFT", " RIGHT", postgres ? " FULL" : "");
+      boolean lateral =
+          postgres && !kind.matches(" RIGHT| FULL") && random.nextInt(5) == 0 && mayNest();
+      String table = lateral ? "LATERAL (" + query(List.copyOf(own)) + ")" : relation(outer);
+      // PostgreSQL needs an equality in a FULL JOIN.
+      String on =
+          kind.equals(" FULL")
+              ? scalars.column(List.of(alias)) + " = " + scalars.column(own)
+              : scalars.link(alias, own);
+      own.add(alias);
+      from.append("%s JOIN %s %s ON %s".formatted(kind, table, alias, on));
+      if (random.nextInt(5) == 0) {
+        from.append(" AND ").append(scalars.condition(own));
+      }
+    }
+    List<String> conditions = new ArrayList<>();
+    if (!outer.isEmpty() && random.nextInt(4) > 0) {
+      conditions.add(scalars.link(own.get(random.nextInt(own.size())), outer));
+    }
+    if (random.nextBoolean()) {
+      conditions.add(scalars.condition(Stream.concat(own.stream(), outer.stream()).toList()));
+    }
+    return from + (conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions));
+  }
+
+  /** On H2 a derived table sees no other query's tables. */
+  String relation(List<String> outer) {
+    if (random.nextInt(40) == 0) {
+      return "(SELECT * FROM (VALUES (1, 2, 0, 'a'), (2, NULL, 1, 'b')) c(k, x, y, s))";
+    }
+    return random.nextInt(3) == 0 && mayNest()
+        ? "(" + query(postgres ? outer : List.of()) + ")"
+        : relations.get(random.nextInt(relations.size()));
+  }
+
+  String alias() {
+    return "t" + names++;
   }
 
   private static String add(List<String> groups, String expression) {
     groups.add(expression);
     return expression;
-  }
-
-  private String relation(int depth) {
-    return depth < 2 && random.nextInt(4) == 0
-        ? "(" + query(depth + 1) + ")"
-        : relations.get(random.nextInt(relations.size()));
-  }
-
-  private String link(String alias, List<String> earlier) {
-    String left = column(List.of(alias));
-    String right = column(earlier);
-    return switch (random.nextInt(9)) {
-      case 0 -> left + " IS NOT DISTINCT FROM " + right;
-      case 1 -> left + " < " + right;
-      case 2 -> left + " = " + right + " + 1";
-      case 3 -> "(" + left + " = " + right + " OR " + alias + ".s = " + earlier.get(0) + ".s)";
-      case 4 -> left + " = " + right + " AND " + alias + ".s <> " + earlier.get(0) + ".s";
-      default -> left + " = " + right;
-    };
-  }
-
-  private String condition(List<String> aliases) {
-    return switch (random.nextInt(8)) {
-      case 0 -> condition(aliases) + " AND " + condition(aliases);
-      case 1 -> "(" + condition(aliases) + " OR " + condition(aliases) + ")";
-      case 2 -> "NOT (" + condition(aliases) + ")";
-      case 3 -> column(aliases) + pick(" IS NULL", " IS NOT NULL");
-      case 4 -> number(aliases) + " BETWEEN 1 AND " + random.nextInt(5);
-      case 5 -> text(aliases) + pick(" = 'a'", " <> 'b'", " LIKE 'a%'");
-      default -> number(aliases) + pick(" <= ", " <> ", " = ") + number(aliases);
-    };
-  }
-
-  private String aggregate(List<String> aliases) {
-    return switch (random.nextInt(8)) {
-      case 0 -> "COUNT(*)";
-      case 1 -> "SUM(" + number(aliases) + ") - COUNT(*)";
-      case 2 -> "CAST(AVG(" + number(aliases) + ") * 3 AS INT)";
-      default -> pick("COUNT(", "SUM(", "MIN(", "MAX(") + number(aliases) + ")";
-    };
-  }
-
-  private String number(List<String> aliases) {
-    return switch (random.nextInt(9)) {
-      case 0 -> column(aliases) + pick(" + ", " - ", " * ") + column(aliases);
-      case 1 -> "COALESCE(" + column(aliases) + ", 0)";
-      case 2 -> "CASE WHEN " + column(aliases) + " > 1 THEN " + column(aliases) + " ELSE 1 END";
-      default -> column(aliases);
-    };
-  }
-
-  private String text(List<String> aliases) {
-    String column = aliases.get(random.nextInt(aliases.size())) + ".s";
-    return switch (random.nextInt(8)) {
-      case 0 -> "UPPER(" + column + ")";
-      case 1 -> column + " || '#'";
-      default -> column;
-    };
-  }
-
-  private String column(List<String> aliases) {
-    return aliases.get(random.nextInt(aliases.size()))
-        + "."
-        + COLUMNS.get(random.nextInt(COLUMNS.size()));
-  }
-
-  private String pick(String... choices) {
-    return choices[random.nextInt(choices.length)];
   }
 }

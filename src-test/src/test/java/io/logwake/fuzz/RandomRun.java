@@ -87,10 +87,10 @@ final class RandomRun {
   }
 
   private void define() throws SQLException {
-    RandomQueries queries = new RandomQueries(random);
+    RandomQueries queries = new RandomQueries(random, false);
     for (int i = 0; i < VIEWS; i++) {
       String view = "v" + i;
-      views.put(view, queries.query(0));
+      views.put(view, queries.query());
       must(main, "CREATE MATERIALIZED VIEW " + view + " AS " + views.get(view));
       Oracle.verifyColumns(judge, view, views.get(view));
       if (i == 1) {

@@ -17,15 +17,18 @@ public record Dependents(Backend backend) {
     refuseIfAny(relation, "drop", "drop those first, or use CASCADE");
   }
 
-  /** Fails with LW005, naming the users, if the relation is captured. */
+  /** Fails with LW005, naming the users, if the relation is captured or a view reads through it. */
   public void refuseIfAny(Name relation, String action, String remedy) throws SQLException {
     Optional<Source> source = new Sources(backend.sql()).find(relation);
-    if (source.isPresent()) {
+    Views views = new Views(backend.sql());
+    List<View> readers = source.isPresent() ? views.over(source.get()) : views.through(relation);
+    if (source.isPresent() || !readers.isEmpty()) {
+      List<Holder> holders =
+          source.isPresent() ? new Holders(backend.sql()).of(source.get()) : List.of();
       String users =
           Stream.concat(
-                  new Views(backend.sql())
-                      .over(source.get()).stream().map(view -> "view " + view.name()),
-                  new Holders(backend.sql()).of(source.get()).stream().map(Holder::describe))
+                  readers.stream().map(view -> "view " + view.name()),
+                  holders.stream().map(Holder::describe))
               .distinct()
               .collect(joining(", "));
       throw State.WOULD_BREAK.error(
@@ -59,6 +62,9 @@ public record Dependents(Backend backend) {
           holders.remove(holder);
         }
       }
+    }
+    for (View view : views.through(relation)) {
+      drop(view.name());
     }
     List<Holder> changeTables = holders.named(Holder.Kind.CHANGE_TABLE, relation);
     for (Holder changeTable : changeTables) {

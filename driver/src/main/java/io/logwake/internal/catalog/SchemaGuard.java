@@ -67,7 +67,7 @@ public final class SchemaGuard {
     } else if (change instanceof SchemaChange.Reshape reshape) {
       refuseIfOwn(reshape.relation(), "alter");
       dependents.refuseIfAny(
-          reshape.relation(), "alter", "drop those, alter the table, and create them again");
+          reshape.relation(), "alter", "drop those, alter it, and create them again");
       backend.release(reshape.relation());
     } else if (change instanceof SchemaChange.Drop drop) {
       return drop(drop).orElse(unchanged);
@@ -141,11 +141,12 @@ public final class SchemaGuard {
     }
   }
 
-  /** Every source, view and change table. */
+  /** Every source, view and change table, and each ordinary view that a view reads. */
   private List<Name> relations() throws SQLException {
     return Stream.of(
             new Sources(backend.sql()).all().stream().map(Source::name),
             new Views(backend.sql()).all().stream().map(View::name),
+            new Views(backend.sql()).inlined().keySet().stream(),
             new Holders(backend.sql())
                 .all().stream().map(Holder::name).filter(name -> name.schema() != null))
         .flatMap(names -> names)
@@ -174,6 +175,11 @@ public final class SchemaGuard {
     for (View view : new Views(backend.sql()).all()) {
       users.put(view.query(), "view " + view.name());
     }
+    new Views(backend.sql())
+        .inlined()
+        .forEach(
+            (view, query) ->
+                users.put(query, "the ordinary view " + view + ", which a Logwake view reads,"));
     Holders holders = new Holders(backend.sql());
     for (Holder holder : holders.all()) {
       for (Subscription subscription : holders.subscriptions(holder.id())) {

@@ -7,8 +7,11 @@ import io.logwake.internal.db.Sql;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.delta.Program;
 import io.logwake.internal.sql.delta.Step;
+import io.logwake.internal.sql.render.Lookup;
 import java.sql.SQLException;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +32,34 @@ public record Views(Sql sql) {
     return where(
         "phase <> 'STOPPING' AND id IN (SELECT view_id FROM logwake.view_step WHERE kind = 'INPUT' AND input = ?)",
         Integer.toString(source.id()));
+  }
+
+  /** The views, other than those being dropped, that read an ordinary view. */
+  public List<View> through(Name ordinary) throws SQLException {
+    return where(
+        "phase <> 'STOPPING' AND id IN (SELECT i.view_id FROM logwake.view_inlined i WHERE i.schema_name = ? AND i.name = ?)",
+        ordinary.schema(),
+        ordinary.name());
+  }
+
+  /** The text of each ordinary view that a view reads. */
+  public Map<Name, String> inlined() throws SQLException {
+    Map<Name, String> queries = new LinkedHashMap<>();
+    sql.list(
+            "SELECT schema_name, name, query FROM logwake.view_inlined",
+            row -> Map.entry(new Name(row.getString(1), row.getString(2)), row.getString(3)))
+        .forEach(view -> queries.put(view.getKey(), view.getValue()));
+    return queries;
+  }
+
+  /** Notes that a view's program holds an ordinary view's definition. */
+  public void inline(int view, Lookup.Definition ordinary) throws SQLException {
+    sql.run(
+        "INSERT INTO logwake.view_inlined VALUES (?, ?, ?, ?)",
+        view,
+        ordinary.name().schema(),
+        ordinary.name().name(),
+        ordinary.query());
   }
 
   private List<View> where(String condition, @Nullable Object... parameters) throws SQLException {
@@ -115,6 +146,7 @@ public record Views(Sql sql) {
 
   public void remove(int id) throws SQLException {
     sql.run("DELETE FROM logwake.view_lock WHERE id = ?", id);
+    sql.run("DELETE FROM logwake.view_inlined WHERE view_id = ?", id);
     sql.run("DELETE FROM logwake.view_step WHERE view_id = ?", id);
     sql.run("DELETE FROM logwake.view_def WHERE id = ?", id);
   }

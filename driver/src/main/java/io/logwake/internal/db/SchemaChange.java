@@ -33,7 +33,7 @@ public sealed interface SchemaChange {
 
   record Truncate(Name table, boolean restartIdentity) implements SchemaChange {}
 
-  /** Changes a relation's name, columns, key or Logwake triggers. */
+  /** Changes a relation's name, columns, key, definition or Logwake triggers. */
   record Reshape(Name relation) implements SchemaChange {}
 
   /** Drops or changes a function, domain or constant, which a query may name. */

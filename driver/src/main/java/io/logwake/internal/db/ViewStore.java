@@ -10,12 +10,20 @@ public interface ViewStore {
   /** The session's time zone, in which a view created now is kept whoever writes. */
   String timeZone() throws SQLException;
 
-  /** Creates the view's tables. Where DDL commits, the visible one gets its name later. */
+  /** Creates one of a program's tables, without its indexes, as the compiler asks for it. */
+  void createTable(String name, String definition, boolean delta) throws SQLException;
+
+  /** Creates the rest of a view. Where DDL commits, the visible one gets its name later. */
   void create(int view, Name name, List<String> columns, String query, Program program)
       throws SQLException;
 
-  /** Waits out writers that do not know the published view, loads and checks it, and names it. */
-  void activate(int view, Name name) throws SQLException;
+  /**
+   * Waits out writers that do not know the published view, loads and checks it, and names it.
+   *
+   * @param oneAnswer false if the query leaves a choice, such as among ties, so that its rows may
+   *     differ from the view's
+   */
+  void activate(int view, Name name, boolean oneAnswer) throws SQLException;
 
   /** Computes the view anew, and applies the difference. */
   void refresh(int view) throws SQLException;

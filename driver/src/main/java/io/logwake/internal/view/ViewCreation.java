@@ -17,6 +17,7 @@ import io.logwake.internal.sql.delta.DeltaCompiler;
 import io.logwake.internal.sql.delta.Program;
 import io.logwake.internal.sql.plan.Block;
 import io.logwake.internal.sql.plan.ColumnType;
+import io.logwake.internal.sql.plan.Keys;
 import io.logwake.internal.sql.plan.Relation;
 import io.logwake.internal.sql.render.Dialect;
 import io.logwake.internal.sql.render.Lookup;
@@ -34,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -53,15 +55,19 @@ public record ViewCreation(Backend backend) {
     backend.rights().requireAdmin("create a Logwake view");
     String query = backend.sql().translated(command.query(), backend.metadata().naming().syntax());
     List<String> columns = columns(name, query, command.columns());
-    Block plan = plan(name, query);
+    Analyzer.Analysis analysis = analyze(name, query);
+    Block plan = analysis.plan();
     for (Relation source : plan.sources()) {
       backend.rights().requireRead(source.name());
+    }
+    for (Lookup.Definition ordinary : analysis.views()) {
+      backend.rights().requireRead(ordinary.name());
     }
     Set<String> warnings = new LinkedHashSet<>();
     backend.define(
         () -> {
           if (!exists(name, command)) {
-            build(name, query, columns, plan).wanted().stream()
+            build(name, query, columns, analysis).wanted().stream()
                 .filter(index -> !index.present())
                 .forEach(index -> warnings.add(warning(name, index)));
           }
@@ -119,12 +125,20 @@ public record ViewCreation(Backend backend) {
     return columns;
   }
 
-  private Block plan(Name name, String query) throws SQLException {
-    Block plan = compiling(name, () -> Analyzer.analyze(query, new WithViewKeys(backend)));
-    if (plan.outputs().size() != backend.metadata().labels(query).size()) {
-      throw unsupported(name, "a * that leaves out columns");
+  private Analyzer.Analysis analyze(Name name, String query) throws SQLException {
+    Analyzer.Analysis analysis =
+        compiling(name, () -> Analyzer.analyze(query, new WithViewKeys(backend)));
+    List<String> labels =
+        backend.metadata().labels(query).stream().map(backend.metadata().naming()::key).toList();
+    List<String> columns = analysis.columns();
+    // H2 orders the columns of a join with USING in its own way.
+    if (columns.size() != labels.size()
+        || IntStream.range(0, labels.size())
+            .anyMatch(
+                i -> labels.contains(columns.get(i)) && !labels.get(i).equals(columns.get(i)))) {
+      throw unsupported(name, "a * whose columns Logwake cannot tell");
     }
-    return plan;
+    return analysis;
   }
 
   /**
@@ -151,23 +165,15 @@ public record ViewCreation(Backend backend) {
     }
   }
 
-  private Program build(Name name, String query, List<String> columns, Block plan)
+  private Program build(Name name, String query, List<String> columns, Analyzer.Analysis analysis)
       throws SQLException {
+    Block plan = analysis.plan();
     Map<Relation, Integer> sources = new HashMap<>();
     List<Source> captured = new Captures(backend).start(plan.sources(), false);
     for (int i = 0; i < captured.size(); i++) {
       sources.put(plan.sources().get(i), captured.get(i).id());
     }
     int id = backend.nextId();
-    Program program =
-        compiling(
-            name,
-            () ->
-                DeltaCompiler.compile(
-                    plan,
-                    View.prefix(id),
-                    relation -> requireNonNull(sources.get(relation)),
-                    backend.metadata()));
     Views views = new Views(backend.sql());
     String schema = requireNonNull(backend.metadata().placed(new Name(null, name.name())).schema());
     views.add(
@@ -177,15 +183,28 @@ public record ViewCreation(Backend backend) {
             query,
             schema,
             backend.views().timeZone(),
-            program.key(),
-            program.grouped(),
+            Keys.of(plan),
+            plan.isGrouped(),
             Phase.STARTING));
+    for (Lookup.Definition ordinary : analysis.views()) {
+      views.inline(id, ordinary);
+    }
     backend.publish();
+    Program program =
+        compiling(
+            name,
+            () ->
+                DeltaCompiler.compile(
+                    plan,
+                    View.prefix(id),
+                    relation -> requireNonNull(sources.get(relation)),
+                    backend.metadata(),
+                    backend.views()::createTable));
     backend.views().create(id, name, columns, query, program);
     views.store(id, program);
     views.set(id, Phase.STARTING);
     backend.publish();
-    backend.views().activate(id, name);
+    backend.views().activate(id, name, plan.hasOneAnswer());
     views.set(id, Phase.ACTIVE);
     return program;
   }
@@ -226,6 +245,11 @@ public record ViewCreation(Backend backend) {
     @Override
     public Relation relation(Name name) throws SQLException {
       return new Captures(backend).relation(name);
+    }
+
+    @Override
+    public Optional<Definition> definition(Name name) throws SQLException {
+      return backend.metadata().definition(name);
     }
 
     @Override

@@ -77,6 +77,14 @@ CREATE TABLE IF NOT EXISTS logwake.view_step(
   indexes VARCHAR,
   PRIMARY KEY(view_id, ordinal));
 
+-- The ordinary views whose definitions are compiled into a view.
+CREATE TABLE IF NOT EXISTS logwake.view_inlined(
+  view_id INTEGER NOT NULL,
+  schema_name VARCHAR NOT NULL,
+  name VARCHAR NOT NULL,
+  query VARCHAR NOT NULL,
+  PRIMARY KEY(view_id, schema_name, name));
+
 CREATE TABLE IF NOT EXISTS logwake.view_lock(
   id INTEGER PRIMARY KEY,
   loaded BOOLEAN DEFAULT FALSE NOT NULL,

@@ -325,4 +325,19 @@ record H2Dialect(org.h2.engine.Mode mode) implements Dialect {
   public String storedForm(String value) {
     return "logwake.stored_form(" + value + ")";
   }
+
+  @Override
+  public String digest(String values) {
+    return storedForm("ROW(" + values + ")");
+  }
+
+  @Override
+  public Optional<String> ordering(List<Value> columns, List<String> directions) {
+    return columns.stream().allMatch(column -> column.type().indexable())
+        ? Optional.of(
+            IntStream.range(0, columns.size())
+                .mapToObj(i -> columns.get(i).sql() + directions.get(i))
+                .collect(joining(", ", "(", ")")))
+        : Optional.empty();
+  }
 }

@@ -171,6 +171,20 @@ final class H2Metadata implements Metadata {
   }
 
   @Override
+  public Optional<Definition> definition(Name given) throws SQLException {
+    Name name = resolve(given).orElse(given);
+    Optional<String> query =
+        sql.text(
+            "SELECT VIEW_DEFINITION FROM INFORMATION_SCHEMA.VIEWS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?"
+                + " AND UPPER(TABLE_SCHEMA) NOT IN ('LOGWAKE', 'INFORMATION_SCHEMA', 'PG_CATALOG')",
+            name.schema(),
+            name.name());
+    return query.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Definition(name, labels("SELECT * FROM " + name.sql()), query.get()));
+  }
+
+  @Override
   public Optional<Routine> routine(Name name) throws SQLException {
     List<Routine> named =
         sql.list(

@@ -40,6 +40,12 @@ final class H2SchemaChanges {
       if (tokens.accept("EXECUTE", "IMMEDIATE")) {
         return dynamic();
       }
+      if (tokens.accept("CREATE", "OR", "REPLACE")) {
+        tokens.accept("FORCE");
+        boolean view = tokens.accept("VIEW");
+        tokens.accept("IF", "NOT", "EXISTS");
+        return view ? relation().map(SchemaChange.Reshape::new) : Optional.empty();
+      }
       if (tokens.accept("TRUNCATE", "TABLE")) {
         Optional<Name> table = relation();
         boolean restart =

@@ -25,11 +25,14 @@ record H2ViewStore(Sql sql) implements ViewStore {
   }
 
   @Override
+  public void createTable(String name, String definition, boolean delta) throws SQLException {
+    sql.run("CREATE TABLE logwake." + name + " AS " + definition + " WITH NO DATA");
+  }
+
+  @Override
   public void create(int view, Name name, List<String> columns, String query, Program program)
       throws SQLException {
     for (Program.Storage table : program.tables()) {
-      sql.run(
-          "CREATE TABLE logwake." + table.name() + " AS " + table.definition() + " WITH NO DATA");
       for (String index : table.indexes()) {
         sql.run("CREATE INDEX ON logwake." + table.name() + " " + index);
       }
@@ -66,11 +69,11 @@ record H2ViewStore(Sql sql) implements ViewStore {
   }
 
   @Override
-  public void activate(int view, Name name) throws SQLException {
+  public void activate(int view, Name name, boolean oneAnswer) throws SQLException {
     sql.run("CALL logwake.admit_view(?)", view);
     refresh(view);
     sql.connection().commit();
-    if (!sql.holds("SELECT missing + extra = 0 FROM logwake.compare_view(?)", view)) {
+    if (oneAnswer && !sql.holds("SELECT missing + extra = 0 FROM logwake.compare_view(?)", view)) {
       throw State.UNSUPPORTED.error(
           "View "
               + name

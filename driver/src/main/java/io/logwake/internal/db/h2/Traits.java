@@ -15,7 +15,7 @@ import java.util.Set;
  * @param readsLater whether such a read can follow a write, with no call to the driver in between
  * @param writesInQuery whether a query holds a write, which H2 does not undo if the query fails
  * @param defines whether they may create, alter or drop something
- * @param changesSchema whether they alter, drop or truncate something
+ * @param changesSchema whether they alter, drop, replace or truncate something
  */
 record Traits(
     boolean mayCommit,
@@ -71,7 +71,7 @@ record Traits(
       writes |= write || writesInQuery;
       reads |= read;
       defines |= DEFINITIONS.contains(verb);
-      changesSchema |= SCHEMA_CHANGES.contains(verb);
+      changesSchema |= SCHEMA_CHANGES.contains(verb) || part.replacesView();
     }
     return new Traits(mayCommit, writes, reads, readsLater, writesInQuery, defines, changesSchema);
   }

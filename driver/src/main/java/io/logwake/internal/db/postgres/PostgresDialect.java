@@ -245,6 +245,26 @@ public record PostgresDialect() implements Dialect {
     return Optional.empty();
   }
 
+  /** A UUID is short enough for a B-tree, which takes many equal values better than a hash does. */
+  @Override
+  public String digest(String values) {
+    return "CAST(pg_catalog.encode(pg_catalog.substr(pg_catalog.sha256(pg_catalog.convert_to(CAST(ROW("
+        + values
+        + ") AS text), pg_catalog.getdatabaseencoding())), 1, 16), 'hex') AS uuid)";
+  }
+
+  /** The index ends before a column that may be too long. Only its ties are then sorted. */
+  @Override
+  public Optional<String> ordering(List<Value> columns, List<String> directions) {
+    List<String> fitting =
+        IntStream.range(0, Math.min(columns.size(), 6))
+            .takeWhile(
+                i -> is(SHORT, columns.get(i)) || columns.get(i).type().name().equals("numeric"))
+            .mapToObj(i -> columns.get(i).sql() + directions.get(i))
+            .toList();
+    return Optional.of("(" + String.join(", ", fitting) + ")").filter(index -> !fitting.isEmpty());
+  }
+
   @Override
   public String storedForm(String value) {
     return "(CAST(ROW(" + value + ") AS text) COLLATE \"C\")";

@@ -116,6 +116,21 @@ record PostgresMetadata(Sql sql, Link link) implements Metadata {
         usable);
   }
 
+  @Override
+  public Optional<Definition> definition(Name name) throws SQLException {
+    return sql.first(
+        "SELECT n.nspname, c.relname, pg_catalog.pg_get_viewdef(c.oid), ARRAY(SELECT attname::text FROM pg_catalog.pg_attribute"
+            + " WHERE attrelid = c.oid AND attnum > 0 ORDER BY attnum)"
+            + CLASS
+            + " AND c.relkind = 'v' AND c.relpersistence <> 't' AND n.nspname NOT IN ('logwake', 'pg_catalog', 'information_schema')",
+        row ->
+            new Definition(
+                new Name(row.getString(1), row.getString(2)),
+                List.of((String[]) row.getArray(4).getArray()),
+                naming().syntax().escape(row.getString(3))),
+        name.sql());
+  }
+
   /**
    * Overloads are judged together, and leniently: once a view's query is parsed, PostgreSQL tells
    * which it means. A name that PostgreSQL has too keeps no schema, so that all its overloads

@@ -36,6 +36,10 @@ final class PostgresSchemaChanges {
 
   Optional<SchemaChange> read() throws SQLException {
     try {
+      if (tokens.accept("CREATE", "OR", "REPLACE")) {
+        tokens.accept("RECURSIVE");
+        return tokens.accept("VIEW") ? relation().map(SchemaChange.Reshape::new) : Optional.empty();
+      }
       return tokens.accept("DROP")
           ? drop()
           : tokens.accept("ALTER")

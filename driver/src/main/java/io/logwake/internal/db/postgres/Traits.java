@@ -13,7 +13,7 @@ import java.util.Set;
  * @param reads whether one may read a relation other than the one that it writes
  * @param opaque whether one runs code that its text does not show
  * @param defines whether one may change what a name means
- * @param changesSchema whether one drops, alters or truncates
+ * @param changesSchema whether one drops, alters, truncates, or replaces a view
  * @param partitions whether one may add, remove or empty a partition
  * @param controls whether one begins, ends or shortens a transaction
  * @param resets whether one may reset a setting
@@ -86,7 +86,7 @@ record Traits(
       reads |= reads(part);
       opaque |= verb.equals("DO") || verb.equals("EXECUTE");
       defines |= (alters && !verb.equals("TRUNCATE")) || creates;
-      changesSchema |= alters;
+      changesSchema |= alters || part.replacesView();
       partitions |=
           (alters || creates)
               && (verb.equals("TRUNCATE")

@@ -70,6 +70,7 @@ BEGIN
     EXECUTE 'DROP ' || objects || ' CASCADE';
   END LOOP;
   DELETE FROM logwake.view_step WHERE view_id = view;
+  DELETE FROM logwake.view_inlined WHERE view_id = view;
   DELETE FROM logwake.view_lock WHERE id = view;
   DELETE FROM logwake.view_def WHERE id = view;
   PERFORM logwake.rewire();

@@ -1,11 +1,11 @@
 package io.logwake.internal.sql.analyze;
 
+import io.logwake.internal.sql.mask.Masks;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
-import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -19,7 +19,6 @@ import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.type.SqlReturnTypeInference;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.validate.SqlNameMatcher;
-import org.apache.calcite.util.Optionality;
 import org.jspecify.annotations.Nullable;
 
 /** Declares the stand-in functions of a masked query to Calcite, as they are looked up. */
@@ -54,23 +53,10 @@ final class StandIns implements SqlOperatorTable {
   }
 
   private static SqlOperator declare(String name) {
-    if (!Character.isDigit(name.charAt(name.length() - 1))) {
-      return new SqlAggFunction(
-          name,
-          null,
-          SqlKind.OTHER_FUNCTION,
-          ANY,
-          null,
-          OperandTypes.VARIADIC,
-          SqlFunctionCategory.SYSTEM,
-          false,
-          false,
-          Optionality.FORBIDDEN) {};
-    }
     return new SqlFunction(
         name,
         SqlKind.OTHER_FUNCTION,
-        name.startsWith("$C") ? ReturnTypes.BOOLEAN_FORCE_NULLABLE : ANY,
+        name.equals(Masks.CLAUSES) ? ReturnTypes.BOOLEAN_FORCE_NULLABLE : ANY,
         null,
         OperandTypes.VARIADIC,
         SqlFunctionCategory.SYSTEM);

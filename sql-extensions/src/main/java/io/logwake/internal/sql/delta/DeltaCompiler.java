@@ -10,18 +10,30 @@ import io.logwake.internal.sql.render.Lookup;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
 /** Compiles a plan bottom-up. Each operator becomes a {@link Stage} that the next one reads. */
 public final class DeltaCompiler {
-  private final Workspace workspace;
-  private final Map<Relation, Stage> sources = new HashMap<>();
+  /**
+   * Creates a program's tables. Each takes its types from those before it, so it must exist before
+   * the compiler can go on.
+   */
+  public interface Tables {
+    /** Creates an empty table in schema {@code logwake} with the columns of a query. */
+    void create(String name, String definition, boolean delta) throws SQLException;
+  }
 
-  private DeltaCompiler(Workspace workspace) {
+  private final Workspace workspace;
+  private final Usage usage;
+  private final Map<Relation, Stage> sources = new HashMap<>();
+  private final Map<Input, Stage> operators = new IdentityHashMap<>();
+
+  private DeltaCompiler(Workspace workspace, Usage usage) {
     this.workspace = workspace;
+    this.usage = usage;
   }
 
   /**
@@ -31,40 +43,78 @@ public final class DeltaCompiler {
    * @param sourceIds the catalog's id of each source
    */
   public static Program compile(
-      Block plan, String prefix, Function<Relation, Integer> sourceIds, Lookup lookup)
+      Block plan,
+      String prefix,
+      Function<Relation, Integer> sourceIds,
+      Lookup lookup,
+      Tables tables)
       throws SQLException {
-    Workspace workspace = new Workspace(prefix, lookup);
-    DeltaCompiler compiler = new DeltaCompiler(workspace);
+    Workspace workspace = new Workspace(prefix, lookup, tables);
+    DeltaCompiler compiler = new DeltaCompiler(workspace, new Usage(plan));
     for (Relation source : plan.sources()) {
+      List<Integer> used = compiler.usage.of(new Input.Scan(source)).columns();
       compiler.sources.put(
-          source, SourceDelta.compile(source, sourceIds.apply(source), plan, workspace));
+          source, SourceDelta.compile(source, sourceIds.apply(source), used, workspace));
     }
-    String delta = compiler.block(plan);
+    String delta = compiler.join(plan).compile();
     List<Integer> key = Keys.of(plan);
-    List<Integer> all = IntStream.range(0, plan.outputs().size()).boxed().toList();
-    List<Integer> index = workspace.indexable(delta, key == null ? all : key);
+    List<Integer> index = workspace.indexable(delta, key == null ? workspace.columns(delta) : key);
     if (key == null) {
       workspace.claim(delta, index);
     }
     workspace.apply(delta, "", index, "apply the net change to the view");
     return workspace.program(
-        plan,
-        key,
-        index,
-        plan.blocks().count() > 1,
-        Sharing.source(plan).map(sourceIds).orElse(null));
+        plan, key, index, plan.isGrouped(), Sharing.source(plan).map(sourceIds).orElse(null));
   }
 
-  /** Adds the steps that fill a new delta table with the block's change, and returns its name. */
-  private String block(Block block) throws SQLException {
+  /** Adds the steps for a block's inputs, so that its own can follow. */
+  JoinDelta join(Block block) throws SQLException {
     List<Stage> inputs = new ArrayList<>();
     for (Input input : block.inputs()) {
-      if (input instanceof Input.Grouping grouping) {
-        inputs.add(GroupDelta.compile(grouping, block(grouping.rows()), workspace));
-      } else {
-        inputs.add(requireNonNull(sources.get(((Input.Scan) input).relation())));
+      Stage stage =
+          input instanceof Input.Scan scan
+              ? requireNonNull(sources.get(scan.relation()))
+              : operators.get(input);
+      if (stage == null) {
+        stage = operator(input);
+        operators.put(input, stage);
       }
+      inputs.add(stage);
     }
-    return new JoinDelta(block, inputs, workspace).compile();
+    return new JoinDelta(block, inputs, workspace);
+  }
+
+  private Stage operator(Input input) throws SQLException {
+    Usage.Use use = usage.of(input);
+    if (input instanceof Input.Union union) {
+      return new UnionDelta(this, usage, workspace).compile(union);
+    }
+    if (input instanceof Input.Constant constant) {
+      return ConstantDelta.compile(constant, use, workspace);
+    }
+    String rows = rows(input.feeds().get(0));
+    Stage stage;
+    if (input instanceof Input.Grouping grouping) {
+      stage = GroupDelta.compile(grouping, rows, workspace);
+    } else if (input instanceof Input.Top top) {
+      stage = new PartitionDelta(top, rows, workspace).top(top);
+    } else {
+      stage = new PartitionDelta(input, rows, workspace).windows((Input.Windows) input);
+    }
+    return use.isJoined() ? stage.narrowed(use.columns(), workspace) : stage;
+  }
+
+  /** A delta table with the block's change. If the block only names a union's, that one will do. */
+  private String rows(Block block) throws SQLException {
+    JoinDelta join = join(block);
+    Input first = block.inputs().get(0);
+    boolean renames =
+        first instanceof Input.Union
+            && block.width() > 0
+            && block.inputs().size() == 1
+            && block.conditions().isEmpty()
+            && block.outputs().equals(Block.of(first, block.width()).outputs())
+            && usage.of(first).columns().size() == block.width();
+    return renames ? requireNonNull(operators.get(first)).delta() : join.compile();
   }
 }

@@ -15,13 +15,14 @@ import java.util.stream.IntStream;
 /**
  * GROUP BY and DISTINCT over {@link Totals}. COUNT, SUM and AVG follow from totals. MIN and MAX
  * cannot be taken back, so a second set of totals counts each value in each group, and the result
- * is one index lookup there. No aggregate reads the grouped rows again.
+ * is one index lookup there. Only the aggregates of {@link GroupRows} read the grouped rows again.
  */
 final class GroupDelta {
   private final Input.Grouping grouping;
   private final String rows;
   private final Workspace workspace;
   private final Totals totals;
+  private final GroupRows groupRows;
   private final Map<List<Object>, Stage> counted = new HashMap<>();
 
   private GroupDelta(Input.Grouping grouping, String rows, Workspace workspace) {
@@ -29,6 +30,7 @@ final class GroupDelta {
     this.rows = rows;
     this.workspace = workspace;
     this.totals = new Totals(rows, grouping.groups(), workspace);
+    this.groupRows = new GroupRows(grouping, rows, totals, workspace);
   }
 
   /** Compiles a grouping whose rows change as the delta table {@code rows} says. */
@@ -59,8 +61,14 @@ final class GroupDelta {
 
   private Totals.Result result(Input.Call call) throws SQLException {
     int column = call.argument();
-    if (column < 0) {
-      return new Totals.Result("COUNT(*)", "COALESCE(" + totals.count() + ", 0)");
+    if (call.function() == Input.Aggregate.EXISTS) {
+      return new Totals.Result("COUNT(*) > 0", "COALESCE(" + countRows() + ", 0) > 0");
+    }
+    if (call.function() == Input.Aggregate.COUNT && column < 0) {
+      return new Totals.Result("COUNT(*)", "COALESCE(" + countRows() + ", 0)");
+    }
+    if (GroupRows.computes(call)) {
+      return groupRows.result(call);
     }
     String function = call.function() == Input.Aggregate.ONLY ? "MIN" : call.function().name();
     String typedAs = function + "(" + Workspace.column(column) + ")";
@@ -77,12 +85,17 @@ final class GroupDelta {
           case MAX -> converted(extreme(column, true));
           // A scalar subquery fails on a second row, as the query itself would.
           case ONLY -> "(SELECT DISTINCT " + valuesInGroup(counts(column, true)) + ")";
+          case EXISTS, FIRST, SAME, OTHER -> throw new IllegalArgumentException(call.toString());
         });
   }
 
   /** An aggregate converts its result to its type, which on H2 trims a CHAR. So does CASE. */
   private String converted(String value) {
     return "CASE WHEN " + totals.count() + " > 0 THEN " + value + " END";
+  }
+
+  private String countRows() {
+    return grouping.present() < 0 ? totals.count() : count(grouping.present());
   }
 
   private String count(int column) {
@@ -141,8 +154,9 @@ final class GroupDelta {
       }
       String select = Workspace.select("w", Workspace.named(columns)) + " FROM ";
       String values = workspace.delta(select + "(" + workspace.definition(rows) + ") r");
+      int required = withNull ? grouping.present() : column;
       String query =
-          select + Workspace.qualified(rows) + (withNull ? "" : " WHERE " + isSet(column));
+          select + Workspace.qualified(rows) + (required < 0 ? "" : " WHERE " + isSet(required));
       workspace.query(
           Step.When.ALWAYS, rows, values, query, "take the values that MIN or MAX chooses from");
       stage = new Totals(values, columns.size(), workspace).compile("counts of values", Map.of());

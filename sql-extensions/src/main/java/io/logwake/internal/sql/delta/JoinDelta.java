@@ -41,11 +41,25 @@ final class JoinDelta {
 
   /** Adds the steps, and returns the delta table that they fill. */
   String compile() throws SQLException {
-    for (Expr expression :
-        Stream.concat(block.conditions().stream(), block.outputs().stream()).toList()) {
+    String target = workspace.delta(definition());
+    compile(target);
+    return target;
+  }
+
+  /** A query with the columns of the block's delta. */
+  String definition() throws SQLException {
+    for (Expr expression : block.expressions().toList()) {
       admit(expression);
     }
-    String target = workspace.delta(whole(block.outputs(), Stage::definition, List.of()));
+    return whole(block.outputs(), Stage::definition, List.of());
+  }
+
+  /** Adds the steps that add the block's change to a delta table. */
+  void compile(String target) throws SQLException {
+    if (!inputs.get(0).isStored()) {
+      term(0, When.ALWAYS, block, target);
+      return;
+    }
     String load = whole(block.outputs(), Stage::stored, block.conditions());
     workspace.query(When.LOAD, "", target, load, "first load or REFRESH: read all rows");
     for (int i = 0; i < inputs.size(); i++) {
@@ -56,7 +70,6 @@ final class JoinDelta {
     if (inputs.size() > 1) {
       together(target);
     }
-    return target;
   }
 
   private void admit(Expr expression) throws SQLException {
@@ -76,7 +89,9 @@ final class JoinDelta {
 
   private void together(String target) throws SQLException {
     List<Expr> late = block.conditions().stream().filter(c -> !isSafeOnAnyPair(c)).toList();
-    boolean direct = late.isEmpty() && block.outputs().stream().allMatch(Ref.class::isInstance);
+    boolean direct =
+        late.isEmpty()
+            && block.outputs().stream().allMatch(e -> e instanceof Ref || e.isConstant());
     List<Expr> carried =
         Stream.concat(late.stream(), block.outputs().stream())
             .<Expr>flatMap(Expr::refs)
@@ -90,17 +105,7 @@ final class JoinDelta {
       term(i, When.TOGETHER, raw, pairs);
     }
     if (!direct) {
-      String netted = workspace.delta(definition);
-      workspace.add(
-          new Step(
-              Step.Kind.NET,
-              When.UPKEEP,
-              pairs,
-              netted,
-              List.of(),
-              List.of(),
-              "",
-              "net the joined rows"));
+      String netted = workspace.net(When.UPKEEP, pairs, "the joined rows");
       Function<Ref, String> columns = ref -> "t." + Workspace.column(carried.indexOf(ref));
       String query =
           Workspace.select("t.w", sql(block.outputs(), columns))

@@ -161,6 +161,9 @@ record JoinTerm(Block join, List<Stage> inputs, List<Form> forms, Workspace work
     String label = (forms.get(input) == Form.NEGATED_DELTA ? "the change of " : "") + stage.label();
     List<Integer> columns =
         lookup.stream().filter(c -> stage.type(c, workspace).indexable()).toList();
+    if (List.of().equals(join.inputs().get(input).key())) {
+      return "read the one row of " + label;
+    }
     if (columns.isEmpty()) {
       return "scan " + label + " for each changed row, unless an index serves the condition";
     }
@@ -169,7 +172,10 @@ record JoinTerm(Block join, List<Stage> inputs, List<Form> forms, Workspace work
       workspace.index(stage.delta(), Dialect.Access.EQUALITY, inDelta);
     }
     if (stage.state() != null) {
-      workspace.index(stage.state(), Dialect.Access.EQUALITY, inDelta);
+      workspace.index(
+          stage.state(),
+          Dialect.Access.EQUALITY,
+          columns.stream().map(c -> Workspace.number(stage.storedColumn(c))).toList());
     } else {
       workspace.want(requireNonNull(stage.source()), columns);
     }

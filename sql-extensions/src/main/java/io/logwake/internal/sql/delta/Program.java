@@ -29,13 +29,12 @@ public record Program(
     @Nullable Tally tally) {
 
   /**
-   * A table with the columns of {@code definition}.
+   * A table, which exists already but has no indexes yet.
    *
    * @param types those of its columns, without a delta table's weight
    * @param indexes what follows the table's name in each CREATE INDEX
    */
-  public record Storage(
-      String name, String definition, boolean delta, List<ColumnType> types, Set<String> indexes) {}
+  public record Storage(String name, boolean delta, List<ColumnType> types, Set<String> indexes) {}
 
   /** An index that the step numbered {@code step}, from 0, looks rows up by. */
   public record WantedIndex(int step, Name table, List<String> columns, boolean present) {

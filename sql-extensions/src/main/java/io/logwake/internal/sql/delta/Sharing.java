@@ -5,8 +5,11 @@ import io.logwake.internal.sql.plan.Input;
 import io.logwake.internal.sql.plan.Relation;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Chooses the source whose writers may keep a view at the same time. If a source is read once, and
@@ -14,12 +17,17 @@ import java.util.Optional;
  * such changes meet only in the groups that both touch.
  */
 final class Sharing {
+  private static final Set<Input.Aggregate> FROM_TOTALS =
+      EnumSet.range(Input.Aggregate.COUNT, Input.Aggregate.ONLY);
+
   private Sharing() {}
 
   /** It prefers a table of facts, which no join looks up by its key, as the busiest one. */
   static Optional<Relation> source(Block plan) {
     List<Input> inputs = plan.blocks().flatMap(block -> block.inputs().stream()).toList();
-    if (!inputs.stream().allMatch(i -> i instanceof Input.Scan || i instanceof Input.Grouping)) {
+    Set<Input> groupings = Collections.newSetFromMap(new IdentityHashMap<>());
+    if (!inputs.stream()
+        .allMatch(i -> i instanceof Input.Scan || (isTotals(i) && groupings.add(i)))) {
       return Optional.empty();
     }
     return plan.sources().stream()
@@ -27,6 +35,11 @@ final class Sharing {
         .min(
             Comparator.comparing(
                 source -> plan.blocks().anyMatch(block -> looksUp(block, source))));
+  }
+
+  private static boolean isTotals(Input input) {
+    return input instanceof Input.Grouping grouping
+        && grouping.calls().stream().allMatch(call -> FROM_TOTALS.contains(call.function()));
   }
 
   private static boolean looksUp(Block block, Relation source) {

@@ -1,9 +1,6 @@
 package io.logwake.internal.sql.delta;
 
 import io.logwake.internal.sql.Name;
-import io.logwake.internal.sql.plan.Block;
-import io.logwake.internal.sql.plan.Expr;
-import io.logwake.internal.sql.plan.Input;
 import io.logwake.internal.sql.plan.Relation;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -17,17 +14,8 @@ import java.util.Map;
 final class SourceDelta {
   private SourceDelta() {}
 
-  static Stage compile(Relation source, int id, Block plan, Workspace workspace)
+  static Stage compile(Relation source, int id, List<Integer> used, Workspace workspace)
       throws SQLException {
-    Input scan = new Input.Scan(source);
-    List<Integer> used =
-        plan.blocks()
-            .flatMap(
-                block -> block.refs().filter(ref -> block.inputs().get(ref.input()).equals(scan)))
-            .map(Expr.Ref::column)
-            .distinct()
-            .sorted()
-            .toList();
     List<String> names = used.stream().map(source.columnNames()::get).map(Name::quote).toList();
     Map<Integer, String> storedColumns = new HashMap<>();
     Map<Integer, Integer> deltaColumns = new HashMap<>();

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.logwake.internal.sql.plan.ColumnType;
 import io.logwake.internal.sql.plan.Relation;
+import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
@@ -15,10 +17,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param label its name in EXPLAIN
  * @param stored the SQL name of the table of current rows
- * @param definition a FROM item with the same columns, valid before any table is created
+ * @param definition a FROM item with the same columns
  * @param storedColumns the SQL name there of each column that is used, by the operator's numbering
  * @param deltaColumns the number in the delta table of each column that is used
- * @param state the name of the stored table if the view owns it, which then has the delta's layout
+ * @param state the name of the stored table if the view owns it
  * @param source the stored table if the view does not own it
  */
 record Stage(
@@ -30,6 +32,43 @@ record Stage(
     Map<Integer, Integer> deltaColumns,
     @Nullable String state,
     @Nullable Relation source) {
+
+  /**
+   * A stage whose tables have the given columns of the operator, in that order.
+   *
+   * @param state null if only the change passes through; a load's change is all the rows
+   */
+  static Stage of(String label, String delta, @Nullable String state, List<Integer> columns) {
+    Map<Integer, String> names = new HashMap<>();
+    Map<Integer, Integer> numbers = new HashMap<>();
+    for (int i = 0; i < columns.size(); i++) {
+      names.put(columns.get(i), Workspace.column(i));
+      numbers.put(columns.get(i), i);
+    }
+    String stored = Workspace.qualified(state == null ? delta : state);
+    return new Stage(label, stored, stored, names, delta, numbers, state, null);
+  }
+
+  boolean isStored() {
+    return state != null || source != null;
+  }
+
+  /**
+   * This stage with its delta cut to some columns and netted. A join above it then visits no row
+   * for a change that it would not see, such as one more copy behind a DISTINCT.
+   */
+  Stage narrowed(List<Integer> columns, Workspace workspace) throws SQLException {
+    String query =
+        Workspace.select("w", Workspace.named(columns.stream().map(this::deltaColumn).toList()))
+            + " FROM "
+            + Workspace.qualified(delta);
+    String cut = workspace.delta(query);
+    workspace.query(
+        Step.When.UPKEEP, delta, cut, query, "take what the join reads of the " + label);
+    String netted = workspace.net(Step.When.UPKEEP, cut, "those columns");
+    Map<Integer, Integer> numbers = of(label, netted, state, columns).deltaColumns();
+    return new Stage(label, stored, stored, storedColumns, netted, numbers, state, source);
+  }
 
   String storedColumn(int column) {
     return requireNonNull(storedColumns.get(column));

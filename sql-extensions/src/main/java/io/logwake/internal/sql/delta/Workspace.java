@@ -27,13 +27,15 @@ final class Workspace {
 
   private final String prefix;
   private final Lookup lookup;
+  private final DeltaCompiler.Tables database;
   private final Map<String, Program.Storage> tables = new LinkedHashMap<>();
 
   private final List<Step> steps = new ArrayList<>();
   private final Map<Tally, Map<Integer, Integer>> tallies = new HashMap<>();
   private final List<Program.WantedIndex> wanted = new ArrayList<>();
 
-  Workspace(String prefix, Lookup lookup) {
+  Workspace(String prefix, Lookup lookup, DeltaCompiler.Tables database) {
+    this.database = database;
     this.prefix = prefix;
     this.lookup = lookup;
   }
@@ -45,6 +47,11 @@ final class Workspace {
   /** The name of a column in a delta or state table. */
   static String column(int number) {
     return "c" + number;
+  }
+
+  /** The inverse of {@link #column}. */
+  static int number(String column) {
+    return Integer.parseInt(column.substring(1));
   }
 
   /** The expressions as a select list that names them as columns. */
@@ -75,15 +82,61 @@ final class Workspace {
     return table(definition, true, all.subList(1, all.size()));
   }
 
-  private String table(String definition, boolean delta, List<ColumnType> columns) {
+  private String table(String definition, boolean delta, List<ColumnType> columns)
+      throws SQLException {
     String name = prefix + tables.size();
-    tables.put(name, new Program.Storage(name, definition, delta, columns, new LinkedHashSet<>()));
+    database.create(name, definition, delta);
+    tables.put(name, new Program.Storage(name, delta, columns, new LinkedHashSet<>()));
     return name;
   }
 
-  /** A query with the table's columns that is valid before the table exists. */
+  /** A query with the table's columns. */
   String definition(String table) {
-    return requireNonNull(tables.get(table)).definition();
+    return "SELECT * FROM " + qualified(table);
+  }
+
+  /** All of a table's columns, without the weight. */
+  List<Integer> columns(String table) {
+    return IntStream.range(0, types(table).size()).boxed().toList();
+  }
+
+  /** Adds a step that nets a delta table, and returns the new one that it fills. */
+  String net(Step.When when, String delta, String what) throws SQLException {
+    String netted = table(definition(delta), true, types(delta));
+    add(new Step(Step.Kind.NET, when, delta, netted, List.of(), List.of(), "", "net " + what));
+    return netted;
+  }
+
+  /**
+   * Adds a state table of the rows whose change a delta table gives, and the step that keeps it.
+   *
+   * @param key the columns that identify a row; null if none do
+   */
+  String store(String delta, @Nullable List<Integer> key, String what) throws SQLException {
+    String state = stateFor(delta);
+    keep(delta, state, key, what);
+    return state;
+  }
+
+  /** Adds a state table with the columns of a delta table. */
+  String stateFor(String delta) throws SQLException {
+    List<String> names = columns(delta).stream().map(Workspace::column).toList();
+    return table(
+        "SELECT " + String.join(", ", names) + " FROM " + qualified(delta), false, types(delta));
+  }
+
+  /** Adds the step that applies a delta to a state table, and the index that finds its rows. */
+  void keep(String delta, String state, @Nullable List<Integer> key, String what) {
+    apply(
+        delta,
+        state,
+        index(state, Dialect.Access.GROUP, key == null ? columns(delta) : key),
+        "store the " + what);
+  }
+
+  /** Adds an index, given as what follows the table's name in CREATE INDEX. */
+  void index(String table, String index) {
+    requireNonNull(tables.get(table)).indexes().add(index);
   }
 
   /** The types of a table's columns, without the weight. */

@@ -1,141 +1,207 @@
 package io.logwake.internal.sql.mask;
 
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
-
-import io.logwake.internal.sql.Name;
-import io.logwake.internal.sql.mask.QueryMasker.Masked;
-import io.logwake.internal.sql.plan.Relation;
-import io.logwake.internal.sql.render.Lookup;
+import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Input;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** Masks one FROM clause. */
+/** Masks one FROM clause. Every join comes out with an ON, and nested as the database nests it. */
 final class FromMasker {
+  private static final Set<String> OUTER = Set.of("LEFT", "RIGHT", "FULL");
+
   private final QueryMasker queries;
-  private final Lookup lookup;
-  private final Masks masks;
-  private final Map<String, Set<String>> ctes;
-  private final Set<String> columns = new HashSet<>();
-  private final List<Span> conditions = new ArrayList<>();
+  private final Scope outer;
+  private final boolean postgres;
+  private final List<Span> hoisted = new ArrayList<>();
+  private boolean innerOnly;
 
-  FromMasker(QueryMasker queries, Lookup lookup, Masks masks, Map<String, Set<String>> ctes) {
+  /** A table or join, and what follows it. */
+  private record Parsed(From from, Span rest) {}
+
+  FromMasker(QueryMasker queries, Scope outer) {
     this.queries = queries;
-    this.lookup = lookup;
-    this.masks = masks;
-    this.ctes = ctes;
+    this.outer = outer;
+    this.postgres = queries.lookup().naming().syntax().isPostgres();
   }
 
-  Masked mask(Span clause) throws SQLException {
-    StringJoiner sql = new StringJoiner(", ");
-    for (Span item : clause.items()) {
-      sql.add(joins(item));
-    }
-    return new Masked(sql.toString(), columns);
+  /** What a SELECT without FROM reads. */
+  From oneRow() {
+    Masks masks = queries.masks();
+    String table = masks.table(new Input.Constant("VALUES (0)", 1, List.of()), 1);
+    return From.of(new Masked(table, List.of(""), false), masks.freshName(), List.of());
   }
 
-  /** The ON conditions. An inner join's are masked with WHERE, since H2 lets them see any table. */
-  List<Span> conditions() {
-    return conditions;
-  }
-
-  private String joins(Span span) throws SQLException {
-    StringBuilder sql = new StringBuilder();
-    for (Span rest = span; rest.size() > 0; ) {
-      Span joined = rest;
-      int start = isJoin(joined, 0) ? joined.find(i -> joined.get(i).is("JOIN")) + 1 : 0;
-      int end = joined.find(i -> i > start && isJoin(joined, i));
-      Span right = joined.slice(start, end);
-      int on = right.find(i -> right.get(i).is("ON") || right.get(i).is("USING"));
-      if (start > 0
-          && joined.get(joined.get(0).is("NATURAL") ? 1 : 0).in(Set.of("LEFT", "RIGHT", "FULL"))) {
-        throw joined.unsupported(
-            0, joined.tokens().text(joined.from(), joined.from() + start).toUpperCase(Locale.ROOT));
-      }
-      String table = table(right.slice(0, on));
-      if (start == 0) {
-        sql.append(table);
-      } else if (joined.get(0).is("NATURAL")) {
-        sql.append(" NATURAL JOIN ").append(table);
-      } else if (right.get(on).is("USING")) {
-        sql.append(" JOIN ")
-            .append(table)
-            .append(" USING ")
-            .append(list(names(right.inside(on + 1))));
+  From mask(Span clause) throws SQLException {
+    innerOnly = !hasOuterJoin(clause);
+    From from = joins(clause.items().get(0), null).from();
+    for (Span item : clause.items().stream().skip(1).toList()) {
+      if (item.get(0).is("LATERAL")) {
+        // The joins that follow may hang on the whole left side, as long as they preserve no other.
+        Parsed first = table(item, from);
+        from = from.join("INNER", first.from(), on(List.of(), true), List.of());
+        if (first.rest().find(i -> first.rest().get(i).in(Set.of("RIGHT", "FULL", "NATURAL")))
+            < first.rest().size()) {
+          throw item.unsupported(0, "a RIGHT, FULL or NATURAL join after LATERAL");
+        }
+        from = more(new Parsed(from, first.rest())).from();
       } else {
-        sql.append(" CROSS JOIN ").append(table);
-        Span ons = right.skip(on);
-        List<Span> pieces =
-            ons.splitAt(ons.outermost().stream().filter(i -> ons.get(i).is("ON")).toList());
-        conditions.addAll(pieces.subList(1, pieces.size()));
+        from = from.join("INNER", joins(item, null).from(), on(List.of(), false), List.of());
       }
-      rest = joined.skip(end);
     }
-    return sql.toString();
+    return from;
+  }
+
+  /** The ON conditions that are left to be masked with WHERE, since H2 lets them see any table. */
+  List<Span> hoisted() {
+    return hoisted;
+  }
+
+  private static boolean hasOuterJoin(Span span) {
+    return span.outermost().stream()
+        .anyMatch(
+            i ->
+                isOuterJoin(span, i)
+                    || (span.get(i).is("(")
+                        && !span.inside(i).isQuery()
+                        && hasOuterJoin(span.inside(i))));
   }
 
   private static boolean isJoin(Span span, int offset) {
-    return span.get(offset).in(Set.of("JOIN", "INNER", "CROSS", "NATURAL", "FULL"))
-        || (span.get(offset).in(Set.of("LEFT", "RIGHT")) && !span.get(offset + 1).is("("));
+    return span.isKeyword(offset, Set.of("JOIN", "INNER", "CROSS", "NATURAL"))
+        || isOuterJoin(span, offset);
   }
 
-  private String table(Span span) throws SQLException {
-    boolean bracketed = span.get(0).is("(");
-    if (bracketed && !span.inside(0).isQuery()) {
-      if (!span.isBracketed()) {
-        throw span.unsupported(0, "an alias for a join");
+  static boolean isOuterJoin(Span span, int offset) {
+    return span.isKeyword(offset, OUTER) && span.get(offset + 1).in(Set.of("JOIN", "OUTER"));
+  }
+
+  private static int endOfOperand(Span span) {
+    return span.find(i -> isJoin(span, i) || span.isKeyword(i, Set.of("ON", "USING")));
+  }
+
+  private Parsed joins(Span span, @Nullable From left) throws SQLException {
+    return more(table(span, left));
+  }
+
+  private Parsed more(Parsed first) throws SQLException {
+    Parsed parsed = first;
+    while (isJoin(parsed.rest(), 0)) {
+      parsed = join(parsed.from(), parsed.rest());
+    }
+    return parsed;
+  }
+
+  private Parsed join(From left, Span span) throws SQLException {
+    boolean natural = span.get(0).is("NATURAL");
+    String kind = span.get(natural ? 1 : 0).in(OUTER) ? span.get(natural ? 1 : 0).upper() : "INNER";
+    Span operand = span.skip(span.all("JOIN").get(0) + 1);
+    boolean unqualified = natural || span.get(0).is("CROSS");
+    Parsed parsed = unqualified ? table(operand, left) : joins(operand, left);
+    From right = parsed.from();
+    Span rest = parsed.rest();
+    List<Term> conditions = new ArrayList<>();
+    List<String> using = List.of();
+    if (natural) {
+      using =
+          left.star().stream()
+              .map(From.Column::name)
+              .filter(n -> !n.isEmpty() && right.column(n).isPresent())
+              .toList();
+    } else if (!unqualified && rest.get(0).is("USING")) {
+      using = rest.inside(1).keys();
+      rest = rest.skip(rest.after(1));
+      if (rest.get(0).is("AS")) {
+        throw rest.unsupported(0, "an alias for USING");
       }
-      String joins = joins(span.inside(0));
-      return span.inside(0).find(i -> isJoin(span.inside(0), i)) < span.size() - 2
-          ? "(" + joins + ")"
-          : joins;
+    } else if (!unqualified && rest.get(0).is("ON")) {
+      Span condition = rest.slice(1, 1 + endOfOperand(rest.skip(1)));
+      if (innerOnly && !postgres) {
+        hoisted.add(condition);
+      } else {
+        Scope scope = left.join(kind, right, "", List.of()).scope(outer);
+        conditions.addAll(
+            Conditions.conjuncts(condition, new ScalarMasker(queries, scope, Map.of(), false)));
+      }
+      rest = rest.skip(1 + condition.size());
     }
-    int length = bracketed ? span.partner(0) + 1 : span.nameLength(0);
-    if (!bracketed
-        && (span.get(0).in(Set.of("VALUES", "LATERAL", "ONLY"))
-            || span.get(length).is("(")
-            || span.get(length).is("TABLE"))) {
-      throw span.unsupported(0, span.get(0).upper() + " in FROM");
+    // H2 looks for the columns in only one table of each side.
+    boolean compound = left.tables().size() + right.tables().size() > 2;
+    if (!postgres
+        && compound
+        && (natural
+            || (!using.isEmpty()
+                && (!innerOnly || !left.common().keySet().containsAll(shared(left, using)))))) {
+      throw span.unsupported(
+          0,
+          natural
+              ? "NATURAL after another join"
+              : "USING after a join that may leave its columns unequal");
     }
-    int sample = span.find(i -> span.get(i).is("TABLESAMPLE"));
-    if (sample < span.size()) {
-      throw span.unsupported(sample, "TABLESAMPLE");
+    List<From.Column> merged = new ArrayList<>();
+    for (String name : using) {
+      Term first =
+          left.column(name).orElseThrow(() -> span.unsupported(0, "USING on a hidden column"));
+      Term second =
+          right.column(name).orElseThrow(() -> span.unsupported(0, "USING on a hidden column"));
+      conditions.add(Term.text(Expr.Template.EQUALS, first, second));
+      Term either = Term.text(List.of("COALESCE(", ", ", ")"), first, second);
+      merged.add(
+          new From.Column(
+              name, kind.equals("FULL") ? either : kind.equals("RIGHT") ? second : first));
     }
-    Masked table = bracketed ? derived(span.inside(0)) : named(span);
-    Span rest = span.skip(span.get(length).is("AS") ? length + 1 : length);
-    boolean aliased = rest.get(0).isIdentifier() && !rest.get(1).is("INDEX");
-    String alias = aliased ? rest.key(0) : bracketed ? "$D" + span.from() : span.key(length - 1);
-    List<String> names = aliased && rest.get(1).is("(") ? names(rest.inside(1)) : List.of();
-    columns.addAll(names.isEmpty() ? table.columns() : names);
-    return table.sql() + " AS " + Name.quote(alias) + list(names);
+    String on = on(conditions, operand.get(0).is("LATERAL"));
+    return new Parsed(left.join(kind, right, on, merged), rest);
   }
 
-  private Masked derived(Span query) throws SQLException {
-    Masked masked = queries.query(query, ctes);
-    return new Masked("(" + masked.sql() + ")", masked.columns());
+  /** Those of the names that several of the tables have. */
+  private static List<String> shared(From from, List<String> names) {
+    return names.stream()
+        .filter(name -> from.tables().stream().filter(t -> t.columns().contains(name)).count() > 1)
+        .toList();
   }
 
-  private Masked named(Span span) throws SQLException {
-    Set<String> cte = span.nameLength(0) == 1 ? ctes.get(span.key(0)) : null;
-    if (cte != null) {
-      return new Masked(Name.quote(span.key(0)), cte);
+  private String on(List<Term> conditions, boolean lateral) {
+    Term where = new Term.Call(StandIn.Clause.WHERE, conditions);
+    return queries
+        .masks()
+        .clauses(
+            lateral
+                ? List.of(where, new Term.Call(StandIn.Clause.LATERAL, List.of()))
+                : List.of(where));
+  }
+
+  private Parsed table(Span span, @Nullable From left) throws SQLException {
+    Span item = span.slice(0, endOfOperand(span));
+    Span rest = span.skip(item.size());
+    if (item.get(0).is("(") && !item.inside(0).isQuery()) {
+      if (!item.isBracketed()) {
+        throw item.unsupported(0, "an alias for a join");
+      }
+      return new Parsed(joins(item.inside(0), null).from(), rest);
     }
-    Relation relation = lookup.relation(span.name(0));
-    Set<String> names = relation.columnNames().stream().map(lookup.naming()::key).collect(toSet());
-    return new Masked(masks.table(relation), names);
+    if (item.get(0).is("LATERAL") && item.get(1).is("(")) {
+      if (left == null || (rest.size() > 0 && isJoin(rest, 0) && !isSimple(span))) {
+        throw item.unsupported(0, "LATERAL at the start of a nested join");
+      }
+      return new Parsed(new TableMasker(queries, left.scope(outer)).lateral(item.skip(1)), rest);
+    }
+    return new Parsed(new TableMasker(queries, outer).mask(item), rest);
   }
 
-  static List<String> names(Span list) {
-    return list.items().stream().map(item -> item.key(0)).toList();
-  }
-
-  static String list(List<String> names) {
-    return names.isEmpty() ? "" : names.stream().map(Name::quote).collect(joining(", ", "(", ")"));
+  /** Whether each join in the span has its own ON, so that none is left for an enclosing one. */
+  private static boolean isSimple(Span span) {
+    long qualifiers =
+        IntStream.of(
+                span.all("ON").size(),
+                span.all("USING").size(),
+                span.all("CROSS").size(),
+                span.all("NATURAL").size())
+            .sum();
+    return qualifiers <= span.all("JOIN").size();
   }
 }

@@ -3,41 +3,54 @@ package io.logwake.internal.sql.mask;
 import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.sql.Name;
-import io.logwake.internal.sql.plan.Relation;
-import java.sql.SQLException;
+import io.logwake.internal.sql.plan.Input;
+import io.logwake.internal.sql.render.Lookup;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.StringJoiner;
 
 /**
- * The stand-ins of one masked query. Calcite sees the n-th relation as table {@code "$Rn"}, and the
- * n-th template as function {@code "$Tn"}, or as {@code "$Cn"} where it must be a condition.
+ * The stand-ins of one masked query. Calcite sees the n-th table as {@code "$Rn"}, and the n-th
+ * function as {@code "$Tn"}. A WHERE or an ON is one call of {@link #CLAUSES}.
  */
 public final class Masks {
-  private static final Set<String> NOT_IN_EQUALITY =
-      Set.of(
-          "NOT", "IS", "IN", "LIKE", "ILIKE", "REGEXP", "BETWEEN", "OR", "ANY", "ALL", "SOME", "<",
-          ">", "<=", ">=", "<>", "!=", "~", "!~", "&&", ":=", "ISNULL", "NOTNULL", "SIMILAR");
+  public static final String CLAUSES = "$C";
 
-  private final List<List<String>> templates = new ArrayList<>();
-  private final List<Relation> relations = new ArrayList<>();
+  /** A source or constant rows. */
+  public record Table(Input input, int width) {}
 
-  public List<Relation> relations() {
-    return relations;
+  private final List<StandIn> functions = new ArrayList<>();
+  private final List<Table> tables = new ArrayList<>();
+  private final List<Lookup.Definition> views = new ArrayList<>();
+  private int names;
+
+  public List<Table> tables() {
+    return tables;
   }
 
-  /** The pieces of the template that a stand-in function is named after. */
-  public List<String> template(String function) {
-    return templates.get(Integer.parseInt(function.substring(2)));
+  /** The ordinary views whose definitions the query reads, at any depth. */
+  public List<Lookup.Definition> views() {
+    return views;
   }
 
-  public static String tableName(int relation) {
-    return "$R" + relation;
+  public StandIn function(String name) {
+    return functions.get(Integer.parseInt(name.substring(2)));
   }
 
-  String table(Relation relation) {
-    return Name.quote(tableName(intern(relations, relation)));
+  public static String tableName(int table) {
+    return "$R" + table;
+  }
+
+  String table(Input input, int width) {
+    return Name.quote(tableName(intern(tables, new Table(input, width))));
+  }
+
+  void reads(Lookup.Definition view) {
+    intern(views, view);
+  }
+
+  /** A name that nothing else has. */
+  String freshName() {
+    return "$N" + names++;
   }
 
   String value(Term term) {
@@ -45,58 +58,20 @@ public final class Masks {
       String column = Name.quote(name.column());
       return name.table() == null ? column : Name.quote(name.table()) + "." + column;
     }
-    if (term instanceof Term.AggregateCall call) {
-      return call.argument() == null
-          ? "COUNT(*)"
-          : "\"$" + call.function() + "\"(" + value(call.argument()) + ")";
+    if (term instanceof Term.Query query) {
+      return "EXISTS (" + query.sql() + ")";
     }
-    return call("$T", (Term.Opaque) term);
+    Term.Call call = (Term.Call) term;
+    return call("$T" + intern(functions, call.function()), call.arguments());
   }
 
-  /** Turns an expression into a term. */
-  interface Reading {
-    Term mask(Span expression) throws SQLException;
+  String clauses(List<Term> clauses) {
+    return call(CLAUSES, clauses);
   }
 
-  /** A condition, with its ANDs and plain equalities showing, since joins are made of those. */
-  String condition(Span written, Reading masker) throws SQLException {
-    Span span = written.bare();
-    List<Integer> ands = conjunctions(span);
-    if (!ands.isEmpty()) {
-      StringJoiner all = new StringJoiner(" AND ");
-      for (Span conjunct : span.splitAt(ands)) {
-        all.add(condition(conjunct, masker));
-      }
-      return all.toString();
-    }
-    List<Integer> equals = span.outermost().stream().filter(i -> span.get(i).is("=")).toList();
-    if (equals.size() == 1 && span.find(i -> span.get(i).in(NOT_IN_EQUALITY)) == span.size()) {
-      List<Span> sides = span.splitAt(equals);
-      return value(masker.mask(sides.get(0))) + " = " + value(masker.mask(sides.get(1)));
-    }
-    return call("$C", new Term.Opaque(List.of("", ""), List.of(masker.mask(span))));
-  }
-
-  /** The offsets of the ANDs that split the whole condition. */
-  private static List<Integer> conjunctions(Span span) {
-    List<Integer> ands = new ArrayList<>();
-    int betweens = 0;
-    for (int i : span.outermost()) {
-      if (span.get(i).is("OR")) {
-        return List.of();
-      } else if (span.get(i).is("BETWEEN")) {
-        betweens++;
-      } else if (span.get(i).is("AND") && betweens-- <= 0) {
-        ands.add(i);
-        betweens = 0;
-      }
-    }
-    return ands;
-  }
-
-  private String call(String prefix, Term.Opaque term) {
-    return Name.quote(prefix + intern(templates, term.pieces()))
-        + term.arguments().stream().map(this::value).collect(joining(", ", "(", ")"));
+  private String call(String function, List<Term> arguments) {
+    return Name.quote(function)
+        + arguments.stream().map(this::value).collect(joining(", ", "(", ")"));
   }
 
   private static <T> int intern(List<T> list, T element) {

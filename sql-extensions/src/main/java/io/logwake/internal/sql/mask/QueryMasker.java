@@ -1,136 +1,156 @@
 package io.logwake.internal.sql.mask;
 
 import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Input;
 import io.logwake.internal.sql.render.Lookup;
-import io.logwake.internal.sql.syntax.Token;
-import io.logwake.internal.sql.syntax.Tokens;
 import java.sql.SQLException;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
 
 /**
  * Rewrites a query, which the database has already accepted, so that only its relational structure
  * is left. Every name comes out quoted, and every scalar expression as a call of a stand-in.
  * Constructs that no stage can keep are refused here, where their position is known.
  */
-public final class QueryMasker {
+public record QueryMasker(Lookup lookup, Masks masks) {
   /** The most tables that one view may read, counting each use. */
   public static final int MAX_TABLES = 100;
 
-  private static final Set<String> SET_OPERATORS = Set.of("UNION", "EXCEPT", "MINUS", "INTERSECT");
-  private static final Set<String> ROW_LIMITS = Set.of("LIMIT", "OFFSET", "FETCH");
+  private static final Set<String> SET_OPERATORS = Set.of("UNION", "EXCEPT", "INTERSECT");
 
-  /** Masked SQL, and the keys of the column names that it makes visible. */
-  record Masked(String sql, Set<String> columns) {}
+  /** The masked query, and the keys of its columns' names where it gives them any. */
+  public record Result(String sql, List<String> columns) {}
 
-  private final Lookup lookup;
-  private final Masks masks;
-
-  public QueryMasker(Lookup lookup, Masks masks) {
-    this.lookup = lookup;
-    this.masks = masks;
+  public Result mask(String query) throws SQLException {
+    Masked masked = query(Span.of(query, lookup.naming()), Scope.EMPTY);
+    return new Result(masked.sql(), masked.columns());
   }
 
-  public String mask(String query) throws SQLException {
-    Tokens tokens = new Tokens(query, lookup.naming());
-    tokens.skipUntil(() -> false);
-    return query(new Span(tokens, 0, tokens.index()), Map.of()).sql();
+  /** An ordinary view, as a derived table. */
+  Masked view(Lookup.Definition view) throws SQLException {
+    masks.reads(view);
+    try {
+      List<String> names = view.columns().stream().map(lookup.naming()::key).toList();
+      return query(Span.of(view.query(), lookup.naming()), Scope.EMPTY).renamed(names).bracketed();
+    } catch (SQLException e) {
+      if (!State.UNSUPPORTED.matches(e)) {
+        throw e;
+      }
+      String construct =
+          String.valueOf(e.getMessage()).replaceFirst(",? at line \\d+, column \\d+$", "");
+      throw State.UNSUPPORTED.error(construct + ", in the ordinary view " + view.name() + ",");
+    }
   }
 
-  Masked query(Span span, Map<String, Set<String>> ctes) throws SQLException {
+  Masked query(Span span, Scope scope) throws SQLException {
     if (span.get(0).is("WITH")) {
-      return with(span, ctes);
+      return with(span, scope);
     }
-    for (int i : span.outermost()) {
-      Token token = span.get(i);
-      if (token.in(SET_OPERATORS)
-          || token.in(ROW_LIMITS)
-          || token.in(Set.of("WINDOW", "QUALIFY"))) {
-        throw span.unsupported(i, token.upper());
+    Span body = span.slice(0, Tail.start(span));
+    Tail tail = new Tail(span.skip(body.size()));
+    List<Integer> operators =
+        body.outermost().stream().filter(i -> isSetOperator(body, i)).toList();
+    if (operators.isEmpty() && body.get(0).is("SELECT")) {
+      return new SelectMasker(this, scope).select(body, tail);
+    }
+    if (body.isBracketed() && tail.order().isEmpty() && tail.span().size() > 0) {
+      Span inner = body.inside(0);
+      if (Tail.start(inner) < inner.size()) {
+        throw span.unsupported(body.size(), "a limit outside the brackets of its ORDER BY");
       }
-      if (token.is("FOR") && span.get(i + 1).is("UPDATE")) {
-        throw span.unsupported(i, "FOR UPDATE");
-      }
     }
-    // A view has no order, so a bare ORDER BY says nothing.
-    Span body = span.slice(0, span.find(i -> span.get(i).is("ORDER")));
-    if (body.isBracketed()) {
-      return query(body.inside(0), ctes);
-    }
-    if (body.get(0).is("TABLE")) {
-      Masked from = new FromMasker(this, lookup, masks, ctes).mask(body.skip(1));
-      return new Masked("SELECT * FROM " + from.sql(), from.columns());
-    }
-    if (!body.get(0).is("SELECT")) {
+    Masked rows;
+    if (!operators.isEmpty()) {
+      rows = setOperation(body, operators, scope);
+    } else if (body.isBracketed()) {
+      rows = query(body.inside(0), scope);
+    } else if (body.get(0).is("TABLE")) {
+      return new SelectMasker(this, scope)
+          .all(new FromMasker(this, scope).mask(body.skip(1)), tail);
+    } else if (body.get(0).is("VALUES")) {
+      return new SelectMasker(this, scope).all(values(body), tail);
+    } else {
       throw body.unsupported(0, body.get(0).upper());
     }
-    return select(body, span.skip(body.size()), ctes);
+    return tail.span().size() == 0
+        ? rows
+        : new SelectMasker(this, scope).all(rows.bracketed(), tail);
   }
 
-  private Masked with(Span span, Map<String, Set<String>> outer) throws SQLException {
-    if (span.get(1).is("RECURSIVE")) {
-      throw span.unsupported(0, "WITH RECURSIVE");
+  private boolean isSetOperator(Span body, int offset) {
+    if (body.get(offset).is("MINUS")) {
+      return !lookup.naming().syntax().isPostgres();
     }
-    Map<String, Set<String>> ctes = new HashMap<>(outer);
-    StringJoiner sql = new StringJoiner(", ", "WITH ", " ");
-    Span rest = span;
+    // H2's SELECT * EXCEPT (…) leaves out columns.
+    return body.isKeyword(offset, SET_OPERATORS) && !body.get(offset - 1).is("*");
+  }
+
+  private Masked setOperation(Span body, List<Integer> operators, Scope scope) throws SQLException {
+    List<Span> operands = body.splitAt(operators);
+    Masked first = query(operands.get(0), scope).bracketed();
+    StringBuilder sql = new StringBuilder(first.sql());
+    boolean ordered = first.ordered();
+    for (int i = 0; i < operators.size(); i++) {
+      Span operand = operands.get(i + 1);
+      boolean all = operand.get(0).is("ALL");
+      Masked next = query(operand.skip(all || operand.get(0).is("DISTINCT") ? 1 : 0), scope);
+      String operator = body.get(operators.get(i)).upper().replace("MINUS", "EXCEPT");
+      sql.append(' ').append(operator).append(all ? " ALL " : " ").append(next.bracketed().sql());
+      ordered |= next.ordered();
+    }
+    return new Masked(sql.toString(), first.columns(), ordered);
+  }
+
+  /** The stand-in table of constant rows. */
+  private Masked values(Span span) throws SQLException {
+    Span first = span.skip(span.get(1).is("ROW") ? 2 : 1).items().get(0);
+    int width = first.isBracketed() ? first.inside(0).items().size() : 1;
+    StringJoiner rows = new StringJoiner(", ", "VALUES ", "");
+    for (Span row : span.skip(1).items()) {
+      Expr constant = RowConditions.parse(row, List.of(), lookup);
+      rows.add(constant.sql(ref -> ""));
+    }
+    String prefix = lookup.naming().syntax().isPostgres() ? "column" : "C";
+    List<String> names =
+        IntStream.rangeClosed(1, width)
+            .mapToObj(i -> lookup.naming().key(lookup.naming().fold(prefix + i)))
+            .toList();
+    return new Masked(
+        masks.table(new Input.Constant(rows.toString(), width, null), width), names, false);
+  }
+
+  private Masked with(Span span, Scope outer) throws SQLException {
+    boolean recursive = span.get(1).is("RECURSIVE");
+    Scope scope = outer;
+    List<String> definitions = new ArrayList<>();
+    Span rest = span.skip(recursive ? 1 : 0);
     do {
       Span cte = rest.skip(1);
       int as = cte.find(i -> cte.get(i).is("AS"));
       int open = cte.find(i -> i > as && cte.get(i).is("("));
-      Masked body = query(cte.inside(open), ctes);
-      List<String> names = cte.get(1).is("(") ? FromMasker.names(cte.inside(1)) : List.of();
-      sql.add(Name.quote(cte.key(0)) + FromMasker.list(names) + " AS (" + body.sql() + ")");
-      ctes.put(cte.key(0), names.isEmpty() ? body.columns() : Set.copyOf(names));
+      Span inside = cte.inside(open);
+      String name = cte.key(0);
+      if (recursive
+          && IntStream.range(0, inside.size())
+              .anyMatch(i -> inside.get(i).isIdentifier() && inside.key(i).equals(name))) {
+        throw span.unsupported(0, "WITH RECURSIVE");
+      }
+      Masked body =
+          query(inside, scope).renamed(cte.get(1).is("(") ? cte.inside(1).keys() : List.of());
+      String standIn = Name.quote(masks.freshName());
+      definitions.add(standIn + body.columnList() + " AS (" + body.sql() + ")");
+      scope = scope.with(name, new Masked(standIn, body.columns(), body.ordered()));
       rest = cte.skip(cte.partner(open) + 1);
     } while (rest.get(0).is(","));
-    Masked main = query(rest, ctes);
-    return new Masked(sql + main.sql(), main.columns());
-  }
-
-  private Masked select(Span span, Span order, Map<String, Set<String>> ctes) throws SQLException {
-    boolean distinct = span.get(1).is("DISTINCT");
-    int first = distinct || span.get(1).is("ALL") ? 2 : 1;
-    if (span.get(first).is("ON")
-        || (span.get(1).is("TOP") && !span.get(2).is(",") && !span.get(2).is("FROM"))) {
-      throw span.unsupported(1, distinct ? "DISTINCT ON" : "TOP");
-    }
-    int having = span.find(i -> span.get(i).is("HAVING"));
-    int group =
-        Math.min(having, span.find(i -> span.get(i).is("GROUP") && span.get(i + 1).is("BY")));
-    int where = Math.min(group, span.find(i -> span.get(i).is("WHERE")));
-    int from = span.find(i -> span.get(i).is("FROM") && !span.get(i - 1).is("DISTINCT"));
-    if (from >= where) {
-      throw span.unsupported(0, "a SELECT without FROM");
-    }
-    FromMasker joins = new FromMasker(this, lookup, masks, ctes);
-    Masked tables = joins.mask(span.slice(from + 1, where));
-    SelectList list = new SelectList(span.slice(first, from), tables.columns(), lookup, masks);
-    StringBuilder sql = new StringBuilder(distinct ? "SELECT DISTINCT " : "SELECT ");
-    boolean grouped = group < span.size() || list.hasAggregate();
-    for (int i = 0; i < order.size() && !grouped; i++) {
-      if (order.get(i + 1).is("(") && lookup.dialect().isAggregate(order.get(i).upper())) {
-        throw order.unsupported(i, "an aggregate that only ORDER BY has");
-      }
-    }
-    sql.append(list.sql(grouped)).append(" FROM ").append(tables.sql());
-    StringJoiner conditions = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
-    for (Span on : joins.conditions()) {
-      conditions.add(masks.condition(on, list.overColumns()));
-    }
-    if (where < group) {
-      conditions.add(masks.condition(span.slice(where + 1, group), list.overColumns()));
-    }
-    sql.append(conditions);
-    if (group < having) {
-      sql.append(" GROUP BY ").append(list.groupBy(span.slice(group + 2, having)));
-    }
-    if (having < span.size()) {
-      sql.append(" HAVING ").append(masks.condition(span.skip(having + 1), list.overGroups()));
-    }
-    return new Masked(sql.toString(), list.names());
+    Masked main = query(rest, scope);
+    return new Masked(
+        "WITH " + String.join(", ", definitions) + " (" + main.sql() + ")",
+        main.columns(),
+        main.ordered());
   }
 }

@@ -2,37 +2,46 @@ package io.logwake.internal.sql.mask;
 
 import io.logwake.internal.sql.plan.Expr;
 import io.logwake.internal.sql.render.Lookup;
-import io.logwake.internal.sql.syntax.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 
-/** Reads the condition of a subset, which may use only one source's columns. */
+/** Reads an expression that may use only one row's columns, such as the condition of a subset. */
 public final class RowConditions {
   private RowConditions() {}
 
   /** The condition, over input 0, whose columns have the given names. */
   public static Expr parse(String condition, List<String> columns, Lookup lookup)
       throws SQLException {
-    Tokens tokens = new Tokens(condition, lookup.naming());
-    tokens.skipUntil(() -> false);
-    Span span = new Span(tokens, 0, tokens.index());
+    return parse(Span.of(condition, lookup.naming()), columns, lookup);
+  }
+
+  static Expr parse(Span span, List<String> columns, Lookup lookup) throws SQLException {
+    for (int i = 0; i < span.size(); i++) {
+      if (span.get(i).is("(") && span.inside(i).isQuery()) {
+        throw span.unsupported(i + 1, "a subquery");
+      }
+    }
     List<String> keys = columns.stream().map(lookup.naming()::key).toList();
-    return convert(SelectList.over(Set.copyOf(keys), lookup).mask(span), keys, span);
+    Scope scope =
+        Scope.EMPTY.inner(List.of(new Scope.Table(Scope.ANY_ALIAS, keys, keys)), Map.of());
+    ScalarMasker masker =
+        new ScalarMasker(new QueryMasker(lookup, new Masks()), scope, Map.of(), false);
+    return convert(masker.mask(span), keys, span);
   }
 
   private static Expr convert(Term term, List<String> columns, Span span) throws SQLException {
     if (term instanceof Term.ColumnName name) {
       return new Expr.Ref(0, columns.indexOf(name.column()));
     }
-    if (!(term instanceof Term.Opaque opaque)) {
-      throw span.unsupported(0, "an aggregate");
+    if (!(term instanceof Term.Call call && call.function() instanceof StandIn.Text text)) {
+      throw span.unsupported(0, "an aggregate or a window function");
     }
     List<Expr> arguments = new ArrayList<>();
-    for (Term argument : opaque.arguments()) {
+    for (Term argument : call.arguments()) {
       arguments.add(convert(argument, columns, span));
     }
-    return new Expr.Template(opaque.pieces(), arguments);
+    return new Expr.Template(text.pieces(), arguments);
   }
 }

@@ -1,24 +1,27 @@
 package io.logwake.internal.sql.mask;
 
 import io.logwake.internal.sql.Naming;
-import io.logwake.internal.sql.plan.Input;
+import io.logwake.internal.sql.plan.Operator;
 import io.logwake.internal.sql.render.Lookup;
 import io.logwake.internal.sql.syntax.Token;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * Finds the column names and aggregates in a scalar expression, and keeps all else as text. A word
- * is a column only where an operand is due, which tells {@code zone} from {@code AT TIME ZONE}.
- * Calls and brackets become terms of their own, so that a grouping expression is recognized inside
- * a larger one.
+ * Finds the column names, aggregates and subqueries in a scalar expression, and keeps all else as
+ * text. A word is a column only where an operand is due, which tells {@code zone} from {@code AT
+ * TIME ZONE}. Calls and brackets become terms of their own, so that a grouping expression is
+ * recognized inside a larger one.
  */
-final class ScalarMasker implements Masks.Reading {
+final class ScalarMasker {
   /** The words after which an operand is due. */
   private static final Set<String> BEFORE_OPERAND =
       Set.of(
@@ -58,23 +61,77 @@ final class ScalarMasker implements Masks.Reading {
 
   private static final Set<String> QUANTIFIERS = Set.of("ANY", "ALL", "SOME");
 
+  private final QueryMasker queries;
   private final Lookup lookup;
-  private final Function<Term.ColumnName, Optional<Term>> scope;
+  private final Scope scope;
+  private final Map<String, Span> windows;
+  private final boolean overOrderedRows;
+  private final Map<String, Term> aliases = new HashMap<>();
 
-  /** {@code scope} says what a name stands for, if it is a column or an alias. */
-  ScalarMasker(Lookup lookup, Function<Term.ColumnName, Optional<Term>> scope) {
-    this.lookup = lookup;
+  /**
+   * For the expressions of one query.
+   *
+   * @param windows the definitions of its WINDOW clause
+   * @param overOrderedRows whether it reads a query that has an ORDER BY
+   */
+  ScalarMasker(
+      QueryMasker queries, Scope scope, Map<String, Span> windows, boolean overOrderedRows) {
+    this.queries = queries;
+    this.lookup = queries.lookup();
     this.scope = scope;
+    this.windows = windows;
+    this.overOrderedRows = overOrderedRows;
   }
 
-  @Override
-  public Term mask(Span span) throws SQLException {
-    if (span.isQuery()) {
-      throw span.unsupported(0, "a subquery");
+  /** A masker for which a name that is none of the query's columns may be one of these. */
+  ScalarMasker with(Map<String, Term> names) {
+    ScalarMasker masker = new ScalarMasker(queries, scope, windows, overOrderedRows);
+    masker.aliases.putAll(names);
+    return masker;
+  }
+
+  Lookup lookup() {
+    return lookup;
+  }
+
+  Scope scope() {
+    return scope;
+  }
+
+  /** The clauses of a window, after those of the named window that it builds on. */
+  List<Span> window(Span definition) {
+    Span base =
+        definition.get(0).isIdentifier() && !definition.get(1).is("BY")
+            ? windows.get(definition.key(0))
+            : null;
+    return base == null
+        ? List.of(definition)
+        : Stream.concat(window(base).stream(), Stream.of(definition.skip(1))).toList();
+  }
+
+  /** Stored rows have no order, so a function that depends on one must state it. */
+  void requireOwnOrder(Span call, String name) throws SQLException {
+    if (overOrderedRows
+        && IntStream.range(0, call.size()).noneMatch(i -> call.get(i).is("ORDER"))) {
+      throw call.unsupported(0, name + " that relies on the ORDER BY of an inner query");
     }
-    Builder text = new Builder();
+  }
+
+  Term mask(Span span) throws SQLException {
+    if (span.isQuery() && !span.isBracketed()) {
+      throw span.unsupported(0, "a query as a function's argument");
+    }
+    Map<Integer, Span> comparisons = SubqueryMasker.comparisons(span);
+    Text text = new Text();
     boolean operandDue = true;
     for (int i = 0; i < span.size(); ) {
+      Span comparison = comparisons.get(i);
+      if (comparison != null) {
+        text.add(subqueries().comparison(comparison));
+        operandDue = false;
+        i += comparison.size();
+        continue;
+      }
       Token token = span.get(i);
       boolean quantifier = token.in(QUANTIFIERS) && span.get(i - 1).kind() == Token.Kind.SYMBOL;
       int length = (operandDue && !quantifier) || token.opens() ? operand(span.skip(i), text) : 0;
@@ -121,11 +178,28 @@ final class ScalarMasker implements Masks.Reading {
     }
   }
 
+  private SubqueryMasker subqueries() {
+    return new SubqueryMasker(queries, scope, this);
+  }
+
   /** Adds the bracket, CASE, call or column that starts the span; returns its length, or 0. */
-  private int operand(Span span, Builder text) throws SQLException {
+  private int operand(Span span, Text text) throws SQLException {
     Token first = span.get(0);
+    if (first.is("(") && span.inside(0).isQuery()) {
+      text.add(subqueries().of(span.inside(0), false));
+      return span.after(0);
+    }
+    if (first.in(Set.of("EXISTS", "ARRAY", "UNIQUE"))
+        && span.get(1).is("(")
+        && span.inside(1).isQuery()) {
+      if (!first.is("EXISTS")) {
+        throw span.unsupported(0, first.upper() + " of a subquery");
+      }
+      text.add(subqueries().of(span.inside(1), true));
+      return span.after(1);
+    }
     if (first.opens() || first.is("CASE")) {
-      Builder nested = new Builder().add(span, 0);
+      Text nested = new Text().add(span, 0);
       arguments("", span.inside(0), nested);
       text.add(nested.add(span, span.partner(0)).build());
       return span.partner(0) + 1;
@@ -136,8 +210,9 @@ final class ScalarMasker implements Masks.Reading {
     int length = span.nameLength(0);
     Token next = span.get(length);
     if (next.is("(")) {
-      text.add(call(span, length));
-      return span.partner(length) + 1;
+      Span call = span.slice(0, AggregateMasker.end(span, span.after(length)));
+      text.add(call(call, length));
+      return call.size();
     }
     // The type of a literal, as in DATE '…' and TIMESTAMP WITH TIME ZONE '…', or an argument's
     // name.
@@ -146,9 +221,18 @@ final class ScalarMasker implements Masks.Reading {
         || (span.get(length + 1).is("TIME") && span.get(length + 2).is("ZONE") && !next.is("AT"))) {
       return 0;
     }
+    Term.ColumnName name =
+        new Term.ColumnName(length > 1 ? span.key(length - 3) : null, span.key(length - 1));
     Optional<Term> column =
-        scope.apply(
-            new Term.ColumnName(length > 1 ? span.key(length - 3) : null, span.key(length - 1)));
+        scope
+            .own(name)
+            .or(() -> Optional.ofNullable(length == 1 ? aliases.get(name.column()) : null))
+            .or(() -> scope.column(name));
+    if (column.isEmpty()
+        && scope.hasTable(span.key(0))
+        && (next.is(".") || (length == 1 && lookup.naming().syntax().isPostgres()))) {
+      throw span.unsupported(0, "a whole row as a value");
+    }
     column.ifPresent(text::add);
     return column.isPresent() ? length : 0;
   }
@@ -162,34 +246,45 @@ final class ScalarMasker implements Masks.Reading {
             .filter(r -> r.name().schema() != null)
             .map(r -> r.name().toString())
             .orElse(function);
-    Span after = span.skip(span.partner(open) + 1);
-    if (after.get(0).is("OVER") || after.get(2).is("OVER")) {
-      throw span.unsupported(0, "the window function " + shown + " (OVER)");
+    Text text = new Text();
+    if (routine.isPresent() && routine.get().name().schema() != null) {
+      text.add(routine.get().name().sql());
+    } else {
+      text.addAll(span.slice(0, open));
     }
-    if (routine.isPresent() ? routine.get().aggregate() : lookup.dialect().isAggregate(function)) {
-      if (after.get(0).is("FILTER") && after.get(1).is("(")) {
-        throw after.unsupported(0, "FILTER on an aggregate");
-      }
-      return aggregate(span, shown, span.inside(open));
+    AggregateMasker aggregate = new AggregateMasker(span, open, this);
+    if (aggregate.isWindow()) {
+      return aggregate.window(shown, text);
+    }
+    if (span.after(open) < span.size()
+        || (routine.isPresent()
+            ? routine.get().aggregate()
+            : lookup.dialect().isAggregate(function))) {
+      return aggregate.aggregate(shown, text);
     }
     if (routine.isPresent()
         ? !routine.get().deterministic()
         : lookup.dialect().isVolatile(function, true)) {
       throw span.unsupported(0, "the function " + shown + ", which is not deterministic,");
     }
-    Builder text = new Builder();
-    if (routine.isPresent() && routine.get().name().schema() != null) {
-      text.add(routine.get().name().sql());
-    } else {
-      text.addAll(span.slice(0, open));
+    if (span.get(0).is("GROUPING")) {
+      List<Term> columns = new ArrayList<>();
+      for (Span column : span.inside(open).items()) {
+        columns.add(mask(column.bare()));
+      }
+      return new Term.Call(
+          new StandIn.Call(new Operator.GroupingBits(), span.position(0)), columns);
     }
     arguments(function, span.inside(open), text.add("("));
     return text.add(")").build();
   }
 
-  private void arguments(String function, Span list, Builder text) throws SQLException {
-    if (list.isQuery()) {
-      throw list.unsupported(0, "a subquery");
+  private void arguments(String function, Span list, Text text) throws SQLException {
+    List<Integer> in = list.all("IN");
+    if (function.equals("POSITION") && in.size() == 1) {
+      List<Span> sides = list.splitAt(in);
+      text.add(mask(sides.get(0))).add("IN").add(mask(sides.get(1)));
+      return;
     }
     List<Span> items = list.items();
     for (int i = 0; i < items.size(); i++) {
@@ -204,71 +299,6 @@ final class ScalarMasker implements Masks.Reading {
       } else {
         text.addAll(item);
       }
-    }
-  }
-
-  private Term aggregate(Span call, String name, Span argument) throws SQLException {
-    if (!Set.of("COUNT", "SUM", "AVG", "MIN", "MAX").contains(name)) {
-      throw call.unsupported(0, "the aggregate " + name);
-    }
-    Input.Aggregate function = Input.Aggregate.valueOf(name);
-    boolean distinct = argument.get(0).is("DISTINCT");
-    if (distinct && function != Input.Aggregate.MIN && function != Input.Aggregate.MAX) {
-      throw call.unsupported(0, name + "(DISTINCT …)");
-    }
-    Span value = argument.skip(distinct || argument.get(0).is("ALL") ? 1 : 0);
-    return new Term.AggregateCall(
-        function, value.get(value.size() - 1).is("*") ? null : mask(value.bare()));
-  }
-
-  /** Collects text in a normal spelling, so that equal expressions give equal terms. */
-  private static final class Builder {
-    private final List<String> pieces = new ArrayList<>();
-    private final List<Term> arguments = new ArrayList<>();
-    private final StringBuilder piece = new StringBuilder();
-    private boolean spaceDue;
-
-    Builder add(Span span, int offset) {
-      Token token = span.get(offset);
-      Token previous = span.get(offset - 1);
-      // An operator such as ~* is lexed as two symbols, which must stay together.
-      if (token.kind() == Token.Kind.SYMBOL
-          && previous.kind() == Token.Kind.SYMBOL
-          && !previous.closes()
-          && previous.end() == token.start()) {
-        spaceDue = false;
-      }
-      boolean word = token.kind() == Token.Kind.WORD;
-      return add(word ? span.tokens().naming().fold(token.text()) : token.text());
-    }
-
-    Builder addAll(Span span) {
-      for (int i = 0; i < span.size(); i++) {
-        add(span, i);
-      }
-      return this;
-    }
-
-    Builder add(String text) {
-      boolean tight = text.equals("(") || text.equals(")") || text.equals(",");
-      piece.append(spaceDue && !tight ? " " : "").append(text);
-      spaceDue = !text.equals("(");
-      return this;
-    }
-
-    Builder add(Term term) {
-      pieces.add(piece.append(spaceDue ? " " : "").toString());
-      piece.setLength(0);
-      arguments.add(term);
-      spaceDue = true;
-      return this;
-    }
-
-    Term build() {
-      pieces.add(piece.toString());
-      return pieces.equals(List.of("", ""))
-          ? arguments.get(0)
-          : new Term.Opaque(List.copyOf(pieces), List.copyOf(arguments));
     }
   }
 }

@@ -16,7 +16,8 @@ record SelectItem(Span expression, @Nullable String alias) {
 
   private static final Set<String> OPERATORS =
       Set.of(
-          "NOT", "AND", "OR", "LIKE", "ILIKE", "REGEXP", "ESCAPE", "FROM", "IS", "COLLATE", "TO");
+          "NOT", "AND", "OR", "LIKE", "ILIKE", "REGEXP", "ESCAPE", "FROM", "IS", "OVER", "COLLATE",
+          "TO");
 
   /** Pairs of words that can end an expression. */
   private static final Set<String> ENDINGS =
@@ -78,6 +79,32 @@ record SelectItem(Span expression, @Nullable String alias) {
     if (alias == null && expression.get(0).isIdentifier() && expression.nameLength(0) == size) {
       return Optional.of(expression.key(size - 1));
     }
-    return Optional.ofNullable(alias);
+    return alias == null && expression.tokens().naming().syntax().isPostgres()
+        ? impliedName(expression)
+        : Optional.ofNullable(alias);
+  }
+
+  /** PostgreSQL names a column after its function, or after what it casts. */
+  private static Optional<String> impliedName(Span written) {
+    Span span = written.bare();
+    if (span.get(0).is("CAST") && span.skip(1).isBracketed()) {
+      Span inside = span.inside(1);
+      return impliedName(inside.slice(0, inside.find(i -> inside.get(i).is("AS"))));
+    }
+    if (!span.get(0).isIdentifier()) {
+      return Optional.empty();
+    }
+    int length = span.nameLength(0);
+    int end = span.get(length).is("(") ? AggregateMasker.end(span, span.after(length)) : length;
+    boolean cast =
+        span.get(end).is("::")
+            && span.find(
+                    i ->
+                        i > end
+                            && span.get(i).kind() == Token.Kind.SYMBOL
+                            && !span.get(i).opens()
+                            && !span.get(i).is("::"))
+                == span.size();
+    return end == span.size() || cast ? Optional.of(span.key(length - 1)) : Optional.empty();
   }
 }

@@ -1,141 +1,140 @@
 package io.logwake.internal.sql.mask;
 
-import io.logwake.internal.sql.Name;
-import io.logwake.internal.sql.render.Lookup;
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.sql.render.Dialect;
 import io.logwake.internal.sql.syntax.Token;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.StringJoiner;
-import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
-/** The select list of one query, and the clauses that may refer to its aliases. */
+/** The select list of one query, and the clauses that may refer to its items. */
 final class SelectList {
-  private final List<SelectItem> items;
-  private final Set<String> columns;
-  private final Lookup lookup;
-  private final Masks masks;
+  private final From from;
+  private final ScalarMasker columns;
+  private final Dialect dialect;
+  private final List<From.Column> items = new ArrayList<>();
+  private final Map<String, Term> aliases = new HashMap<>();
 
-  SelectList(Span list, Set<String> columns, Lookup lookup, Masks masks) {
-    this.items = list.items().stream().map(SelectItem::of).toList();
+  SelectList(From from, ScalarMasker columns) {
+    this.from = from;
     this.columns = columns;
-    this.lookup = lookup;
-    this.masks = masks;
+    this.dialect = columns.lookup().dialect();
   }
 
-  static ScalarMasker over(Set<String> columns, Lookup lookup) {
-    return new ScalarMasker(
-        lookup, name -> columns.contains(name.column()) ? Optional.of(name) : Optional.empty());
-  }
-
-  ScalarMasker overColumns() {
-    return over(columns, lookup);
-  }
-
-  /** For HAVING, where a name that is no column may be an alias. */
-  Masks.Reading overGroups() throws SQLException {
-    Map<String, Term> aliases = new HashMap<>();
-    for (SelectItem item : items) {
-      if (item.alias() != null) {
-        Term value = overColumns().mask(item.expression());
-        aliases.putIfAbsent(item.alias(), value.enclosed());
-      }
+  void add(Span list) throws SQLException {
+    if (list.size() == 0) {
+      throw list.unsupported(0, "an empty select list");
     }
-    ScalarMasker masker =
-        new ScalarMasker(
-            lookup,
-            name ->
-                Optional.ofNullable(
-                    columns.contains(name.column()) ? name : aliases.get(name.column())));
-    return expression -> masker.mask(expression).perGroup();
-  }
-
-  boolean hasAggregate() throws SQLException {
-    boolean found = false;
-    for (SelectItem item : items) {
-      found |= !item.isStar() && overColumns().mask(item.expression()).hasAggregate();
-    }
-    return found;
-  }
-
-  String sql(boolean grouped) throws SQLException {
-    StringJoiner sql = new StringJoiner(", ");
-    for (SelectItem item : items) {
-      Span expression = item.expression();
-      int size = expression.size();
+    for (Span written : list.items()) {
+      int except = written.find(i -> written.get(i).is("EXCEPT") && written.get(i - 1).is("*"));
+      SelectItem item = SelectItem.of(written.slice(0, except));
       if (item.isStar()) {
-        sql.add(size == 1 ? "*" : Name.quote(expression.key(size - 3)) + ".*");
+        addStar(
+            item.expression(),
+            except < written.size() ? written.inside(except + 1).items() : List.of());
       } else {
-        Term term = overColumns().mask(expression);
-        sql.add(
-            masks.value((grouped ? term.perGroup() : term).enclosed())
-                + item.name().map(name -> " AS " + Name.quote(name)).orElse(""));
+        Term value = columns.mask(item.expression()).enclosed();
+        items.add(new From.Column(item.name().orElse(""), value));
+        if (item.alias() != null) {
+          aliases.putIfAbsent(item.alias(), value);
+        }
       }
     }
-    return sql.toString();
   }
 
-  Set<String> names() {
-    Set<String> names = new HashSet<>();
-    for (SelectItem item : items) {
-      item.name().ifPresent(names::add);
-      names.addAll(item.isStar() ? columns : Set.of());
-    }
-    return names;
+  void addAll() {
+    items.addAll(from.star());
   }
 
-  String groupBy(Span clause) throws SQLException {
-    StringJoiner sql = new StringJoiner(", ").setEmptyValue("()");
-    for (Span item : clause.items()) {
-      if (item.get(0).in(Set.of("ROLLUP", "CUBE", "GROUPING")) && item.size() > 1) {
-        throw item.unsupported(0, item.get(0).upper());
-      }
-      for (Span group :
-          item.isBracketed() && !item.isQuery() ? item.inside(0).items() : List.of(item)) {
-        sql.add(value(selected(group.bare())));
+  private void addStar(Span star, List<Span> excepted) throws SQLException {
+    Optional<List<From.Column>> all =
+        star.size() == 1
+            ? Optional.of(from.star())
+            : star.get(star.size() - 3).isIdentifier()
+                ? from.star(star.key(star.size() - 3))
+                : Optional.empty();
+    for (From.Column column :
+        all.orElseThrow(() -> star.unsupported(0, "a * of anything but this query's tables"))) {
+      if (excepted.stream().noneMatch(name -> names(name, column))) {
+        items.add(column);
       }
     }
-    return sql.toString();
   }
 
-  /** The select list's expression that a GROUP BY item names or numbers; else the item itself. */
-  private Span selected(Span group) throws SQLException {
-    Token token = group.get(0);
-    if (group.size() == 1
-        && token.text().matches("\\d{1,5}")
-        && lookup.dialect().groupsByOrdinal()) {
-      int ordinal = Integer.parseInt(token.text());
-      if (ordinal < 1
-          || ordinal > items.size()
-          || items.stream().limit(ordinal).anyMatch(SelectItem::isStar)) {
-        throw group.unsupported(0, "a GROUP BY number that counts into *");
+  private static boolean names(Span name, From.Column column) {
+    String last = name.key(name.size() - 1);
+    return name.size() == 1
+        ? column.name().equals(last)
+        : column.value().equals(new Term.ColumnName(name.key(name.size() - 3), last));
+  }
+
+  /** For HAVING, QUALIFY and ORDER BY, where a name that is no column may be an alias. */
+  ScalarMasker withAliases() {
+    return columns.lookup().naming().syntax().isPostgres() ? columns : columns.with(aliases);
+  }
+
+  boolean hasAggregate(Span span) {
+    return IntStream.range(0, span.size())
+        .anyMatch(i -> span.get(i + 1).is("(") && dialect.isAggregate(span.get(i).upper()));
+  }
+
+  String sql(Masks masks) {
+    return IntStream.range(0, items.size())
+        .mapToObj(i -> masks.value(items.get(i).value()) + " AS \"$" + i + "\"")
+        .collect(joining(", "));
+  }
+
+  List<String> names() {
+    return items.stream().map(From.Column::name).toList();
+  }
+
+  /** What an item of ORDER BY or DISTINCT ON stands for. */
+  Term sortKey(Span written) throws SQLException {
+    Span key = written.bare();
+    Optional<Term> item = numbered(key).or(() -> named(key));
+    return item.isPresent() ? item.get() : withAliases().mask(key).enclosed();
+  }
+
+  /** What an item of GROUP BY stands for. */
+  Term group(Span written) throws SQLException {
+    Span key = written.bare();
+    Optional<Term> item = dialect.groupsByOrdinal() ? numbered(key) : Optional.empty();
+    if (item.isEmpty() && isName(key)) {
+      Term.ColumnName name = new Term.ColumnName(null, key.key(0));
+      boolean isColumn = columns.scope().own(name).isPresent();
+      boolean selected = items.stream().anyMatch(i -> i.value().equals(name));
+      if (!isColumn) {
+        item = named(key);
+      } else if (dialect.prefersAlias() && !selected) {
+        item = Optional.ofNullable(aliases.get(name.column()));
       }
-      return items.get(ordinal - 1).expression();
     }
-    if (group.size() != 1 || !token.isIdentifier()) {
-      return group;
-    }
-    String name = group.key(0);
-    Predicate<SelectItem> isThatColumn =
-        item ->
-            item.expression().size() == 1
-                && item.expression().get(0).isIdentifier()
-                && item.expression().key(0).equals(name);
-    return items.stream().anyMatch(isThatColumn)
-            || (columns.contains(name) && !lookup.dialect().prefersAlias())
-        ? group
-        : items.stream()
-            .filter(item -> name.equals(item.alias()))
-            .map(SelectItem::expression)
+    return item.isPresent() ? item.get().bare() : columns.mask(key);
+  }
+
+  private Optional<Term> numbered(Span key) {
+    Token token = key.get(0);
+    return key.size() == 1 && token.text().matches("[1-9]\\d{0,4}")
+        ? items.stream()
+            .skip(Integer.parseInt(token.text()) - 1)
             .findFirst()
-            .orElse(group);
+            .map(From.Column::value)
+        : Optional.empty();
   }
 
-  private String value(Span expression) throws SQLException {
-    return masks.value(overColumns().mask(expression));
+  private Optional<Term> named(Span key) {
+    return items.stream()
+        .filter(item -> isName(key) && item.name().equals(key.key(0)))
+        .findFirst()
+        .map(From.Column::value);
+  }
+
+  private static boolean isName(Span key) {
+    return key.size() == 1 && key.get(0).isIdentifier();
   }
 }

@@ -2,7 +2,6 @@ package io.logwake.internal.sql.mask;
 
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.Naming;
-import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.syntax.ChangesCall;
 import io.logwake.internal.sql.syntax.Token;
 import io.logwake.internal.sql.syntax.Tokens;
@@ -15,6 +14,12 @@ import java.util.function.IntPredicate;
 /** The tokens from {@code from} up to, but without, {@code to}. */
 record Span(Tokens tokens, int from, int to) {
   private static final Set<String> QUERY = Set.of("SELECT", "WITH", "VALUES", "TABLE");
+
+  static Span of(String sql, Naming naming) throws SQLException {
+    Tokens tokens = new Tokens(sql, naming);
+    tokens.skipUntil(() -> tokens.sees(";"));
+    return new Span(tokens, 0, tokens.index());
+  }
 
   int size() {
     return to - from;
@@ -49,6 +54,26 @@ record Span(Tokens tokens, int from, int to) {
       }
     }
     return size();
+  }
+
+  /** The offset after the token at {@code offset}, or after its partner if it opens a bracket. */
+  int after(int offset) {
+    return (get(offset).opens() ? partner(offset) : offset) + 1;
+  }
+
+  /** Whether the token is one of the words, and not a name that PostgreSQL lets be spelled so. */
+  boolean isKeyword(int offset, Set<String> words) {
+    return get(offset).in(words) && !get(offset - 1).is(".") && !get(offset - 1).is("AS");
+  }
+
+  /** The outermost offsets of a keyword or symbol. */
+  List<Integer> all(String word) {
+    return outermost().stream().filter(i -> isKeyword(i, Set.of(word))).toList();
+  }
+
+  /** The keys of a list of names. */
+  List<String> keys() {
+    return items().stream().map(item -> item.key(0)).toList();
   }
 
   /** The offsets of the tokens that are outside all brackets and CASE expressions. */
@@ -129,8 +154,12 @@ record Span(Tokens tokens, int from, int to) {
     return tokens.naming().key(get(offset).identifier(tokens.naming()));
   }
 
+  StandIn.Position position(int offset) {
+    return new StandIn.Position(tokens.where(tokens.get(from + offset)));
+  }
+
   /** Refuses the construct at {@code offset}. */
   SQLException unsupported(int offset, String construct) {
-    return State.UNSUPPORTED.error(construct + " at " + tokens.where(tokens.get(from + offset)));
+    return position(offset).unsupported(construct);
   }
 }

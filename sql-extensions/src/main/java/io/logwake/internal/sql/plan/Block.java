@@ -2,10 +2,14 @@ package io.logwake.internal.sql.plan;
 
 import io.logwake.internal.sql.plan.Expr.Ref;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Select, project and inner join: the outputs of each combination of rows that meets all
@@ -21,6 +25,45 @@ public record Block(List<Input> inputs, List<Expr> conditions, List<Expr> output
     return new Block(List.of(input), List.of(), columns);
   }
 
+  /** The rows of all branches, as one input. */
+  public static Block union(String label, @Nullable List<Integer> key, List<Block> branches) {
+    return of(new Input.Union(branches, false, key, label), branches.get(0).width());
+  }
+
+  /** The same rows as one input, so that they are computed once and can be indexed. */
+  public Block fenced(String label) {
+    return union(label, Keys.of(this), List.of(this));
+  }
+
+  /** Each different row once. */
+  public Block distinct() {
+    List<Integer> all = IntStream.range(0, width()).boxed().toList();
+    return of(new Input.Grouping(this, width(), all, List.of(), -1), width());
+  }
+
+  public int width() {
+    return outputs.size();
+  }
+
+  public Expr output(int number) {
+    return outputs.get(number);
+  }
+
+  /** Only the outputs from {@code start} up to, but without, {@code end}. */
+  public Block slice(int start, int end) {
+    return select(List.copyOf(outputs.subList(start, end)));
+  }
+
+  public Block append(List<Expr> more) {
+    return select(concat(outputs, more));
+  }
+
+  /** This block with each condition and output rewritten. */
+  public Block rewrite(UnaryOperator<Expr> rule) {
+    return new Block(
+        inputs, conditions.stream().map(rule).toList(), outputs.stream().map(rule).toList());
+  }
+
   public Block select(List<Expr> newOutputs) {
     return new Block(inputs, conditions, newOutputs);
   }
@@ -31,20 +74,22 @@ public record Block(List<Input> inputs, List<Expr> conditions, List<Expr> output
 
   /** The cross product with {@code right}, whose outputs follow this block's. */
   public Block times(Block right) {
-    UnaryOperator<List<Expr>> shift =
-        list ->
-            list.stream()
-                .map(e -> e.map(ref -> new Ref(ref.input() + inputs.size(), ref.column())))
-                .toList();
+    Block shifted =
+        right.rewrite(e -> e.map(ref -> new Ref(ref.input() + inputs.size(), ref.column())));
     return new Block(
         concat(inputs, right.inputs),
-        concat(conditions, shift.apply(right.conditions)),
-        concat(outputs, shift.apply(right.outputs)));
+        concat(conditions, shifted.conditions),
+        concat(outputs, shifted.outputs));
+  }
+
+  /** The conditions and the outputs. */
+  public Stream<Expr> expressions() {
+    return Stream.concat(conditions.stream(), outputs.stream());
   }
 
   /** Every column that a condition or an output reads. */
   public Stream<Ref> refs() {
-    return concat(conditions, outputs).stream().flatMap(Expr::refs).distinct();
+    return expressions().flatMap(Expr::refs).distinct();
   }
 
   public List<Binding> bindings() {
@@ -63,12 +108,35 @@ public record Block(List<Input> inputs, List<Expr> conditions, List<Expr> output
     return bindings;
   }
 
-  /** This block and those that feed its inputs, at any depth. */
+  /** This block and those that feed its inputs, at any depth. A shared input counts once. */
   public Stream<Block> blocks() {
-    return Stream.concat(
-        Stream.of(this),
-        inputs.stream()
-            .flatMap(i -> i instanceof Input.Grouping g ? g.rows().blocks() : Stream.empty()));
+    Set<Input> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    List<Block> blocks = new ArrayList<>(List.of(this));
+    for (int i = 0; i < blocks.size(); i++) {
+      for (Input input : blocks.get(i).inputs) {
+        if (seen.add(input)) {
+          blocks.addAll(input.feeds());
+        }
+      }
+    }
+    return blocks.stream();
+  }
+
+  /** Whether rows that are equal but differ in stored form may stand for each other. */
+  public boolean isGrouped() {
+    return blocks().count() > 1;
+  }
+
+  /** Whether the result cannot depend on the order in which the database meets the rows. */
+  public boolean hasOneAnswer() {
+    return blocks()
+        .flatMap(block -> block.inputs.stream())
+        .noneMatch(
+            input ->
+                input instanceof Input.Top
+                    || input instanceof Input.Windows
+                    || (input instanceof Input.Grouping grouping
+                        && grouping.calls().stream().anyMatch(call -> call.text() != null)));
   }
 
   /** The sources that are read at any depth. */

@@ -3,50 +3,110 @@ package io.logwake.internal.sql.plan;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** A scalar expression over the inputs of a {@link Block}. */
+/**
+ * A scalar expression over the inputs of a {@link Block}. A finished plan holds no {@link Call} and
+ * no {@link Outer}.
+ */
 public sealed interface Expr {
-  /** The SQL text, with each column spelled by {@code columns}. */
-  String sql(Function<Ref, String> columns);
+  default List<Expr> arguments() {
+    return List.of();
+  }
+
+  /** This expression with the largest parts replaced for which {@code rule} has a replacement. */
+  default Expr replace(Function<Expr, Optional<Expr>> rule) {
+    Optional<Expr> replacement = rule.apply(this);
+    if (replacement.isPresent() || arguments().isEmpty()) {
+      return replacement.orElse(this);
+    }
+    List<Expr> replaced = arguments().stream().map(argument -> argument.replace(rule)).toList();
+    return this instanceof Call call
+        ? new Call(call.operator(), replaced)
+        : new Template(((Template) this).pieces(), replaced);
+  }
 
   /** This expression with each column replaced. */
-  Expr map(Function<Ref, Expr> replacement);
+  default Expr map(Function<Ref, Expr> replacement) {
+    return replace(
+        part -> part instanceof Ref ref ? Optional.of(replacement.apply(ref)) : Optional.empty());
+  }
 
-  Stream<Ref> refs();
+  /** This expression and all that it is made of. */
+  default Stream<Expr> parts() {
+    return Stream.concat(Stream.of(this), arguments().stream().flatMap(Expr::parts));
+  }
+
+  /** The largest parts that are not text. */
+  default Stream<Expr> operands() {
+    return this instanceof Template
+        ? arguments().stream().flatMap(Expr::operands)
+        : Stream.of(this);
+  }
+
+  default Stream<Ref> refs() {
+    return parts().filter(Ref.class::isInstance).map(Ref.class::cast);
+  }
 
   default Set<Integer> inputs() {
     return refs().map(Ref::input).collect(toSet());
   }
 
+  /** The calls of one kind of operator, at any depth. */
+  default Stream<Call> calls(Class<? extends Operator> kind) {
+    return parts()
+        .flatMap(
+            part ->
+                part instanceof Call call && kind.isInstance(call.operator())
+                    ? Stream.of(call)
+                    : Stream.empty());
+  }
+
+  /** Whether this is nothing but text. */
+  default boolean isConstant() {
+    return operands().findAny().isEmpty();
+  }
+
+  /** The SQL text, with each column spelled by {@code columns}. */
+  default String sql(Function<Ref, String> columns) {
+    if (this instanceof Ref ref) {
+      return columns.apply(ref);
+    }
+    List<String> pieces = ((Template) this).pieces();
+    StringBuilder sql = new StringBuilder(pieces.get(0));
+    for (int i = 0; i < arguments().size(); i++) {
+      sql.append(arguments().get(i).sql(columns)).append(pieces.get(i + 1));
+    }
+    return sql.toString();
+  }
+
   /** This expression in a form that is safe to put in place of a column. */
   default Expr enclosed() {
-    return this instanceof Ref ? this : new Template(List.of("(", ")"), List.of(this));
+    return this instanceof Template template && !template.pieces().equals(Template.BRACKETS)
+        ? new Template(Template.BRACKETS, List.of(this))
+        : this;
+  }
+
+  /** The compiler's own SQL, with an argument at each {@code %s}. */
+  static Template format(String text, Expr... arguments) {
+    return new Template(List.of(text.split("%s", -1)), List.of(arguments));
+  }
+
+  /** SQL without arguments. */
+  static Template text(String sql) {
+    return new Template(List.of(sql), List.of());
   }
 
   /** A column of one input. */
-  record Ref(int input, int column) implements Expr {
-    @Override
-    public String sql(Function<Ref, String> columns) {
-      return columns.apply(this);
-    }
-
-    @Override
-    public Expr map(Function<Ref, Expr> replacement) {
-      return replacement.apply(this);
-    }
-
-    @Override
-    public Stream<Ref> refs() {
-      return Stream.of(this);
-    }
-  }
+  record Ref(int input, int column) implements Expr {}
 
   /** The user's own text, with an argument between each two pieces. */
-  record Template(List<String> pieces, List<Expr> arguments) implements Expr {
-    private static final List<String> EQUALS = List.of("", " = ", "");
+  record Template(List<String> pieces, @Override List<Expr> arguments) implements Expr {
+    public static final List<String> EQUALS = List.of("", " = ", "");
+    public static final List<String> BRACKETS = List.of("(", ")");
 
     public static Template equality(Expr left, Expr right) {
       return new Template(EQUALS, List.of(left, right));
@@ -55,24 +115,14 @@ public sealed interface Expr {
     public boolean isEquality() {
       return pieces.equals(EQUALS);
     }
-
-    @Override
-    public String sql(Function<Ref, String> columns) {
-      StringBuilder sql = new StringBuilder(pieces.get(0));
-      for (int i = 0; i < arguments.size(); i++) {
-        sql.append(arguments.get(i).sql(columns)).append(pieces.get(i + 1));
-      }
-      return sql.toString();
-    }
-
-    @Override
-    public Expr map(Function<Ref, Expr> replacement) {
-      return new Template(pieces, arguments.stream().map(a -> a.map(replacement)).toList());
-    }
-
-    @Override
-    public Stream<Ref> refs() {
-      return arguments.stream().flatMap(Expr::refs);
-    }
   }
+
+  /** An output of a {@link Input.Union}'s branch: NULL, in the type that other branches give. */
+  record Padding() implements Expr {}
+
+  /** A parameter of the enclosing subquery or lateral table that has this {@code scope}. */
+  record Outer(int scope, int parameter) implements Expr {}
+
+  /** A value that depends on other rows too. */
+  record Call(Operator operator, @Override List<Expr> arguments) implements Expr {}
 }

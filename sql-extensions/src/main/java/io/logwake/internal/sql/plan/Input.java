@@ -3,10 +3,18 @@ package io.logwake.internal.sql.plan;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An operator whose current rows are kept in a table, so that a {@link Block} can join it. */
+/**
+ * An operator whose rows a {@link Block} reads. Several blocks may read the same one, so a plan is
+ * a graph, and all inputs but scans are told apart by identity.
+ */
 public sealed interface Input {
   /** The columns that identify a row; null if none do. */
   @Nullable List<Integer> key();
+
+  /** The blocks that this operator reads. */
+  default List<Block> feeds() {
+    return List.of();
+  }
 
   /** A source. */
   record Scan(Relation relation) implements Input {
@@ -16,19 +24,94 @@ public sealed interface Input {
     }
   }
 
+  /** The rows of {@code VALUES}, which never change. */
+  record Constant(String values, int width, @Override @Nullable List<Integer> key)
+      implements Input {}
+
+  /**
+   * The rows of all branches. With one branch, it makes that block's outputs columns that can be
+   * stored, indexed and shared.
+   *
+   * @param converts whether this is the user's own set operation, whose two branches the database
+   *     brings to common types
+   * @param label what its rows are, for EXPLAIN
+   */
+  record Union(
+      List<Block> branches, boolean converts, @Override @Nullable List<Integer> key, String label)
+      implements Input {
+    @Override
+    public List<Block> feeds() {
+      return branches;
+    }
+  }
+
   /**
    * GROUP BY or DISTINCT. Its columns are the grouping columns, then the calls.
    *
    * @param rows the rows to group; its first {@code groups} outputs are the grouping columns
    * @param key the grouping columns that the others depend on
+   * @param present an output that is NULL in the rows which COUNT(*) must not count, or -1. Such
+   *     rows keep an empty group alive, or carry the values of a DISTINCT aggregate.
    */
-  record Grouping(Block rows, int groups, @Override List<Integer> key, List<Call> calls)
-      implements Input {}
+  record Grouping(
+      Block rows, int groups, @Override List<Integer> key, List<Call> calls, int present)
+      implements Input {
+    @Override
+    public List<Block> feeds() {
+      return List.of(rows);
+    }
+  }
 
-  /** An aggregate of one output of the grouped rows, or of whole rows if {@code argument} is -1. */
-  record Call(Aggregate function, int argument) {}
+  /**
+   * Window functions with one PARTITION BY. Its columns are the outputs of the rows, of which the
+   * first {@code partitions} are the partition, then the functions.
+   *
+   * @param keep a condition on those columns that its rows meet, or null
+   */
+  record Windows(Block rows, int partitions, List<Window> functions, @Nullable Expr keep)
+      implements Input {
+    @Override
+    public @Nullable List<Integer> key() {
+      return Keys.of(rows);
+    }
 
-  /** The aggregates that can be kept. */
+    @Override
+    public List<Block> feeds() {
+      return List.of(rows);
+    }
+  }
+
+  /** ORDER BY with a limit. Its columns are the outputs of the rows. */
+  record Top(Block rows, List<Sort> order, Limit limit) implements Input {
+    @Override
+    public @Nullable List<Integer> key() {
+      return Keys.of(rows);
+    }
+
+    @Override
+    public List<Block> feeds() {
+      return List.of(rows);
+    }
+  }
+
+  /** An output to sort by; {@code direction} is empty, or such as " DESC NULLS LAST". */
+  record Sort(int column, String direction) {}
+
+  /** {@code function OVER (PARTITION BY … frame)}, where input 0 is the outputs of the rows. */
+  record Window(Expr function, Expr frame) {}
+
+  /**
+   * An aggregate of one output of the grouped rows, or of whole rows if {@code argument} is -1.
+   *
+   * @param text for OTHER, the call, where input 0 is the outputs of the rows
+   */
+  record Call(Aggregate function, int argument, @Nullable Expr text) {
+    public Call(Aggregate function, int argument) {
+      this(function, argument, null);
+    }
+  }
+
+  /** The aggregates, by how they are kept. */
   enum Aggregate {
     COUNT,
     SUM,
@@ -36,6 +119,14 @@ public sealed interface Input {
     MIN,
     MAX,
     /** A column selected without being grouped, which must have one value in each group. */
-    ONLY
+    ONLY,
+    /** Whether the group has a row. */
+    EXISTS,
+    /** The value in one of the group's rows. */
+    FIRST,
+    /** A value that is known to have the same stored form in all of the group's rows. */
+    SAME,
+    /** Any other aggregate that the database knows. */
+    OTHER
   }
 }

@@ -103,4 +103,17 @@ public interface Dialect {
 
   /** A value that is equal for two values only if their stored forms are. */
   String storedForm(String value);
+
+  /**
+   * A short value, never NULL, that is equal for two comma-separated lists of values only if their
+   * stored forms are. It names each value once.
+   */
+  String digest(String values);
+
+  /**
+   * What follows the table's name in a CREATE INDEX that gives rows in an order, if one can.
+   *
+   * @param directions for each column, nothing or such as " DESC NULLS LAST"
+   */
+  Optional<String> ordering(List<Value> columns, List<String> directions);
 }

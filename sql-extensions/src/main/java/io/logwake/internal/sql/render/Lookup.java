@@ -13,12 +13,18 @@ public interface Lookup {
   /** A function or aggregate. A name without a schema stands for one that is built in. */
   record Routine(Name name, boolean aggregate, boolean deterministic) {}
 
+  /** One of the database's ordinary views. */
+  record Definition(Name name, List<String> columns, String query) {}
+
   Naming naming();
 
   Dialect dialect();
 
   /** The table or Logwake view that {@code name} denotes; an error if it is anything else. */
   Relation relation(Name name) throws SQLException;
+
+  /** The ordinary view that {@code name} denotes, if it denotes one. */
+  Optional<Definition> definition(Name name) throws SQLException;
 
   /** The routine that {@code name} denotes, unless only the dialect knows it. */
   Optional<Routine> routine(Name name) throws SQLException;

@@ -37,6 +37,20 @@ public record Part(
   private static final Set<String> AFTER_TABLES =
       Set.of("SELECT", "WHERE", "GROUP", "HAVING", "ORDER");
 
+  /** Whether this is CREATE OR REPLACE of one of the database's ordinary views. */
+  public boolean replacesView() {
+    if (!verb.equals("CREATE")) {
+      return false;
+    }
+    Lexer lexer = new Lexer(text, syntax);
+    return lexer.next()
+        && lexer.next()
+        && lexer.is("OR")
+        && lexer.next()
+        && lexer.next()
+        && (lexer.is("VIEW") || lexer.is("FORCE") || lexer.is("RECURSIVE"));
+  }
+
   /** Splits a string of H2's SQL. */
   public static List<Part> split(String sql) {
     return split(sql, Syntax.H2);

@@ -1,6 +1,7 @@
 package io.logwake.internal.db.h2.engine;
 
 import io.logwake.internal.catalog.View;
+import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.Naming;
 import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.delta.Step;
@@ -10,10 +11,12 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.h2.command.query.Query;
 import org.h2.engine.SessionLocal;
 import org.h2.expression.ExpressionVisitor;
 import org.h2.mvstore.tx.Transaction;
+import org.h2.schema.UserAggregate;
 import org.h2.table.Table;
 
 /** What comes between publishing a view and loading it: H2's own judgement, and older writers. */
@@ -22,14 +25,13 @@ final class Admission {
 
   static void check(Writer writer, Layout layout, Kept kept) throws SQLException {
     View view = kept.view();
-    Query query = (Query) ViewSession.prepare(writer.session, view, view.query());
-    if (!query.isEverything(ExpressionVisitor.DETERMINISTIC_VISITOR)
-        && !convertsZones(view.query())) {
-      throw refusal(view, "its query is not deterministic");
-    }
     for (Step step : kept.steps()) {
       if (step.kind() == Step.Kind.QUERY) {
-        writer.query(layout, view, step);
+        Query query = writer.query(layout, view, step);
+        if (!query.isEverything(ExpressionVisitor.DETERMINISTIC_VISITOR)
+            && !isBeyondJudgement(writer.session, step.query())) {
+          throw refusal(view, "its query is not deterministic");
+        }
       } else if (step.kind() == Step.Kind.APPLY
           && step.target().isEmpty()
           && !types(kept.stored(step.source()), 1).equals(types(kept.table(), 0))) {
@@ -62,10 +64,23 @@ final class Admission {
     }
   }
 
-  /** H2 counts the session's time zone against these, but a view is always kept in one zone. */
-  private static boolean convertsZones(String query) {
+  /**
+   * H2 calls no window function and no user's aggregate deterministic. It counts the session's time
+   * zone against a conversion too, but a view is always kept in one zone.
+   */
+  private static boolean isBeyondJudgement(SessionLocal session, String query) {
+    Set<String> aggregates =
+        session.getDatabase().getAllSchemas().stream()
+            .flatMap(schema -> schema.getAllFunctionsAndAggregates().stream())
+            .filter(UserAggregate.class::isInstance)
+            .map(aggregate -> Name.quote(aggregate.getName()))
+            .collect(Collectors.toSet());
     Tokens tokens = new Tokens(query, Naming.STANDARD);
-    while (!tokens.atEnd() && !tokens.sees("AT", "TIME", "ZONE") && !tokens.sees("AT", "LOCAL")) {
+    while (!tokens.atEnd()
+        && !tokens.sees("AT", "TIME", "ZONE")
+        && !tokens.sees("AT", "LOCAL")
+        && !tokens.sees("OVER", "(")
+        && !aggregates.contains(tokens.peek().text())) {
       tokens.take();
     }
     return !tokens.atEnd();

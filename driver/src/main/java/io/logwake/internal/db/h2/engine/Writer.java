@@ -184,6 +184,10 @@ final class Writer {
   }
 
   Query query(Layout layout, View view, Step step) {
+    if (step.when() == Step.When.LOAD) {
+      // H2 orders this join by the sizes of its tables, which earlier steps have only just filled.
+      return (Query) ViewSession.prepare(session, view, step.query());
+    }
     if (!layout.equals(queriesFor)) {
       queries.clear();
       queriesFor = layout;

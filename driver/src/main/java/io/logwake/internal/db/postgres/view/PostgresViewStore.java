@@ -60,7 +60,9 @@ public record PostgresViewStore(Sql sql, Metadata metadata, Present present) imp
             + query);
     admission.check();
     for (Program.Storage table : program.tables()) {
-      createStorage(table);
+      for (String index : table.indexes()) {
+        sql.run("CREATE INDEX ON logwake." + table.name() + " " + index);
+      }
     }
     Step last =
         program.steps().stream()
@@ -88,19 +90,18 @@ public record PostgresViewStore(Sql sql, Metadata metadata, Present present) imp
     sql.run("SELECT logwake.adopt()");
   }
 
-  private void createStorage(Program.Storage table) throws SQLException {
-    String name = "logwake." + table.name();
+  @Override
+  public void createTable(String name, String definition, boolean delta) throws SQLException {
+    String table = "logwake." + name;
     sql.run(
-        (table.delta()
-                ? "CREATE UNLOGGED TABLE " + name
-                : "CREATE TABLE " + name + " WITH (fillfactor = 80)")
+        (delta
+                ? "CREATE UNLOGGED TABLE " + table
+                : "CREATE TABLE " + table + " WITH (fillfactor = 80)")
             + " AS "
-            + table.definition()
-            + " WITH NO DATA");
-    sql.run("ALTER TABLE " + name + " ENABLE ROW LEVEL SECURITY");
-    for (String index : table.indexes()) {
-      sql.run("CREATE INDEX ON " + name + " " + index);
-    }
+            + definition
+            + " WITH NO DATA; ALTER TABLE "
+            + table
+            + " ENABLE ROW LEVEL SECURITY");
   }
 
   /**
@@ -180,13 +181,14 @@ public record PostgresViewStore(Sql sql, Metadata metadata, Present present) imp
   }
 
   @Override
-  public void activate(int view, Name name) throws SQLException {
+  public void activate(int view, Name name, boolean oneAnswer) throws SQLException {
     sql.run("SELECT logwake.rewire()");
     present.require(
         sql.list("SELECT pg_catalog.unnest(logwake.inputs(?))", row -> row.getInt(1), view));
     refresh(view);
-    if (!sql.holds(
-        "SELECT missing + extra = 0 FROM logwake." + View.prefix(view) + "compare(false)")) {
+    if (oneAnswer
+        && !sql.holds(
+            "SELECT missing + extra = 0 FROM logwake." + View.prefix(view) + "compare(false)")) {
       throw State.UNSUPPORTED.error(
           "View "
               + name

@@ -214,7 +214,11 @@ record SmallRun(Layout layout) {
     String delta = step.source();
     String array = layout.array(delta);
     String net =
-        net(delta, " ORDER BY " + Layout.hash(step, "q.") + ", q.w")
+        net(
+                delta,
+                " ORDER BY "
+                    + (step.columns().isEmpty() ? "" : Layout.hash(step, "q.") + ", ")
+                    + "q.w")
             + "\n"
             + "IF cardinality(%1$s) = 2 AND (%1$s[1]).w > 0 THEN %1$s := ARRAY[%1$s[2], %1$s[1]]; END IF;\n"
                 .formatted(array);

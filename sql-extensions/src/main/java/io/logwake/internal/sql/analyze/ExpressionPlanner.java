@@ -1,0 +1,105 @@
+package io.logwake.internal.sql.analyze;
+
+import io.logwake.internal.sql.mask.StandIn;
+import io.logwake.internal.sql.plan.Block;
+import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Operator;
+import io.logwake.internal.sql.rewrite.Quantifiers;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+
+/** Turns the stand-ins of one query back into expressions. */
+final class ExpressionPlanner {
+  private final QueryPlanner queries;
+  private final Names names;
+
+  /** An alias or a number in GROUP BY or ORDER BY repeats a subquery, which is planned once. */
+  private final Map<String, Expr> subqueries = new HashMap<>();
+
+  ExpressionPlanner(QueryPlanner queries, Names names) {
+    this.queries = queries;
+    this.names = names;
+  }
+
+  /** The arguments of a stand-in. */
+  List<Expr> arguments(SqlNode call) throws SQLException {
+    return values(((SqlCall) call).getOperandList());
+  }
+
+  /** The conjuncts of a clause, which keeps a row only if they are all true. */
+  List<Expr> conditions(SqlNode clause) throws SQLException {
+    List<Expr> conditions = new ArrayList<>();
+    for (SqlNode conjunct : ((SqlCall) clause).getOperandList()) {
+      conditions.add(
+          conjunct instanceof SqlCall call
+                  && queries.function(call) instanceof StandIn.Subquery subquery
+              ? subquery(call, subquery, true)
+              : value(conjunct));
+    }
+    return conditions;
+  }
+
+  List<Expr> values(List<SqlNode> nodes) throws SQLException {
+    List<Expr> values = new ArrayList<>();
+    for (SqlNode node : nodes) {
+      values.add(value(node));
+    }
+    return values;
+  }
+
+  private Expr value(SqlNode node) throws SQLException {
+    if (node instanceof SqlIdentifier name) {
+      return names.resolve(name.names);
+    }
+    SqlCall call = (SqlCall) node;
+    if (call.getKind() == SqlKind.AS) {
+      return value(call.operand(0));
+    }
+    StandIn function = queries.function(call);
+    if (function instanceof StandIn.Subquery subquery) {
+      Expr planned = subqueries.get(call.getOperator().getName());
+      if (planned == null) {
+        planned = subquery(call, subquery, false);
+        subqueries.put(call.getOperator().getName(), planned);
+      }
+      return planned;
+    }
+    List<Expr> arguments = arguments(call);
+    if (function instanceof StandIn.Call operation) {
+      List<Expr> operands = arguments.stream().flatMap(Expr::operands).toList();
+      if (operation.operator() instanceof Operator.Aggregate
+          && !operands.isEmpty()
+          && operands.stream().allMatch(Expr.Outer.class::isInstance)) {
+        throw operation.position().unsupported("an aggregate of only an enclosing query's columns");
+      }
+      return new Expr.Call(operation.operator(), arguments);
+    }
+    return new Expr.Template(((StandIn.Text) function).pieces(), arguments);
+  }
+
+  private Expr subquery(SqlCall call, StandIn.Subquery subquery, boolean onlyTruthCounts)
+      throws SQLException {
+    List<SqlNode> operands = call.getOperandList();
+    SqlCall query = (SqlCall) operands.get(operands.size() - 1);
+    Names.Parameters parameters = queries.parameters(names);
+    Block rows = queries.query(query.operand(0), parameters);
+    if (subquery.use() == StandIn.Use.ANY || subquery.use() == StandIn.Use.ALL) {
+      return new Quantifiers(rows, parameters.scope(), parameters.values())
+          .compare(
+              values(operands.subList(0, operands.size() - 1)),
+              subquery.comparison(),
+              subquery.use() == StandIn.Use.ALL,
+              onlyTruthCounts);
+    }
+    return new Expr.Call(
+        new Operator.Subquery(subquery.use() == StandIn.Use.EXISTS, rows, parameters.scope()),
+        List.copyOf(parameters.values()));
+  }
+}

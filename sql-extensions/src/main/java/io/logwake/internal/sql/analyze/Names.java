@@ -1,0 +1,43 @@
+package io.logwake.internal.sql.analyze;
+
+import io.logwake.internal.sql.plan.Expr;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The value of each name that Calcite has qualified, in one query.
+ *
+ * @param names an alias and a column, for each value
+ * @param outer how the query reads those around it; null at the top
+ */
+record Names(List<List<String>> names, List<Expr> values, @Nullable Parameters outer) {
+  Expr resolve(List<String> name) {
+    int index = names.indexOf(name);
+    if (index >= 0) {
+      return values.get(index).enclosed();
+    }
+    if (outer == null) {
+      throw new IllegalArgumentException("Unresolved name " + name);
+    }
+    return outer.resolve(name);
+  }
+
+  /** The values that one subquery or lateral table takes from the query around it. */
+  record Parameters(int scope, Names enclosing, List<Expr> values) {
+    Parameters(int scope, Names enclosing) {
+      this(scope, enclosing, new ArrayList<>());
+    }
+
+    Expr resolve(List<String> name) {
+      Expr value = enclosing.resolve(name);
+      if (value.operands().allMatch(Expr.Outer.class::isInstance)) {
+        return value;
+      }
+      if (!values.contains(value)) {
+        values.add(value);
+      }
+      return new Expr.Outer(scope, values.indexOf(value));
+    }
+  }
+}

@@ -1,0 +1,152 @@
+package io.logwake.internal.sql.analyze;
+
+import static java.util.Objects.requireNonNull;
+
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.mask.Masks;
+import io.logwake.internal.sql.mask.QueryMasker;
+import io.logwake.internal.sql.mask.StandIn;
+import io.logwake.internal.sql.plan.Block;
+import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.render.Dialect;
+import io.logwake.internal.sql.rewrite.Joins;
+import io.logwake.internal.sql.rewrite.SetOperations;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.calcite.sql.JoinType;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlJoin;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlSetOperator;
+import org.apache.calcite.sql.SqlWith;
+import org.apache.calcite.sql.SqlWithItem;
+import org.jspecify.annotations.Nullable;
+
+/** Plans the tree of queries, joins and set operations that Calcite has parsed and validated. */
+final class QueryPlanner {
+  /** The rows of a table or join, and an alias and a column name for each output. */
+  record Table(Block rows, List<List<String>> names) {}
+
+  /** A named table, and how many sources it reads. */
+  private record Named(Block rows, int scans) {}
+
+  final Masks masks;
+  final Dialect dialect;
+  private final Map<String, Named> tables = new HashMap<>();
+  private int scans;
+  private int scopes;
+
+  QueryPlanner(Masks masks, Dialect dialect) {
+    this.masks = masks;
+    this.dialect = dialect;
+    for (int i = 0; i < masks.tables().size(); i++) {
+      Masks.Table table = masks.tables().get(i);
+      tables.put(Masks.tableName(i), new Named(Block.of(table.input(), table.width()), 1));
+    }
+  }
+
+  Names.Parameters parameters(Names enclosing) {
+    return new Names.Parameters(scopes++, enclosing);
+  }
+
+  Block query(SqlNode node, Names.@Nullable Parameters outer) throws SQLException {
+    if (node instanceof SqlSelect select) {
+      return new SelectPlanner(this, select)
+          .plan(from(requireNonNull(select.getFrom()), outer), outer);
+    }
+    if (node instanceof SqlIdentifier name) {
+      Named table = requireNonNull(tables.get(name.names.get(name.names.size() - 1)));
+      scans += table.scans();
+      if (scans > QueryMasker.MAX_TABLES) {
+        throw State.LIMIT.error(
+            "A view may read at most "
+                + QueryMasker.MAX_TABLES
+                + " tables; split the query into views");
+      }
+      return table.rows();
+    }
+    if (node instanceof SqlWith with) {
+      for (SqlNode definition : with.withList) {
+        SqlWithItem item = (SqlWithItem) requireNonNull(definition);
+        int before = scans;
+        Block rows = query(item.query, outer);
+        tables.put(item.name.getSimple(), new Named(rows, scans - before));
+        scans = before;
+      }
+      return query(with.body, outer);
+    }
+    SqlCall call = (SqlCall) node;
+    Block left = query(call.operand(0), outer);
+    if (!(call.getOperator() instanceof SqlSetOperator operator)) {
+      // LATERAL, or a reference to a CTE.
+      return left;
+    }
+    Block right = query(call.operand(1), outer);
+    return call.getKind() == SqlKind.UNION
+        ? SetOperations.union(left, right, operator.isAll())
+        : SetOperations.compare(left, right, operator.isAll(), call.getKind() == SqlKind.INTERSECT);
+  }
+
+  private Table from(SqlNode node, Names.@Nullable Parameters outer) throws SQLException {
+    if (node instanceof SqlJoin join) {
+      return join(join, outer);
+    }
+    List<SqlNode> operands = ((SqlCall) node).getOperandList();
+    if (node.getKind() != SqlKind.AS) {
+      return from(operands.get(0), outer);
+    }
+    String alias = ((SqlIdentifier) operands.get(1)).getSimple();
+    return new Table(
+        query(operands.get(0), outer),
+        operands.stream()
+            .skip(2)
+            .map(c -> List.of(alias, ((SqlIdentifier) c).getSimple()))
+            .toList());
+  }
+
+  private Table join(SqlJoin join, Names.@Nullable Parameters outer) throws SQLException {
+    List<SqlNode> clauses = ((SqlCall) requireNonNull(join.getCondition())).getOperandList();
+    Table left = from(join.getLeft(), outer);
+    Names.Parameters lateral = parameters(new Names(left.names(), left.rows().outputs(), outer));
+    boolean isLateral =
+        clauses.stream().anyMatch(clause -> function(clause) == StandIn.Clause.LATERAL);
+    Table right = from(join.getRight(), isLateral ? lateral : outer);
+
+    List<List<String>> names =
+        Stream.concat(left.names().stream(), right.names().stream()).toList();
+    List<Expr> columns = new ArrayList<>();
+    for (int i = 0; i < names.size(); i++) {
+      int width = left.names().size();
+      columns.add(i < width ? new Expr.Ref(0, i) : new Expr.Ref(1, i - width));
+    }
+    List<Expr> on =
+        new ExpressionPlanner(this, new Names(names, columns, outer)).conditions(clauses.get(0));
+    JoinType type = join.getJoinType();
+    Joins joins = new Joins(dialect);
+    return new Table(
+        lateral.values().isEmpty()
+            ? joins.join(
+                new Joins.Side(left.rows(), type.generatesNullsOnRight()),
+                new Joins.Side(right.rows(), type.generatesNullsOnLeft()),
+                on)
+            : joins.lateral(
+                left.rows(),
+                right.rows(),
+                lateral.scope(),
+                lateral.values(),
+                on,
+                type == JoinType.LEFT),
+        names);
+  }
+
+  StandIn function(SqlNode call) {
+    return masks.function(((SqlCall) call).getOperator().getName());
+  }
+}

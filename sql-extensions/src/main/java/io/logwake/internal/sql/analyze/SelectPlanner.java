@@ -1,0 +1,128 @@
+package io.logwake.internal.sql.analyze;
+
+import static java.util.Objects.requireNonNull;
+
+import io.logwake.internal.sql.mask.StandIn;
+import io.logwake.internal.sql.mask.StandIn.Clause;
+import io.logwake.internal.sql.plan.Block;
+import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Input;
+import io.logwake.internal.sql.plan.Operator;
+import io.logwake.internal.sql.rewrite.Groups;
+import io.logwake.internal.sql.rewrite.Limits;
+import io.logwake.internal.sql.rewrite.Subqueries;
+import io.logwake.internal.sql.rewrite.WindowFunctions;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlSelect;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Plans the clauses of one SELECT in the order in which SQL applies them. The expressions of the
+ * later clauses travel as outputs of the block, and are taken off its end when their turn comes.
+ */
+final class SelectPlanner {
+  private final QueryPlanner queries;
+  private final SqlSelect select;
+  private final Subqueries subqueries;
+
+  SelectPlanner(QueryPlanner queries, SqlSelect select) {
+    this.queries = queries;
+    this.select = select;
+    this.subqueries = new Subqueries(queries.dialect);
+  }
+
+  Block plan(QueryPlanner.Table from, Names.@Nullable Parameters outer) throws SQLException {
+    Block block = from.rows();
+    ExpressionPlanner before =
+        new ExpressionPlanner(queries, new Names(from.names(), block.outputs(), outer));
+    block = subqueries.removeFromConditions(block.where(conditions(Clause.WHERE, before)));
+    if (clauses(Clause.GROUPING_SET).size() > 1) {
+      // A grouping set may leave out one column and keep another that has the same expression.
+      block = block.fenced("rows of the grouping sets");
+    }
+    ExpressionPlanner scalars =
+        new ExpressionPlanner(queries, new Names(from.names(), block.outputs(), outer));
+    block = block.select(scalars.values(select.getSelectList().getList()));
+    int width = block.width();
+    List<Input.Sort> order = new ArrayList<>();
+    for (SqlNode clause : clauses()) {
+      if (queries.function(clause) instanceof StandIn.Sort sort) {
+        order.add(new Input.Sort(block.width(), sort.direction()));
+        block = block.append(scalars.arguments(clause));
+      }
+    }
+    int sorted = block.width();
+    for (SqlNode clause : clauses(Clause.DISTINCT_ON)) {
+      block = block.append(scalars.arguments(clause));
+    }
+    int keyed = block.width();
+    block = block.append(conditions(Clause.QUALIFY, scalars));
+    int qualified = block.width();
+    block = group(block.append(conditions(Clause.HAVING, scalars)), scalars);
+    block = new WindowFunctions(subqueries).remove(filter(block, qualified));
+    block = subqueries.remove(filter(block, keyed));
+
+    if (keyed > sorted) {
+      int keys = keyed - sorted;
+      List<Input.Sort> shifted =
+          order.stream().map(s -> new Input.Sort(s.column() + keys, s.direction())).toList();
+      Block rows = block.slice(sorted, keyed).append(block.slice(0, sorted).outputs());
+      block = Limits.distinctOn(rows, keys, shifted).slice(keys, keyed);
+    }
+    Optional<StandIn> limit =
+        clauses().stream().map(queries::function).filter(StandIn.Rows.class::isInstance).findAny();
+    if (limit.isEmpty()) {
+      block = block.slice(0, width);
+    }
+    if (select.isDistinct()) {
+      block = block.distinct();
+    }
+    return limit.isEmpty()
+        ? block
+        : Limits.top(block, order, ((StandIn.Rows) limit.get()).limit()).slice(0, width);
+  }
+
+  private Block group(Block block, ExpressionPlanner scalars) throws SQLException {
+    List<List<Expr>> sets = new ArrayList<>();
+    for (SqlNode set : clauses(Clause.GROUPING_SET)) {
+      sets.add(scalars.arguments(set));
+    }
+    boolean aggregates =
+        !clauses(Clause.HAVING).isEmpty()
+            || block.outputs().stream()
+                .flatMap(e -> e.calls(Operator.Aggregate.class))
+                .findAny()
+                .isPresent();
+    if (sets.isEmpty() && aggregates) {
+      sets.add(List.of());
+    }
+    return sets.isEmpty() ? block : new Groups(block, sets, subqueries).plan();
+  }
+
+  /** Makes conditions of the outputs from {@code first} on. */
+  private Block filter(Block block, int first) {
+    return subqueries.removeFromConditions(
+        block.slice(0, first).where(block.slice(first, block.width()).outputs()));
+  }
+
+  private List<Expr> conditions(Clause kind, ExpressionPlanner scalars) throws SQLException {
+    List<Expr> conditions = new ArrayList<>();
+    for (SqlNode clause : clauses(kind)) {
+      conditions.addAll(scalars.conditions(clause));
+    }
+    return conditions;
+  }
+
+  private List<SqlNode> clauses(Clause kind) {
+    return clauses().stream().filter(clause -> queries.function(clause) == kind).toList();
+  }
+
+  private List<SqlNode> clauses() {
+    return ((SqlCall) requireNonNull(select.getWhere())).getOperandList();
+  }
+}

@@ -1,0 +1,85 @@
+package io.logwake.internal.sql.delta;
+
+import static java.util.Objects.requireNonNull;
+
+import io.logwake.internal.sql.plan.Input;
+import io.logwake.internal.sql.render.Dialect;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The aggregates that follow from no totals: f(g) = the database's own f over the rows of g, for
+ * each touched group g. The grouped rows are stored for that, with an index on the group.
+ */
+final class GroupRows {
+  private final Input.Grouping grouping;
+  private final String rows;
+  private final Totals totals;
+  private final Workspace workspace;
+  private @Nullable String state;
+
+  GroupRows(Input.Grouping grouping, String rows, Totals totals, Workspace workspace) {
+    this.grouping = grouping;
+    this.rows = rows;
+    this.totals = totals;
+    this.workspace = workspace;
+  }
+
+  static boolean computes(Input.Call call) {
+    return call.function() == Input.Aggregate.OTHER
+        || call.function() == Input.Aggregate.FIRST
+        || call.function() == Input.Aggregate.SAME;
+  }
+
+  Totals.Result result(Input.Call call) throws SQLException {
+    boolean other = call.function() == Input.Aggregate.OTHER;
+    String value =
+        other
+            ? requireNonNull(call.text()).sql(ref -> "m." + Workspace.column(ref.column()))
+            : "m." + Workspace.column(call.argument());
+    List<String> conditions = new ArrayList<>();
+    String table;
+    if (call.function() == Input.Aggregate.SAME) {
+      // A touched group has a row in the delta, and that is as good as any. Tags are never NULL.
+      table = rows;
+      workspace.index(rows, Dialect.Access.EQUALITY, groups());
+      groups().stream()
+          .map(Workspace::column)
+          .forEach(tag -> conditions.add("m." + tag + " = n." + tag));
+    } else {
+      table = state();
+      conditions.addAll(totals.inGroup("m"));
+    }
+    if (grouping.present() >= 0) {
+      conditions.add("m." + Workspace.column(grouping.present()));
+    }
+    String select = "(SELECT " + value + " FROM " + Workspace.qualified(table) + " m";
+    return new Totals.Result(
+        select + ")",
+        select
+            + (conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions))
+            + (other ? ")" : " FETCH FIRST ROW ONLY)"));
+  }
+
+  private String state() throws SQLException {
+    if (state == null) {
+      String what = "grouped rows";
+      if (grouping.calls().stream().anyMatch(call -> call.function() == Input.Aggregate.OTHER)) {
+        what +=
+            grouping.groups() == 0
+                ? "; an aggregate without GROUP BY will scan them all"
+                : "; an aggregate will read all rows of each touched group";
+      }
+      state = workspace.store(rows, null, what);
+      workspace.index(state, Dialect.Access.GROUP, groups());
+    }
+    return state;
+  }
+
+  private List<Integer> groups() {
+    return IntStream.range(0, grouping.groups()).boxed().toList();
+  }
+}

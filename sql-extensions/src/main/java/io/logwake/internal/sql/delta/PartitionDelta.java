@@ -1,0 +1,132 @@
+package io.logwake.internal.sql.delta;
+
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Input;
+import io.logwake.internal.sql.render.Dialect;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/**
+ * Windows and limits: Δf = Σ f(new rows of p) − stored f(p), over the touched partitions p, where f
+ * is the operator's own SQL. A limit has one partition, and reads its rows in an index's order.
+ */
+final class PartitionDelta {
+  private static final Function<Expr.Ref, String> ROW =
+      ref -> "r." + Workspace.column(ref.column());
+
+  private final Input operator;
+  private final Workspace workspace;
+  private final String change;
+  private final String rows;
+
+  /** For an operator whose rows change as the delta table {@code delta} says. */
+  PartitionDelta(Input operator, String delta, Workspace workspace) throws SQLException {
+    this.operator = operator;
+    this.workspace = workspace;
+    this.change = workspace.net(Step.When.ALWAYS, delta, "the rows to order");
+    this.rows = workspace.store(change, operator.key(), "rows to order");
+  }
+
+  Stage top(Input.Top top) throws SQLException {
+    List<Integer> sorted = top.order().stream().map(Input.Sort::column).toList();
+    Optional<String> index =
+        sorted.isEmpty()
+            ? Optional.empty()
+            : workspace
+                .dialect()
+                .ordering(
+                    workspace.values(rows, "", sorted),
+                    top.order().stream().map(Input.Sort::direction).toList());
+    index.ifPresent(definition -> workspace.index(rows, definition));
+    String select = Workspace.select(Workspace.WEIGHT, columns()) + from(rows, List.of());
+    String order =
+        top.order().stream()
+            .map(sort -> "r." + Workspace.column(sort.column()) + sort.direction())
+            .collect(joining(", "));
+    boolean bounded = top.limit().count() != null && (sorted.isEmpty() || index.isPresent());
+    return compile(
+        "first rows",
+        select,
+        select + (order.isEmpty() ? "" : " ORDER BY " + order) + top.limit().sql(),
+        List.of(),
+        bounded
+            ? "read the first rows from an index"
+            : "scan all rows to find those within the limit");
+  }
+
+  Stage windows(Input.Windows windows) throws SQLException {
+    List<Integer> partition = IntStream.range(0, windows.partitions()).boxed().toList();
+    String by =
+        partition.isEmpty()
+            ? ""
+            : "PARTITION BY " + String.join(", ", columns().subList(0, partition.size())) + " ";
+    List<String> columns = new ArrayList<>(columns());
+    for (Input.Window window : windows.functions()) {
+      columns.add(window.function().sql(ROW) + " OVER (" + by + window.frame().sql(ROW) + ")");
+    }
+    String select = Workspace.select(Workspace.WEIGHT, Workspace.named(columns));
+    workspace.index(change, Dialect.Access.GROUPING, partition);
+    String query = select + from(rows, partition);
+    Expr keep = windows.keep();
+    return compile(
+        "windows",
+        select + from(rows, List.of()),
+        keep == null ? query : "SELECT r.* FROM (" + query + ") r WHERE " + keep.sql(ROW),
+        partition,
+        partition.isEmpty()
+            ? "scan all rows for a window without PARTITION BY"
+            : "read all rows of each touched partition");
+  }
+
+  private Stage compile(
+      String label, String definition, String query, List<Integer> partition, String strategy)
+      throws SQLException {
+    String both = workspace.delta(definition);
+    String state = workspace.stateFor(both);
+    workspace.query(
+        Step.When.UPKEEP,
+        change,
+        both,
+        "SELECT -1, r.*" + from(state, partition),
+        "take the old " + label);
+    workspace.query(Step.When.ALWAYS, change, both, query, strategy);
+    String delta = workspace.net(Step.When.ALWAYS, both, "the old and new " + label);
+    workspace.keep(delta, state, operator.key(), label);
+    return Stage.of(label, delta, state, workspace.columns(delta));
+  }
+
+  private List<String> columns() {
+    return workspace.columns(rows).stream().map(c -> "r." + Workspace.column(c)).toList();
+  }
+
+  /** The rows {@code r} of a state table that are in the touched partitions. */
+  private String from(String state, List<Integer> partition) {
+    if (partition.isEmpty()) {
+      return " FROM " + Workspace.qualified(state) + " r";
+    }
+    workspace.index(state, Dialect.Access.GROUP, partition);
+    List<String> keys = partition.stream().map(Workspace::column).toList();
+    String list = String.join(", ", keys);
+    String touched =
+        "(SELECT " + list + " FROM " + Workspace.qualified(change) + " GROUP BY " + list + ")";
+    List<String> same =
+        workspace
+            .dialect()
+            .same(
+                workspace.values(state, "r.", partition),
+                keys.stream().map(key -> "g." + key).toList());
+    return " "
+        + workspace
+            .dialect()
+            .join(
+                List.of(
+                    new Dialect.Joined(touched, "g", true, List.of(), List.of()),
+                    new Dialect.Joined(Workspace.qualified(state), "r", false, List.of(), same)));
+  }
+}

@@ -1,0 +1,127 @@
+package io.logwake.internal.sql.delta;
+
+import io.logwake.internal.sql.plan.Block;
+import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Input;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** Δ(B₁ ∪ … ∪ Bₙ) = ΔB₁ + … + ΔBₙ. The rows themselves are stored only if a join reads them. */
+record UnionDelta(DeltaCompiler compiler, Usage usage, Workspace workspace) {
+  Stage compile(Input.Union union) throws SQLException {
+    Usage.Use use = usage.of(union);
+    List<Block> branches = new ArrayList<>();
+    for (Block branch : union.branches()) {
+      Block cut = usage.cut(branch, union);
+      // A table needs a column.
+      branches.add(cut.width() > 0 ? cut : cut.append(List.of(Expr.text("0"))));
+    }
+    String delta = union.converts() ? converted(branches) : added(branches);
+    if (use.isEvaluated()) {
+      delta = workspace.net(Step.When.ALWAYS, delta, "the " + union.label());
+    }
+    String state = null;
+    if (use.isJoined()) {
+      List<Integer> key = union.key();
+      state =
+          workspace.store(
+              delta,
+              key != null && use.columns().containsAll(key)
+                  ? key.stream().map(use.columns()::indexOf).toList()
+                  : null,
+              union.label());
+    }
+    return Stage.of(union.label(), delta, state, use.columns());
+  }
+
+  /** Each column has the type of the first branch that does not pad it. */
+  private String added(List<Block> branches) throws SQLException {
+    List<String> definitions = new ArrayList<>();
+    for (Block branch : branches) {
+      definitions.add(compiler.join(padded(branch, column -> "0")).definition());
+    }
+    List<Integer> givers =
+        IntStream.range(0, branches.get(0).width()).mapToObj(c -> giver(branches, c)).toList();
+    StringJoiner from = new StringJoiner(", ", " FROM ", "");
+    givers.stream().distinct().forEach(b -> from.add("(" + definitions.get(b) + ") b" + b));
+    List<String> columns =
+        IntStream.range(0, givers.size())
+            .mapToObj(c -> "b" + givers.get(c) + "." + Workspace.column(c))
+            .toList();
+    String target = workspace.delta(Workspace.select(Workspace.WEIGHT, columns) + from);
+    String none = " FROM " + Workspace.qualified(target) + " p WHERE FALSE)";
+    for (Block branch : branches) {
+      compiler.join(padded(branch, c -> "(SELECT p." + Workspace.column(c) + none)).compile(target);
+    }
+    return target;
+  }
+
+  private static int giver(List<Block> branches, int column) {
+    return IntStream.range(0, branches.size())
+        .filter(b -> !(branches.get(b).output(column) instanceof Expr.Padding))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private static Block padded(Block branch, IntFunction<String> padding) {
+    return branch.select(
+        IntStream.range(0, branch.width())
+            .mapToObj(
+                c ->
+                    branch.output(c) instanceof Expr.Padding
+                        ? Expr.text(padding.apply(c))
+                        : branch.output(c))
+            .toList());
+  }
+
+  /**
+   * Each branch's change passes through a UNION ALL with none of the other's rows, so that it is
+   * converted as in the query. Literals stay in the select list, where PostgreSQL types them.
+   */
+  private String converted(List<Block> branches) throws SQLException {
+    List<String> deltas = new ArrayList<>();
+    List<String> selects = new ArrayList<>();
+    for (Block branch : branches) {
+      List<Expr> computed =
+          branch.outputs().stream().filter(e -> !e.isConstant()).distinct().toList();
+      String delta = compiler.join(branch.select(computed)).compile();
+      // A conversion may fail, as any expression may.
+      delta =
+          branch.inputs().size() > 1
+              ? workspace.net(Step.When.ALWAYS, delta, "the joined rows")
+              : delta;
+      List<String> columns =
+          branch.outputs().stream()
+              .map(
+                  e ->
+                      e.isConstant()
+                          ? e.sql(ref -> "")
+                          : "t." + Workspace.column(computed.indexOf(e)))
+              .toList();
+      deltas.add(delta);
+      selects.add(
+          Workspace.select("t.w", Workspace.named(columns))
+              + " FROM "
+              + Workspace.qualified(delta)
+              + " t");
+    }
+    String target = workspace.delta(String.join(" UNION ALL ", selects));
+    for (int i = 0; i < selects.size(); i++) {
+      StringJoiner query = new StringJoiner(" UNION ALL ");
+      for (int j = 0; j < selects.size(); j++) {
+        query.add(selects.get(j) + (j == i ? "" : " WHERE FALSE"));
+      }
+      workspace.query(
+          Step.When.ALWAYS,
+          deltas.get(i),
+          target,
+          query.toString(),
+          "add the change of a branch to the union");
+    }
+    return target;
+  }
+}

@@ -1,0 +1,71 @@
+package io.logwake.internal.sql.mask;
+
+import io.logwake.internal.sql.plan.Expr;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** Splits a condition so that its ANDs and plain equalities show, since joins are made of those. */
+final class Conditions {
+  private static final Set<String> NOT_IN_EQUALITY =
+      Set.of(
+          "NOT", "IS", "IN", "LIKE", "ILIKE", "REGEXP", "BETWEEN", "OR", "ANY", "ALL", "SOME", "<",
+          ">", "<=", ">=", "<>", "!=", "~", "!~", "&&", ":=", "ISNULL", "NOTNULL", "SIMILAR");
+
+  private Conditions() {}
+
+  static List<Term> conjuncts(Span written, ScalarMasker masker) throws SQLException {
+    Span span = written.bare();
+    List<Term> conjuncts = new ArrayList<>();
+    List<Integer> ors = span.all("OR");
+    List<Integer> ands = ands(span);
+    if (!ors.isEmpty()) {
+      conjuncts.addAll(commonEqualities(span.splitAt(ors), masker));
+    } else if (!ands.isEmpty()) {
+      for (Span conjunct : span.splitAt(ands)) {
+        conjuncts.addAll(conjuncts(conjunct, masker));
+      }
+      return conjuncts;
+    }
+    List<Integer> equals = span.all("=");
+    if (equals.size() == 1 && span.find(i -> span.get(i).in(NOT_IN_EQUALITY)) == span.size()) {
+      List<Span> sides = span.splitAt(equals);
+      Term left = masker.mask(sides.get(0).bare());
+      Term right = masker.mask(sides.get(1).bare());
+      return List.of(Term.text(Expr.Template.EQUALS, left.enclosed(), right.enclosed()));
+    }
+    conjuncts.add(masker.mask(span));
+    return conjuncts;
+  }
+
+  /** The equalities of columns that every branch of an OR has. Without them no index is used. */
+  private static List<Term> commonEqualities(List<Span> branches, ScalarMasker masker)
+      throws SQLException {
+    List<Term> common = new ArrayList<>(conjuncts(branches.get(0), masker));
+    common.removeIf(
+        term ->
+            !(term instanceof Term.Call call
+                && call.function().equals(new StandIn.Text(Expr.Template.EQUALS))
+                && call.arguments().stream().allMatch(Term.ColumnName.class::isInstance)));
+    for (int i = 1; i < branches.size() && !common.isEmpty(); i++) {
+      common.retainAll(conjuncts(branches.get(i), masker));
+    }
+    return common;
+  }
+
+  /** The offsets of the ANDs that belong to no BETWEEN. */
+  static List<Integer> ands(Span span) {
+    List<Integer> ands = new ArrayList<>();
+    int betweens = 0;
+    for (int i : span.outermost()) {
+      if (span.get(i).is("BETWEEN")) {
+        betweens++;
+      } else if (span.get(i).is("AND") && betweens-- <= 0) {
+        ands.add(i);
+        betweens = 0;
+      }
+    }
+    return ands;
+  }
+}

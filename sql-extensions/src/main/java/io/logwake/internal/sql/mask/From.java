@@ -1,0 +1,84 @@
+package io.logwake.internal.sql.mask;
+
+import io.logwake.internal.sql.Name;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A masked table or join.
+ *
+ * @param star the columns that {@code *} gives
+ * @param common the value of each column that USING or NATURAL has merged
+ * @param ordered whether one of its tables has an ORDER BY
+ */
+record From(
+    String sql,
+    List<Scope.Table> tables,
+    List<Column> star,
+    Map<String, Term> common,
+    boolean ordered) {
+
+  /** A column of a select list; its name is empty if it has none. */
+  record Column(String name, Term value) {}
+
+  static From of(Masked table, String alias) {
+    return of(table, alias, table.distinctColumns());
+  }
+
+  static From of(Masked table, String alias, List<String> shown) {
+    Scope.Table named = new Scope.Table(alias, table.distinctColumns(), shown);
+    String sql = table.sql() + " AS " + Name.quote(alias) + table.columnList();
+    return new From(sql, List.of(named), columns(named), Map.of(), table.ordered());
+  }
+
+  Scope scope(Scope outer) {
+    return outer.inner(tables, common);
+  }
+
+  /** The columns of {@code alias.*}. */
+  Optional<List<Column>> star(String alias) {
+    return tables.stream()
+        .filter(table -> table.alias().equals(alias))
+        .findFirst()
+        .map(From::columns);
+  }
+
+  /** The value of a column that {@code *} gives. */
+  Optional<Term> column(String name) {
+    return star.stream()
+        .filter(column -> column.name().equals(name))
+        .findFirst()
+        .map(Column::value);
+  }
+
+  /** The join with {@code right}, in which the {@code merged} columns stand for both sides'. */
+  From join(String kind, From right, String condition, List<Column> merged) {
+    List<Column> columns = new ArrayList<>(merged);
+    Stream.concat(star.stream(), right.star.stream())
+        .filter(column -> merged.stream().noneMatch(m -> m.name().equals(column.name())))
+        .forEach(columns::add);
+    Map<String, Term> names = new HashMap<>(common);
+    names.putAll(right.common);
+    merged.forEach(column -> names.put(column.name(), column.value()));
+    String operand = right.tables.size() > 1 ? "(" + right.sql + ")" : right.sql;
+    return new From(
+        sql + " " + kind + " JOIN " + operand + " ON " + condition,
+        Stream.concat(tables.stream(), right.tables.stream()).toList(),
+        columns,
+        names,
+        ordered || right.ordered);
+  }
+
+  private static List<Column> columns(Scope.Table table) {
+    return table.shown().stream()
+        .map(
+            name ->
+                new Column(
+                    name.matches("\\$\\d+") ? "" : name, new Term.ColumnName(table.alias(), name)))
+        .toList();
+  }
+}

@@ -1,0 +1,132 @@
+package io.logwake.internal.sql.rewrite;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.logwake.internal.sql.plan.Block;
+import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Expr.Ref;
+import io.logwake.internal.sql.plan.Input;
+import io.logwake.internal.sql.plan.Keys;
+import io.logwake.internal.sql.plan.Operator;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * GROUP BY. A selected value that is no aggregate is computed from the grouping columns if it can
+ * be, joins them if they determine it through a key, and otherwise has to be checked to be the same
+ * in each group, as the database checks it.
+ */
+public final class Groups {
+  private final Block input;
+  private final List<List<Expr>> sets;
+  private final Subqueries subqueries;
+  private final List<Expr> groups;
+  private final List<Expr> declared;
+
+  /** Groups a block, whose outputs may hold aggregates, by each of the grouping sets. */
+  public Groups(Block input, List<List<Expr>> sets, Subqueries subqueries) {
+    this.input = input;
+    this.sets = sets;
+    this.subqueries = subqueries;
+    this.declared = sets.stream().flatMap(List::stream).distinct().toList();
+    this.groups = new ArrayList<>(declared);
+  }
+
+  public Block plan() {
+    if (sets.size() == 1 && !declared.isEmpty()) {
+      addDeterminedColumns();
+    }
+    Columns slots = new Columns(groups);
+    List<Expr> outputs = input.outputs().stream().map(output -> over(output, slots)).toList();
+    List<Expr.Call> calls =
+        slots.list().stream().skip(groups.size()).map(Expr.Call.class::cast).toList();
+    Aggregates aggregates =
+        new Aggregates(
+            groups,
+            calls.stream().filter(c -> c.operator() instanceof Operator.Aggregate).toList());
+    Block rows = subqueries.remove(input.select(aggregates.columns()));
+    Block shared = sets.size() > 1 ? rows.fenced("rows to group") : rows;
+    List<Block> branches =
+        sets.stream().map(set -> branch(set, aggregates, shared, calls)).toList();
+    Block all = sets.size() > 1 ? Block.union("grouping sets", null, branches) : branches.get(0);
+    return all.select(outputs.stream().map(e -> e.map(ref -> all.output(ref.column()))).toList());
+  }
+
+  /** All grouping columns, then the calls, for one grouping set. */
+  private Block branch(List<Expr> set, Aggregates aggregates, Block rows, List<Expr.Call> calls) {
+    List<Expr> kept = sets.size() == 1 ? groups : groups.stream().filter(set::contains).toList();
+    List<Integer> columns = kept.stream().map(groups::indexOf).toList();
+    Block grouped = aggregates.by(rows, columns, Math.min(kept.size(), declared.size()));
+    List<Expr> outputs = new ArrayList<>();
+    for (Expr group : groups) {
+      outputs.add(kept.contains(group) ? grouped.output(kept.indexOf(group)) : new Expr.Padding());
+    }
+    int next = kept.size();
+    for (Expr.Call call : calls) {
+      if (call.operator() instanceof Operator.Aggregate) {
+        outputs.add(grouped.output(next++));
+      } else {
+        int bits = 0;
+        for (Expr argument : call.arguments()) {
+          bits = bits * 2 + (set.contains(argument) ? 0 : 1);
+        }
+        outputs.add(Expr.text(Integer.toString(bits)));
+      }
+    }
+    return grouped.select(outputs);
+  }
+
+  private void addDeterminedColumns() {
+    Set<Ref> grouped =
+        declared.stream().filter(Ref.class::isInstance).map(Ref.class::cast).collect(toSet());
+    Set<Integer> determined = Keys.determined(input, grouped);
+    Columns slots = new Columns(declared);
+    input.outputs().forEach(output -> over(output, slots));
+    slots.list().stream()
+        .filter(slot -> slot instanceof Expr.Call call && isUngrouped(call))
+        .flatMap(Expr::refs)
+        .filter(ref -> determined.contains(ref.input()) && !grouped.contains(ref))
+        .distinct()
+        .forEach(groups::add);
+  }
+
+  private static boolean isUngrouped(Expr.Call call) {
+    return call.operator().equals(Operator.Aggregate.of(Input.Aggregate.ONLY));
+  }
+
+  /** The value as an expression over the grouping columns and calls, which it adds to slots. */
+  private Expr over(Expr value, Columns slots) {
+    return value.replace(
+        part -> {
+          if (groups.contains(part) || isPerGroup(part)) {
+            return Optional.of(slots.ref(part));
+          }
+          if (isComputable(part) || part.parts().anyMatch(Groups::spansRows)) {
+            return Optional.empty();
+          }
+          // In a + b + SUM(c), grouped by a + b, the a and b of any one row will do.
+          boolean partOfGroup =
+              part instanceof Ref && groups.stream().flatMap(Expr::refs).anyMatch(part::equals);
+          Input.Aggregate function = partOfGroup ? Input.Aggregate.FIRST : Input.Aggregate.ONLY;
+          return Optional.of(
+              slots.ref(new Expr.Call(Operator.Aggregate.of(function), List.of(part))));
+        });
+  }
+
+  private boolean isComputable(Expr value) {
+    return groups.contains(value)
+        || (!(value instanceof Ref) && value.arguments().stream().allMatch(this::isComputable));
+  }
+
+  private static boolean spansRows(Expr part) {
+    return part instanceof Expr.Call call && !(call.operator() instanceof Operator.Subquery);
+  }
+
+  private static boolean isPerGroup(Expr part) {
+    return part instanceof Expr.Call call
+        && (call.operator() instanceof Operator.Aggregate
+            || call.operator() instanceof Operator.GroupingBits);
+  }
+}

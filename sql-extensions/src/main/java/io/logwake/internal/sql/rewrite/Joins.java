@@ -1,0 +1,159 @@
+package io.logwake.internal.sql.rewrite;
+
+import io.logwake.internal.sql.plan.Block;
+import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Expr.Ref;
+import io.logwake.internal.sql.plan.Input;
+import io.logwake.internal.sql.plan.Keys;
+import io.logwake.internal.sql.render.Dialect;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * L ⟕ R = (L ⋈ R) ∪ pad(the rows of L whose tag has no row in L ⋈ R), where the {@link Tagged tag}
+ * stands for the columns of L that the condition reads. RIGHT and FULL joins treat R alike.
+ */
+public record Joins(Dialect dialect) {
+  /** One side of a join, and whether its rows appear even without a match. */
+  public record Side(Block rows, boolean preserved) {}
+
+  /**
+   * The join of two sides, with the left one's outputs first.
+   *
+   * @param conditions where input 0 has the left side's outputs as columns, and input 1 the right's
+   */
+  public Block join(Side left, Side right, List<Expr> conditions) {
+    Prepared first = prepare(left, 0, right.preserved(), conditions);
+    Prepared second = prepare(right, 1, left.preserved(), conditions);
+    Block product = first.rows().times(second.rows());
+    int offset = first.rows().width();
+    List<Expr> outputs = new ArrayList<>(first.outputs(product, 0));
+    outputs.addAll(second.outputs(product, offset));
+    List<Expr> on = conditions.stream().map(c -> over(c, outputs, left.rows().width())).toList();
+    if (!left.preserved() && !right.preserved()) {
+      return product.where(on);
+    }
+    Block matched = new Subqueries(dialect).remove(product.where(on));
+    Block matches = matched.fenced("matched rows");
+    List<Block> branches = new ArrayList<>(List.of(matches));
+    if (left.preserved()) {
+      Block alone = unmatched(first.rows(), matches.slice(offset - 1, offset));
+      branches.add(alone.append(Columns.padding(second.rows().width())));
+    }
+    if (right.preserved()) {
+      Block alone = unmatched(second.rows(), matches.slice(matches.width() - 1, matches.width()));
+      branches.add(alone.select(Columns.padding(offset)).append(alone.outputs()));
+    }
+    List<Integer> key =
+        left.preserved() && right.preserved()
+            ? null
+            : left.preserved()
+                ? key(product.where(on), first, 0)
+                : key(product.where(on), second, offset);
+    Block all = Block.union("rows of an outer join", key, branches);
+    return all.select(first.outputs(all, 0)).append(second.outputs(all, offset));
+  }
+
+  /**
+   * The join with a LATERAL right side, whose parameters are expressions over the left's inputs.
+   */
+  public Block lateral(
+      Block left,
+      Block right,
+      int scope,
+      List<Expr> parameters,
+      List<Expr> conditions,
+      boolean outer) {
+    Block tagged = left.append(List.of(Tagged.tag(parameters, dialect))).append(parameters);
+    Block stored =
+        new Subqueries(dialect).remove(tagged).fenced("rows that a lateral table depends on");
+    Block domain = Tagged.domain(stored.slice(left.width(), stored.width()));
+    Block rows = new Decorrelation(scope, domain).of(right);
+    List<Expr> on = new ArrayList<>();
+    on.add(Expr.Template.equality(new Ref(0, left.width()), new Ref(1, 0)));
+    conditions.forEach(
+        c -> on.add(c.map(ref -> ref.input() == 0 ? ref : new Ref(1, ref.column() + 1))));
+    Block joined =
+        join(new Side(stored.slice(0, left.width() + 1), outer), new Side(rows, false), on);
+    return joined
+        .slice(0, left.width())
+        .append(joined.slice(left.width() + 2, joined.width()).outputs());
+  }
+
+  /**
+   * A side as it is joined. A preserved one is stored, with its tag last. Expressions wait until
+   * after the join, except on a side that gets padded, where they must not see the padding.
+   *
+   * @param outputs the side's own, where input 0 has the outputs of {@code rows} as columns
+   */
+  private record Prepared(Block rows, List<Expr> outputs) {
+    List<Expr> outputs(Block joined, int offset) {
+      return outputs.stream()
+          .map(e -> over(e, joined.outputs().subList(offset, joined.width()), 0))
+          .toList();
+    }
+  }
+
+  private Prepared prepare(Side side, int number, boolean padded, List<Expr> conditions) {
+    Block rows = side.rows();
+    if (!side.preserved()) {
+      return new Prepared(
+          rows, Columns.upTo(rows.width()).stream().<Expr>map(c -> new Ref(0, c)).toList());
+    }
+    Columns columns = new Columns(List.of());
+    List<Expr> outputs =
+        rows.outputs().stream().map(e -> padded ? columns.ref(e) : columns.carried(e)).toList();
+    List<Expr> read =
+        conditions.stream()
+            .flatMap(Expr::refs)
+            .filter(ref -> ref.input() == number)
+            .flatMap(ref -> rows.output(ref.column()).operands())
+            .distinct()
+            .toList();
+    Block stored = rows.select(columns.list()).append(List.of(Tagged.tag(read, dialect)));
+    return new Prepared(
+        new Subqueries(dialect).remove(stored).fenced("preserved rows of an outer join"), outputs);
+  }
+
+  private static Expr over(Expr expression, List<Expr> values, int leftWidth) {
+    return expression.replace(
+        part ->
+            part instanceof Ref ref
+                ? Optional.of(values.get(ref.input() * leftWidth + ref.column()).enclosed())
+                : Optional.empty());
+  }
+
+  private static Block unmatched(Block side, Block matchedTags) {
+    Block tags = side.slice(side.width() - 1, side.width());
+    List<Input.Call> exists = List.of(new Input.Call(Input.Aggregate.EXISTS, -1));
+    Block joined = side.times(Block.of(Tagged.perTag(tags, matchedTags, exists, -1), 2));
+    return joined
+        .where(
+            List.of(
+                Expr.Template.equality(tags.output(0), joined.output(side.width())),
+                Expr.format("NOT %s", joined.output(side.width() + 1))))
+        .slice(0, side.width());
+  }
+
+  /** The preserved side's key, with the other's unless a row has at most one match. */
+  private static @Nullable List<Integer> key(Block matched, Prepared preserved, int offset) {
+    List<Integer> own = preserved.rows().inputs().get(0).key();
+    if (own == null) {
+      return null;
+    }
+    List<Integer> columns = own.stream().map(column -> column + offset).toList();
+    Set<Ref> known = columns.stream().map(c -> (Ref) matched.output(c)).collect(Collectors.toSet());
+    if (Keys.determined(matched, known).size() == matched.inputs().size()) {
+      return columns;
+    }
+    List<Integer> both = Keys.of(matched);
+    return both == null
+        ? null
+        : Stream.concat(columns.stream(), both.stream()).distinct().sorted().toList();
+  }
+}

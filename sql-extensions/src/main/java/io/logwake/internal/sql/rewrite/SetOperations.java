@@ -1,0 +1,54 @@
+package io.logwake.internal.sql.rewrite;
+
+import io.logwake.internal.sql.plan.Block;
+import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Expr.Ref;
+import io.logwake.internal.sql.plan.Input;
+import java.util.List;
+
+/** UNION, INTERSECT and EXCEPT, from UNION ALL and a count of each row's copies on either side. */
+public final class SetOperations {
+  private static final Expr HERE = Expr.text("1");
+  private static final Expr ELSEWHERE = Expr.text("CAST(NULL AS INTEGER)");
+
+  private SetOperations() {}
+
+  public static Block union(Block left, Block right, boolean all) {
+    Block both =
+        Block.of(
+            new Input.Union(List.of(left, right), true, null, "rows of a union"), left.width());
+    return all ? both : both.distinct();
+  }
+
+  /** INTERSECT if the rows that the right side has too are {@code kept}, else EXCEPT. */
+  public static Block compare(Block left, Block right, boolean all, boolean kept) {
+    int width = left.width();
+    Block both =
+        union(left.append(List.of(HERE, ELSEWHERE)), right.append(List.of(ELSEWHERE, HERE)), true);
+    Ref inLeft = new Ref(0, width);
+    Ref inRight = new Ref(0, width + 1);
+    if (all) {
+      // The right side's n copies are numbered first, and pair off with the left side's next n.
+      List<Input.Window> numbers =
+          List.of(
+              new Input.Window(
+                  Expr.text("ROW_NUMBER()"), Expr.format("ORDER BY %s NULLS FIRST", inLeft)),
+              new Input.Window(Expr.format("COUNT(%s)", inRight), Expr.text("")));
+      Expr keep =
+          Expr.format(
+              "%s = 1 AND %s " + (kept ? "<=" : ">") + " 2 * %s",
+              inLeft,
+              new Ref(0, width + 2),
+              new Ref(0, width + 3));
+      return Block.of(new Input.Windows(both, width, numbers, keep), width);
+    }
+    List<Input.Call> counts =
+        List.of(
+            new Input.Call(Input.Aggregate.COUNT, width),
+            new Input.Call(Input.Aggregate.COUNT, width + 1));
+    return Block.of(new Input.Grouping(both, width, Columns.upTo(width), counts, -1), width)
+        .where(
+            List.of(
+                Expr.format("%s > 0", inLeft), Expr.format(kept ? "%s > 0" : "%s < 1", inRight)));
+  }
+}

@@ -1,0 +1,126 @@
+package io.logwake.fuzz;
+
+import io.logwake.harness.Client;
+import io.logwake.harness.Oracle;
+import io.logwake.harness.TestDatabase;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+
+/**
+ * One seed: one random query as a view, compared with the query after each of some random
+ * transactions. The tables have no constraint but their keys, so they stay full and every write
+ * counts.
+ */
+final class QueryRun {
+  /** How a seed ended, if not with a mismatch. */
+  enum Outcome {
+    REFUSED,
+    /** The view was right, but its rows were the same throughout. */
+    STEADY,
+    CHANGING
+  }
+
+  static final List<String> SCHEMA =
+      List.of(
+          "CREATE TABLE parent(k INT PRIMARY KEY, x INT, y INT, s VARCHAR(3))",
+          "CREATE TABLE child(k INT PRIMARY KEY, x INT, y INT, s CHAR(3))",
+          "CREATE TABLE bag(k INT, x INT, y INT, s VARCHAR(3))");
+
+  private static final int TRANSACTIONS = 14;
+  private static final int KEYS = 6;
+
+  private final Random random;
+  private final boolean postgres;
+  private final Client client;
+  private final List<String> script = new ArrayList<>();
+
+  QueryRun(long seed, TestDatabase database, Client client) {
+    // Neighbouring seeds would start alike.
+    this.random = new Random(new java.util.SplittableRandom(seed).nextLong());
+    this.postgres = database.isPostgres();
+    this.client = client;
+  }
+
+  /** What has been run so far, in the format of the test scripts. */
+  String script() {
+    return String.join(";\n", SCHEMA) + ";\n" + String.join("\n", script);
+  }
+
+  Outcome run() throws SQLException {
+    for (String table : RandomWrites.TABLES) {
+      client.run("DELETE FROM " + table);
+      for (int i = random.nextInt(7); i > 0; i--) {
+        run(insert(table));
+      }
+    }
+    String query = new RandomQueries(random, postgres).query();
+    try {
+      run("CREATE MATERIALIZED VIEW v AS " + query);
+    } catch (SQLException e) {
+      // The other refusals are those of a compiled form that failed its own check.
+      if ("0A000".equals(e.getSQLState()) && e.getMessage().contains(" at line ")) {
+        System.out.println(e.getMessage());
+        return Outcome.REFUSED;
+      }
+      throw e;
+    }
+    Oracle.verifyColumns(client, "v", query);
+    Oracle.verify(client, "v", query);
+    Set<List<String>> answers = new HashSet<>();
+    for (int i = 0; i < TRANSACTIONS; i++) {
+      run("BEGIN");
+      for (int writes = 1 + random.nextInt(random.nextBoolean() ? 1 : 8); writes > 0; writes--) {
+        run(write());
+      }
+      run("COMMIT");
+      Oracle.verify(client, "v", query);
+      answers.add(client.rows("SELECT * FROM v").stream().sorted().toList());
+    }
+    if (random.nextInt(10) == 0) {
+      run("REFRESH MATERIALIZED VIEW v");
+      Oracle.verify(client, "v", query);
+    }
+    return answers.size() > 1 ? Outcome.CHANGING : Outcome.STEADY;
+  }
+
+  private String write() {
+    String table = RandomWrites.TABLES.get(random.nextInt(RandomWrites.TABLES.size()));
+    String column = random.nextBoolean() ? "x" : "y";
+    String where =
+        " WHERE " + List.of("k", "k", "x").get(random.nextInt(3)) + " = " + random.nextInt(5);
+    return switch (random.nextInt(20)) {
+      case 0 -> "DELETE FROM " + table + (random.nextInt(3) == 0 ? "" : " WHERE x IS NULL");
+      case 1, 2, 3, 4 -> "DELETE FROM " + table + where;
+      case 5, 6, 7, 8 -> "UPDATE " + table + " SET " + column + " = " + number() + where;
+      case 9 -> "UPDATE " + table + " SET " + column + " = MOD(" + column + " + 1, 4)";
+      case 10 -> "UPDATE " + table + " SET s = " + text() + where;
+      case 11 -> "INSERT INTO bag SELECT * FROM bag" + where + " ORDER BY 1, 2, 3, 4 LIMIT 1";
+      default -> insert(table);
+    };
+  }
+
+  private String insert(String table) {
+    String rest = number() + ", " + number() + ", " + text();
+    return table.equals("bag")
+        ? "INSERT INTO bag VALUES (" + number() + ", " + rest + ")"
+        : "INSERT INTO %s SELECT %d, %s WHERE NOT EXISTS (SELECT 1 FROM %1$s WHERE k = %2$d)"
+            .formatted(table, random.nextInt(KEYS), rest);
+  }
+
+  private String number() {
+    return random.nextInt(6) == 0 ? "NULL" : Integer.toString(random.nextInt(4));
+  }
+
+  private String text() {
+    return List.of("NULL", "'a'", "'a'", "'A'", "'b'").get(random.nextInt(5));
+  }
+
+  private void run(String sql) throws SQLException {
+    script.add(sql + ";");
+    client.run(sql);
+  }
+}

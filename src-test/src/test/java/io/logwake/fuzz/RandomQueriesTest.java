@@ -1,0 +1,84 @@
+package io.logwake.fuzz;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.logwake.harness.Client;
+import io.logwake.harness.Deployment;
+import io.logwake.harness.TestDatabase;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Random nested queries as views. {@code -Dqueries} and {@code -DfirstSeed} make a longer run,
+ * which goes on after a mismatch and prints the share of queries that were refused.
+ */
+class RandomQueriesTest {
+  /** Installing Logwake costs more than a query does, so seeds share a database. */
+  private static final int SEEDS_PER_DATABASE = 25;
+
+  private final Map<QueryRun.Outcome, Integer> outcomes = new EnumMap<>(QueryRun.Outcome.class);
+  private final List<Path> mismatches = new ArrayList<>();
+
+  @Test
+  void onH2() throws Exception {
+    run(Deployment.MEMORY, 50);
+  }
+
+  @Test
+  void onPostgres() throws Exception {
+    run(Deployment.POSTGRES, 25);
+  }
+
+  private void run(Deployment deployment, int usually) throws SQLException, IOException {
+    int queries = Integer.getInteger("queries", usually);
+    long seed = Long.getLong("firstSeed", 1);
+    for (long end = seed + queries; seed < end; ) {
+      seed = run(deployment, seed, Math.min(end, seed + SEEDS_PER_DATABASE));
+    }
+    int refused = outcomes.getOrDefault(QueryRun.Outcome.REFUSED, 0);
+    System.out.printf(
+        "%s: %d queries, %d mismatches, %.2f%% refused; %s%n",
+        deployment, queries, mismatches.size(), 100.0 * refused / queries, outcomes);
+    assertThat(mismatches).as("scripts of the failed seeds").isEmpty();
+    assertThat(refused).isLessThanOrEqualTo(queries / 10);
+  }
+
+  /** Runs seeds in one database up to the first that fails, and returns the next one. */
+  private long run(Deployment deployment, long first, long end) throws SQLException, IOException {
+    try (TestDatabase database = new TestDatabase(deployment)) {
+      Client client = database.connect();
+      for (String table : QueryRun.SCHEMA) {
+        client.run(table);
+      }
+      for (long seed = first; seed < end; seed++) {
+        QueryRun run = new QueryRun(seed, database, client);
+        try {
+          outcomes.merge(run.run(), 1, Integer::sum);
+          client.run("DROP MATERIALIZED VIEW IF EXISTS v");
+        } catch (SQLException | AssertionError e) {
+          report(deployment.isPostgres() ? "postgres" : "h2", seed, run, e);
+          return seed + 1;
+        }
+      }
+      return end;
+    }
+  }
+
+  private void report(String only, long seed, QueryRun run, Throwable failure) throws IOException {
+    Path script = Path.of("target", "query-" + seed + "-" + only + ".sql");
+    String reason = (failure + " " + failure.getCause()).replaceAll("\\s+", " ");
+    Files.writeString(
+        script,
+        "-- follow: all\n-- only: %s\n-- case: query %d\n%s\n-- %s\n"
+            .formatted(only, seed, run.script(), reason));
+    System.out.println(script + ": " + reason);
+    mismatches.add(script);
+  }
+}

@@ -1,0 +1,84 @@
+-- follow: all
+
+-- case: set operations bring their branches to common types
+CREATE TABLE a(x INT, s CHAR(3));
+CREATE TABLE b(x DECIMAL(5,1), s VARCHAR(5));
+CREATE MATERIALIZED VIEW v1 AS SELECT x, s FROM a UNION ALL SELECT x, s FROM b UNION ALL SELECT NULL, 'none';
+CREATE MATERIALIZED VIEW v2 AS SELECT x / 2 AS half FROM (SELECT x FROM a UNION SELECT x FROM b) u;
+CREATE MATERIALIZED VIEW v3 AS SELECT x FROM a EXCEPT SELECT x FROM b INTERSECT SELECT x + 1 FROM a;
+CREATE MATERIALIZED VIEW v4 AS SELECT x FROM a WHERE EXISTS (SELECT x FROM b WHERE b.x > a.x EXCEPT SELECT 3);
+INSERT INTO a VALUES (1,'p'),(1,'p'),(2,'q'),(NULL,NULL);
+INSERT INTO b VALUES (2,'q'),(3,'r'),(NULL,NULL);
+UPDATE b SET x = x + 0.5;
+DELETE FROM a WHERE x = 1;
+
+-- case: EXCEPT ALL and INTERSECT ALL count copies
+-- only: postgres
+CREATE TABLE a(x INT);
+CREATE TABLE b(x INT);
+CREATE MATERIALIZED VIEW v1 AS SELECT x FROM a EXCEPT ALL SELECT x FROM b;
+CREATE MATERIALIZED VIEW v2 AS SELECT x FROM a INTERSECT ALL SELECT x FROM b;
+INSERT INTO a VALUES (1),(1),(1),(2),(NULL),(NULL);
+INSERT INTO b VALUES (1),(2),(2),(NULL);
+INSERT INTO b VALUES (1);
+DELETE FROM a WHERE x IS NULL;
+
+-- case: constant rows
+CREATE TABLE t(k INT);
+CREATE MATERIALIZED VIEW v1 AS SELECT 1 + 1 AS two;
+CREATE MATERIALIZED VIEW v2 AS VALUES (1, 'a'), (2, 'b');
+CREATE MATERIALIZED VIEW v3 AS SELECT c.name, COUNT(t.k) AS n FROM (VALUES (1, 'one'), (2, 'two')) c(k, name) LEFT JOIN t ON t.k = c.k GROUP BY c.name;
+INSERT INTO t VALUES (1),(1),(3);
+REFRESH MATERIALIZED VIEW v3;
+DELETE FROM t;
+
+-- case: a CTE that is read twice, and a diamond of views
+CREATE TABLE t(k INT, x INT);
+CREATE MATERIALIZED VIEW v1 AS WITH s AS (SELECT k, SUM(x) AS total FROM t GROUP BY k) SELECT k FROM s WHERE total = (SELECT MAX(total) FROM s);
+CREATE MATERIALIZED VIEW v2 AS SELECT DISTINCT k FROM t WHERE x > 1;
+CREATE MATERIALIZED VIEW v3 AS SELECT v2.k, v1.k AS leader FROM v2 LEFT JOIN v1 ON v1.k = v2.k WHERE v2.k IN (SELECT k FROM t);
+INSERT INTO t VALUES (1,1),(1,2),(2,3),(3,1);
+UPDATE t SET x = 4 WHERE k = 3;
+DELETE FROM t WHERE k = 3;
+
+-- case: ordinary views are read through, and protected
+CREATE TABLE t(id INT PRIMARY KEY, k INT, x INT, s VARCHAR(5));
+CREATE VIEW inner_view(id, grp, x) AS SELECT id, k, x * 2 FROM t WHERE s LIKE 'a%' AND x IN (1, 2, 3) AND NOT EXISTS (SELECT 1 FROM t u WHERE u.id = t.x + 10);
+CREATE VIEW outer_view AS SELECT t.k, SUM(i.x) AS total, COUNT(*) AS n FROM t LEFT JOIN inner_view i ON i.id = t.id GROUP BY t.k;
+CREATE MATERIALIZED VIEW v AS SELECT * FROM outer_view WHERE n > 0;
+INSERT INTO t VALUES (1,1,1,'a'),(2,1,2,'ab'),(3,2,3,'b');
+INSERT INTO t VALUES (11,NULL,NULL,NULL);
+DROP VIEW outer_view;
+-- error: LW005 view PUBLIC.V
+CREATE OR REPLACE VIEW inner_view(id, grp, x) AS SELECT id, k, x FROM t;
+-- error: LW005 view PUBLIC.V
+ALTER VIEW inner_view RENAME TO other_view;
+-- error: LW005 view PUBLIC.V
+CREATE OR REPLACE VIEW unrelated AS SELECT id FROM t;
+CREATE OR REPLACE VIEW unrelated AS SELECT id FROM t WHERE id > 0;
+
+-- case: dropping an ordinary view with CASCADE takes the views over it along
+-- follow: none
+CREATE TABLE t(x INT);
+CREATE VIEW ordinary AS SELECT x FROM t;
+CREATE MATERIALIZED VIEW v AS SELECT x FROM ordinary;
+DROP VIEW ordinary CASCADE;
+SELECT COUNT(*) FROM logwake.views;
+-- expect: 0
+CREATE VIEW ordinary AS SELECT x FROM t;
+CREATE MATERIALIZED VIEW v AS SELECT x FROM ordinary;
+DROP MATERIALIZED VIEW v;
+DROP VIEW ordinary;
+DROP TABLE t;
+
+-- case: EXPLAIN names the steps that visit many rows
+-- follow: none
+CREATE TABLE t(id INT PRIMARY KEY, k INT, x INT);
+CREATE INDEX by_k ON t(k);
+CREATE MATERIALIZED VIEW threshold AS SELECT id FROM t WHERE x > (SELECT AVG(x) FROM t);
+CREATE MATERIALIZED VIEW running AS SELECT id, SUM(x) OVER (ORDER BY id) AS total FROM t;
+CREATE MATERIALIZED VIEW middle AS SELECT PERCENTILE_DISC(0.5) WITHIN GROUP (ORDER BY x) AS mid FROM t;
+CREATE MATERIALIZED VIEW leaders AS SELECT id FROM t ORDER BY x DESC LIMIT 3;
+CREATE MATERIALIZED VIEW lonely AS SELECT a.id FROM t a LEFT JOIN t b ON b.id = a.k WHERE NOT EXISTS (SELECT 1 FROM t c WHERE c.k = a.id);
+SELECT DISTINCT d.name FROM logwake.view_def d JOIN logwake.view_step s ON s.view_id = d.id WHERE strategy LIKE '%scan%';
+-- expect: THRESHOLD;RUNNING;MIDDLE
