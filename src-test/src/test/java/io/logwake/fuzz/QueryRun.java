@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.SplittableRandom;
 
 /**
  * One seed: one random query as a view, compared with the query after each of some random
@@ -40,7 +41,7 @@ final class QueryRun {
 
   QueryRun(long seed, TestDatabase database, Client client) {
     // Neighbouring seeds would start alike.
-    this.random = new Random(new java.util.SplittableRandom(seed).nextLong());
+    this.random = new Random(new SplittableRandom(seed).nextLong());
     this.postgres = database.isPostgres();
     this.client = client;
   }

@@ -124,7 +124,8 @@ final class RandomQueries {
     if (postgres && !groups.isEmpty() && random.nextInt(4) == 0) {
       y = random.nextBoolean() ? y : "GROUPING(" + by + ")";
       by = scalars.pick("ROLLUP (", "CUBE (", "GROUPING SETS (") + by + ")";
-    } else if (random.nextInt(8) == 0) {
+    } else if ((postgres || !groups.isEmpty()) && random.nextInt(8) == 0) {
+      // H2 itself can fail on a window over the one group of a query without GROUP BY.
       y = "RANK() OVER (ORDER BY " + y + scalars.direction() + ")";
     }
     return "SELECT %s k, %s x, %s y, %s s%s%s%s"

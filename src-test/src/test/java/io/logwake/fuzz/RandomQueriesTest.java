@@ -41,6 +41,9 @@ class RandomQueriesTest {
     long seed = Long.getLong("firstSeed", 1);
     for (long end = seed + queries; seed < end; ) {
       seed = run(deployment, seed, Math.min(end, seed + SEEDS_PER_DATABASE));
+      if (queries > usually) {
+        System.out.println(deployment + " up to seed " + seed + ": " + outcomes);
+      }
     }
     int refused = outcomes.getOrDefault(QueryRun.Outcome.REFUSED, 0);
     System.out.printf(
@@ -57,6 +60,9 @@ class RandomQueriesTest {
       for (String table : QueryRun.SCHEMA) {
         client.run(table);
       }
+      // This keeps the tables captured from one seed to the next.
+      client.run(
+          "CREATE MATERIALIZED VIEW anchor AS SELECT 1 AS one FROM parent, child, bag WHERE FALSE");
       for (long seed = first; seed < end; seed++) {
         QueryRun run = new QueryRun(seed, database, client);
         try {
