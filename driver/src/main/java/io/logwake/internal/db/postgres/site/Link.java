@@ -7,12 +7,15 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
 
 /** What is known about one physical connection, which a pool may hand out many times. */
 public final class Link {
+  private static final long LEAVING_NANOS = TimeUnit.SECONDS.toNanos(2);
+
   private final BaseConnection physical;
   private final Site site;
   private final Map<Integer, Long> watchPositions = new HashMap<>();
@@ -120,8 +123,15 @@ public final class Link {
     notifyAll();
   }
 
-  /** Takes it for use as a spare, until {@link #leave}, unless a session has it. */
-  synchronized boolean lend() {
+  /**
+   * Takes it for use as a spare, until {@link #leave}, unless a session has it. A session leaves
+   * only after it has given the connection back, so the pool may have been quicker.
+   */
+  synchronized boolean lend() throws InterruptedException {
+    long deadline = System.nanoTime() + LEAVING_NANOS;
+    for (long left = LEAVING_NANOS; users != 0 && left > 0; left = deadline - System.nanoTime()) {
+      TimeUnit.NANOSECONDS.timedWait(this, left);
+    }
     boolean free = users == 0;
     users = free ? -1 : users;
     return free;
