@@ -19,6 +19,7 @@ final class Sealing {
   private static final Logger LOG = LoggerFactory.getLogger(Sealing.class);
   private static final int LOCK_TIMEOUT_MS = 1_000;
   private static final int BUSY_TRIES = 3;
+  private static final String CUT_OFF = "08...|57P0.";
   private static final String SEAL = "SELECT logwake.seal()";
   private static final String HOLDS_LOCK =
       "SELECT true FROM pg_catalog.pg_locks WHERE locktype = 'advisory' AND pid = pg_catalog.pg_backend_pid()"
@@ -69,8 +70,11 @@ final class Sealing {
       } catch (SQLException e) {
         if (State.LOCKED.matches(e)) {
           mayHoldLock = true;
+        } else if (String.valueOf(e.getSQLState()).matches(CUT_OFF)) {
+          // The next use connects again.
+          tries++;
         } else {
-          // The spare may be cut off, or not see a schema that this transaction has installed.
+          // The spare may not see a schema that this transaction has installed.
           LOG.debug("Sealing on the second connection failed with SQLSTATE {}", e.getSQLState());
           break;
         }
