@@ -28,6 +28,8 @@ public final class PostgresSql {
         connection,
         PostgresSql::plain,
         statement -> {
+          // Under defaultRowFetchSize an unfinished result would keep its tables in use.
+          statement.setFetchSize(0);
           if (unnamed.getAsBoolean()) {
             statement.unwrap(org.postgresql.PGStatement.class).setPrepareThreshold(0);
           }
