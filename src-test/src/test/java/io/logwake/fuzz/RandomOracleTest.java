@@ -14,24 +14,51 @@ import org.junit.jupiter.params.provider.MethodSource;
  * run.
  */
 class RandomOracleTest {
-  static LongStream seeds() {
+  static LongStream h2Seeds() {
+    return seeds(30);
+  }
+
+  static LongStream postgresSeeds() {
+    return seeds(8);
+  }
+
+  private static LongStream seeds(long usually) {
     long first = Long.getLong("firstSeed", 1);
-    return LongStream.range(first, first + Long.getLong("seeds", 30));
+    return LongStream.range(first, first + Long.getLong("seeds", usually));
   }
 
   @ParameterizedTest
-  @MethodSource("seeds")
-  void viewsEqualTheirQueriesAndReplaysTheirSources(long seed) throws Exception {
-    Deployment deployment =
-        seed % 10 == 0 ? Deployment.TCP : seed % 10 == 5 ? Deployment.FILE : Deployment.MEMORY;
+  @MethodSource("h2Seeds")
+  void onH2(long seed) throws Exception {
+    run(
+        seed,
+        seed % 10 == 0 ? Deployment.TCP : seed % 10 == 5 ? Deployment.FILE : Deployment.MEMORY);
+  }
+
+  @ParameterizedTest
+  @MethodSource("postgresSeeds")
+  void onPostgres(long seed) throws Exception {
+    run(seed, Deployment.POSTGRES);
+  }
+
+  /** Views must equal their queries, and replays their sources. */
+  private static void run(long seed, Deployment deployment) throws Exception {
     try (TestDatabase database = new TestDatabase(deployment, "")) {
       RandomRun run = new RandomRun(seed, database);
       try {
         run.run();
       } catch (SQLException | AssertionError e) {
-        Path script = Path.of("target", "seed-" + seed + ".sql");
+        String only = deployment.isPostgres() ? "postgres" : "h2";
+        Path script = Path.of("target", "seed-" + seed + "-" + only + ".sql");
         Files.writeString(
-            script, "-- follow: all\n-- case: seed " + seed + "\n" + run.script() + "\n");
+            script,
+            "-- follow: all\n-- only: "
+                + only
+                + "\n-- case: seed "
+                + seed
+                + "\n"
+                + run.script()
+                + "\n");
         System.out.println(Files.readString(script));
         throw new AssertionError(
             "Seed " + seed + " failed; its script is " + script + "\n" + e.getMessage(), e);

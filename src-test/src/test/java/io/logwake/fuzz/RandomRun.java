@@ -25,7 +25,12 @@ final class RandomRun {
   private static final List<String> LEVELS =
       List.of("READ UNCOMMITTED", "READ COMMITTED", "REPEATABLE READ", "SNAPSHOT", "SERIALIZABLE");
 
+  private interface Attempt {
+    boolean succeeds() throws SQLException;
+  }
+
   private final Random random;
+  private final boolean postgres;
   private final RandomWrites writes;
   private final Client main;
   private final Client plain;
@@ -37,7 +42,8 @@ final class RandomRun {
 
   RandomRun(long seed, TestDatabase database) throws SQLException {
     this.random = new Random(seed);
-    this.writes = new RandomWrites(random);
+    this.postgres = database.isPostgres();
+    this.writes = new RandomWrites(random, postgres);
     this.main = database.connect();
     this.plain = database.connectPlain();
     this.judge = database.connect();
@@ -50,7 +56,7 @@ final class RandomRun {
   }
 
   void run() throws SQLException {
-    for (String table : RandomWrites.SCHEMA) {
+    for (String table : writes.schema()) {
       must(main, table);
     }
     for (int i = random.nextInt(25); i > 0; i--) {
@@ -116,7 +122,9 @@ final class RandomRun {
       must(
           client,
           "SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL "
-              + LEVELS.get(random.nextInt(LEVELS.size())));
+              + LEVELS
+                  .get(random.nextInt(LEVELS.size()))
+                  .replace("SNAPSHOT", postgres ? "REPEATABLE READ" : "SNAPSHOT"));
     }
     if (random.nextInt(3) == 0) {
       if (random.nextBoolean()) {
@@ -124,19 +132,22 @@ final class RandomRun {
       } else {
         attempt(
             client,
-            random.nextInt(12) == 0 && client.equals(main) ? "TRUNCATE TABLE bag" : write(client));
+            random.nextInt(12) == 0 && (postgres || client.equals(main))
+                ? "TRUNCATE TABLE bag"
+                : write(client));
       }
       return;
     }
     must(client, "BEGIN");
     must(client, "SAVEPOINT s");
     for (int i = 1 + random.nextInt(7); i > 0; i--) {
-      switch (random.nextInt(10)) {
+      switch (random.nextInt(postgres ? 11 : 10)) {
         case 0 -> must(client, "SAVEPOINT s");
         case 1 -> must(client, "ROLLBACK TO SAVEPOINT s");
         case 2 -> readOwnEffects(client);
-        case 3 -> batch(client);
-        default -> attempt(client, write(client));
+        case 3 -> survive(client, () -> batch(client));
+        case 10 -> must(client, "SET CONSTRAINTS ALL " + (i % 3 == 0 ? "DEFERRED" : "IMMEDIATE"));
+        default -> survive(client, () -> attempt(client, write(client)));
       }
     }
     if (random.nextInt(8) == 0) {
@@ -145,36 +156,52 @@ final class RandomRun {
     must(client, random.nextInt(6) == 0 ? "ROLLBACK" : "COMMIT");
   }
 
-  /** Without Logwake, H2 does not undo a write inside a query that fails. */
-  private String write(Client client) {
-    String write = writes.write();
-    return client.equals(plain) && write.startsWith("SELECT") ? write(client) : write;
+  /** On PostgreSQL a failure ends the transaction, unless it goes back to a savepoint. */
+  private void survive(Client client, Attempt attempt) throws SQLException {
+    if (postgres && random.nextBoolean()) {
+      must(client, "SAVEPOINT s");
+    }
+    if (!attempt.succeeds() && postgres) {
+      must(client, "ROLLBACK TO SAVEPOINT s");
+    }
   }
 
-  /** Above READ COMMITTED, H2's own reads after a rollback to a savepoint can show undone rows. */
+  /** Without Logwake, H2 does not undo a write inside a query that fails. */
+  private String write(Client client) {
+    return !postgres && client.equals(plain) ? writes.withoutResult() : writes.write();
+  }
+
+  /**
+   * Above READ COMMITTED, H2's own reads after a rollback to a savepoint can show undone rows. On
+   * PostgreSQL, a transaction without Logwake does not see its own effects.
+   */
   private void readOwnEffects(Client client) throws SQLException {
-    if (client.connection().getTransactionIsolation() <= Connection.TRANSACTION_READ_COMMITTED) {
+    if (postgres
+        ? client.equals(main)
+        : client.connection().getTransactionIsolation() <= Connection.TRANSACTION_READ_COMMITTED) {
       String view = "v" + random.nextInt(VIEWS);
       note(client, "SELECT * FROM " + view);
       Oracle.verify(client, view, views.get(view));
     }
   }
 
-  private void batch(Client client) throws SQLException {
+  private boolean batch(Client client) throws SQLException {
     try (Statement batch = client.connection().createStatement()) {
       script.add("-- The next three are one batch.");
       for (int i = 0; i < 3; i++) {
-        String write = write(plain);
+        String write = writes.withoutResult();
         note(client, write);
         batch.addBatch(write);
       }
       batch.executeBatch();
+      return true;
     } catch (BatchUpdateException e) {
       for (SQLException failure = e.getNextException();
           failure != null;
           failure = failure.getNextException()) {
         tolerate(failure);
       }
+      return false;
     }
   }
 
@@ -190,11 +217,13 @@ final class RandomRun {
     }
   }
 
-  private void attempt(Client client, String sql) throws SQLException {
+  private boolean attempt(Client client, String sql) throws SQLException {
     try {
       must(client, sql);
+      return true;
     } catch (SQLException e) {
       tolerate(e);
+      return false;
     }
   }
 

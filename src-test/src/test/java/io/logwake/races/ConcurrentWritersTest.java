@@ -13,11 +13,11 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -27,6 +27,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ConcurrentWritersTest {
   private static final int WRITERS = 8;
   private static final int TRANSACTIONS = Integer.getInteger("transactions", 100);
+  private static final String[] IDLE = {
+    "UPDATE customers SET region = 7 WHERE id = " + Shop.CUSTOMERS,
+    "UPDATE orders SET amount = 1000 WHERE id = " + Shop.ORDERS,
+    "SELECT COUNT(*) FROM orders"
+  };
 
   @ParameterizedTest
   @CsvSource({
@@ -36,34 +41,34 @@ class ConcurrentWritersTest {
     "SNAPSHOT, MEMORY",
     "SERIALIZABLE, MEMORY",
     "READ COMMITTED, FILE",
-    "SNAPSHOT, TCP"
+    "SNAPSHOT, TCP",
+    "READ COMMITTED, POSTGRES",
+    "REPEATABLE READ, POSTGRES"
   })
   void viewsAndReplaysStayExactAndNobodyWaitsForTheOpenTransaction(
       String level, Deployment deployment) throws Exception {
     // With so long a timeout, waiting for the open transaction would hang the test, not fail a
     // write.
-    try (TestDatabase database = new TestDatabase(deployment, ";LOCK_TIMEOUT=600000");
+    try (TestDatabase database = TestDatabase.patient(deployment);
         Threads threads = new Threads()) {
       Client reader = database.connect();
       Shop.create(reader);
-      Client idle = at(level, database.connect()).manual();
+      Client idle = database.connect().at(level).manual();
       Shop.createViews(reader);
       List<Replay> replays = new ArrayList<>();
       for (String source : List.of("customers", "orders", "revenue", "lines")) {
         replays.add(Replay.follow(reader, source, "of_" + source));
       }
-      idle.run(
-          "UPDATE customers SET region = 7 WHERE id = " + Shop.CUSTOMERS,
-          "UPDATE orders SET amount = 1000 WHERE id = " + Shop.ORDERS,
-          "SELECT COUNT(*) FROM orders");
+      idle.run(IDLE);
 
       for (int i = 0; i < WRITERS; i++) {
-        Client writer = at(level, database.connect());
+        Client writer = database.connect().at(level);
         writer.connection().setAutoCommit(i % 4 == 0);
         int number = i;
-        threads.start(() -> write(writer, number, level.startsWith("READ")));
+        threads.start(
+            () -> Shop.keepWriting(writer, number, TRANSACTIONS, !level.startsWith("READ")));
       }
-      Client auditor = at("SNAPSHOT", database.connect()).manual();
+      Client auditor = database.connect().at("SNAPSHOT").manual();
       long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(2 + TRANSACTIONS / 500);
       while (threads.anyRunning() && System.nanoTime() < deadline) {
         for (Replay replay : replays) {
@@ -75,6 +80,10 @@ class ConcurrentWritersTest {
       threads.join();
 
       verify(reader, replays);
+      if (database.isPostgres() && !level.startsWith("READ")) {
+        assertThat(idle.failure("COMMIT").getSQLState()).isEqualTo("40001");
+        idle.run(IDLE);
+      }
       idle.commit();
       verify(reader, replays);
       assertThat(reader.rows("SELECT region FROM revenue WHERE top1 = 1000")).hasSize(1);
@@ -82,8 +91,8 @@ class ConcurrentWritersTest {
   }
 
   /**
-   * Writers without Logwake hold the views until they commit, so some deadlocks are theirs to
-   * retry.
+   * On H2, writers without Logwake hold the views until they commit, so some deadlocks are theirs
+   * to retry.
    */
   @ParameterizedTest
   @ValueSource(strings = {"READ UNCOMMITTED", "READ COMMITTED", "REPEATABLE READ", "SNAPSHOT"})
@@ -97,22 +106,24 @@ class ConcurrentWritersTest {
           List.of(Replay.follow(reader, "revenue", "a"), Replay.follow(reader, "lines", "b"));
       for (int i = 0; i < WRITERS; i++) {
         Client writer =
-            at(level, i % 2 == 0 ? database.connectPlain() : database.connect()).manual();
+            (i % 2 == 0 ? database.connectPlain() : database.connect()).at(level).manual();
         int number = i;
-        threads.start(() -> write(writer, number, false));
+        threads.start(() -> Shop.keepWriting(writer, number, TRANSACTIONS, true));
       }
       threads.join();
       verify(reader, replays);
     }
   }
 
-  @Test
-  void readingOwnEffectsOnAnOldSnapshotIsASerializationFailure() throws Exception {
-    try (TestDatabase database = new TestDatabase()) {
+  @ParameterizedTest
+  @EnumSource(names = {"MEMORY", "POSTGRES"})
+  void readingOwnEffectsOnAnOldSnapshotIsASerializationFailure(Deployment deployment)
+      throws Exception {
+    try (TestDatabase database = new TestDatabase(deployment)) {
       Client other = database.connect();
       Shop.create(other);
       Shop.createViews(other);
-      Client client = at("SNAPSHOT", database.connect()).manual();
+      Client client = database.connect().at("SNAPSHOT").manual();
       client.run("UPDATE orders SET amount = 99 WHERE id = 1");
       Shop.verifyViews(client);
       client.run("UPDATE orders SET amount = 98 WHERE id = 1");
@@ -122,6 +133,9 @@ class ConcurrentWritersTest {
       client.run("UPDATE orders SET amount = 97 WHERE id = 1");
       other.run("UPDATE customers SET region = 5 WHERE id = 1");
       assertThat(client.failure("SELECT * FROM revenue").getSQLState()).isEqualTo("40001");
+      if (database.isPostgres()) {
+        client.connection().rollback();
+      }
       assertThat(client.rows("SELECT amount FROM orders WHERE id = 1")).containsExactly("98");
       Shop.verifyViews(client);
     }
@@ -133,7 +147,7 @@ class ConcurrentWritersTest {
       Client other = database.connect();
       Shop.create(other);
       Shop.createViews(other);
-      Client client = at("SNAPSHOT", database.connect());
+      Client client = database.connect().at("SNAPSHOT");
       client.run("BEGIN", "UPDATE orders SET amount = 99 WHERE id = 1");
       other.run("UPDATE orders SET amount = 98 WHERE id = 2");
       try (Statement batch = client.connection().createStatement()) {
@@ -152,7 +166,7 @@ class ConcurrentWritersTest {
       Client other = database.connect();
       Shop.create(other);
       Shop.createViews(other);
-      Client plain = at("SNAPSHOT", database.connectPlain()).manual();
+      Client plain = database.connectPlain().at("SNAPSHOT").manual();
       assertThat(plain.rows("SELECT region FROM customers WHERE id = 1")).containsExactly("1");
       other.run("UPDATE customers SET region = 5 WHERE id = 1");
       plain.run("UPDATE orders SET amount = 99 WHERE id = 1");
@@ -162,30 +176,10 @@ class ConcurrentWritersTest {
     }
   }
 
-  private static void write(Client writer, int number, boolean neverConflicts) throws SQLException {
-    Random random = new Random(number);
-    for (int done = 0; done < TRANSACTIONS; ) {
-      try {
-        Shop.write(writer, random, 1000 + number);
-        done++;
-      } catch (SQLException e) {
-        if (neverConflicts || !e.getSQLState().equals("40001")) {
-          throw e;
-        }
-        writer.run("ROLLBACK");
-      }
-    }
-  }
-
   private static void verify(Client reader, List<Replay> replays) throws SQLException {
     Shop.verifyViews(reader);
     for (Replay replay : replays) {
       replay.verify(reader, "SELECT * FROM " + replay.source());
     }
-  }
-
-  private static Client at(String level, Client client) throws SQLException {
-    client.run("SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL " + level);
-    return client;
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.Replay;
+import io.logwake.harness.Sessions;
 import io.logwake.harness.TestDatabase;
 import io.logwake.harness.Threads;
 import java.util.ArrayList;
@@ -14,16 +15,16 @@ import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Views and snapshots that are created while writers run. */
 class CreationRaceTest {
   @ParameterizedTest
-  @EnumSource(names = {"MEMORY", "FILE"})
+  @EnumSource(names = {"MEMORY", "FILE", "POSTGRES"})
   void nothingIsMissedAndNoWriterFails(Deployment deployment) throws Exception {
-    try (TestDatabase database = new TestDatabase(deployment, ";LOCK_TIMEOUT=20000");
+    try (TestDatabase database =
+            new TestDatabase(deployment, deployment.isPostgres() ? "" : ";LOCK_TIMEOUT=20000");
         Threads threads = new Threads()) {
       Client owner = database.connect();
       Shop.create(owner);
@@ -78,20 +79,25 @@ class CreationRaceTest {
     }
   }
 
-  @Test
-  void creationWaitsForAWriterThatWasOpenBeforeIt() throws Exception {
-    try (TestDatabase database = new TestDatabase();
+  @ParameterizedTest
+  @EnumSource(names = {"MEMORY", "POSTGRES"})
+  void creationWaitsForAWriterThatWasOpenBeforeIt(Deployment deployment) throws Exception {
+    try (TestDatabase database = new TestDatabase(deployment);
         Threads threads = new Threads()) {
       Client owner = database.connect();
       owner.run("CREATE TABLE t(id INT PRIMARY KEY)");
       Client early = database.connectPlain().manual();
       early.run("INSERT INTO t VALUES (1)");
       threads.start(() -> owner.run("CREATE MATERIALIZED VIEW v AS SELECT COUNT(*) n FROM t"));
-      database
-          .connect()
-          .await(
-              "SELECT COUNT(*) FROM INFORMATION_SCHEMA.TABLES WHERE table_name LIKE 'PENDING%'",
-              "1");
+      if (database.isPostgres()) {
+        Sessions.awaitBlocked(database);
+      } else {
+        database
+            .connect()
+            .await(
+                "SELECT COUNT(*) FROM INFORMATION_SCHEMA.TABLES WHERE table_name LIKE 'PENDING%'",
+                "1");
+      }
       early.run("INSERT INTO t VALUES (2)");
       early.commit();
       threads.join();
@@ -99,9 +105,10 @@ class CreationRaceTest {
     }
   }
 
-  @Test
-  void connectionsThatInstallAtOnceAllSucceed() throws Exception {
-    try (TestDatabase database = new TestDatabase();
+  @ParameterizedTest
+  @EnumSource(names = {"MEMORY", "POSTGRES"})
+  void connectionsThatInstallAtOnceAllSucceed(Deployment deployment) throws Exception {
+    try (TestDatabase database = new TestDatabase(deployment);
         Threads threads = new Threads()) {
       Client owner = database.connect();
       owner.run("CREATE TABLE t(id INT PRIMARY KEY)");

@@ -1,21 +1,21 @@
 package io.logwake.races;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.logwake.harness.Cells;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.Oracle;
+import io.logwake.harness.Sessions;
 import io.logwake.harness.TestDatabase;
 import io.logwake.harness.Threads;
+import io.logwake.harness.Waiting;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.util.List;
 import java.util.Random;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -23,8 +23,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Readers that wait, compete, and go away. */
 class ReadersTest {
   private static final String WAIT = "SELECT id FROM CHANGES('t', 'b', wait_ms => 600000)";
-  private static final String WAITING =
-      "SELECT COUNT(*) FROM INFORMATION_SCHEMA.SESSIONS WHERE executing_statement LIKE 'SELECT logwake.await%'";
 
   private static Client withBookmark(TestDatabase database) throws SQLException {
     Client client = database.connect();
@@ -33,48 +31,54 @@ class ReadersTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"MEMORY", "TCP"})
+  @EnumSource(names = {"MEMORY", "TCP", "POSTGRES"})
   void aWaitEndsWithTheFirstRecordThatItWouldDeliver(Deployment deployment) throws Exception {
     try (TestDatabase database = new TestDatabase(deployment, "");
         Threads threads = new Threads()) {
       Client reader = withBookmark(database);
       assertThat(reader.rows("SELECT id FROM CHANGES('t', 'b', wait_ms => 20)")).isEmpty();
-      threads.start(() -> assertThat(reader.rows(WAIT)).containsExactly("1"));
       Client writer = database.connectPlain();
-      writer.await(WAITING, "1");
+      Waiting waiting = new Waiting(writer, reader);
+      threads.start(() -> assertThat(reader.rows(WAIT)).containsExactly("1"));
+      waiting.await();
       writer.run("INSERT INTO t VALUES (-1)", "INSERT INTO t VALUES (1)");
       threads.join();
     }
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"MEMORY", "TCP"})
+  @EnumSource(names = {"MEMORY", "TCP", "POSTGRES"})
   void cancelAndTimeoutEndAWait(Deployment deployment) throws Exception {
     try (TestDatabase database = new TestDatabase(deployment, "");
         Threads threads = new Threads()) {
       Client reader = withBookmark(database);
       try (PreparedStatement wait = reader.prepare(WAIT)) {
+        Waiting waiting = new Waiting(database.connectPlain(), reader);
         threads.start(
             () ->
                 assertThat(
                         catchThrowableOfType(SQLException.class, wait::executeQuery).getSQLState())
                     .isEqualTo("57014"));
-        database.connectPlain().await(WAITING, "1");
+        waiting.await();
         wait.cancel();
         threads.join();
 
         wait.setQueryTimeout(1);
-        assertThatThrownBy(wait::executeQuery).isInstanceOf(SQLTimeoutException.class);
+        SQLException timeout = catchThrowableOfType(SQLException.class, wait::executeQuery);
+        assertThat(timeout.getSQLState()).isEqualTo("57014");
+        // pgjdbc has no class of its own for a timeout.
+        assertThat(database.isPostgres() || timeout instanceof SQLTimeoutException).isTrue();
         reader.run("INSERT INTO t VALUES (1)");
         assertThat(Cells.rows(wait.executeQuery())).containsExactly(List.of("1"));
       }
     }
   }
 
-  @Test
-  void competingWorkersCopyEachRecordExactlyOnce() throws Exception {
+  @ParameterizedTest
+  @EnumSource(names = {"MEMORY", "POSTGRES"})
+  void competingWorkersCopyEachRecordExactlyOnce(Deployment deployment) throws Exception {
     int rows = 600;
-    try (TestDatabase database = new TestDatabase(Deployment.MEMORY, ";LOCK_TIMEOUT=60000");
+    try (TestDatabase database = TestDatabase.patient(deployment);
         Threads threads = new Threads()) {
       Client owner = withBookmark(database);
       owner.run("CREATE TABLE sink(id INT)");
@@ -125,14 +129,34 @@ class ReadersTest {
     }
   }
 
-  @Test
-  void askingForMetadataRemovesNothingFromAWatchAndMaxRowsBoundsIt() throws Exception {
-    try (TestDatabase database = new TestDatabase()) {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void soDoesAWatchOnPostgres(boolean crashes) throws Exception {
+    try (TestDatabase database = new TestDatabase(Deployment.POSTGRES)) {
+      Client owner = database.connect();
+      owner.run("CREATE TABLE t(id INT PRIMARY KEY)", "CREATE TABLE u(id INT)", "WATCH u");
+      Client watcher = database.connect();
+      watcher.run("WATCH t", "INSERT INTO t VALUES (1)");
+      if (crashes) {
+        Sessions.terminate(owner, watcher.number("SELECT pg_backend_pid()"));
+      } else {
+        watcher.close();
+      }
+      owner.await("SELECT name FROM logwake.sources", "u");
+      owner.await("SELECT tgname FROM pg_trigger WHERE tgrelid = 't'::regclass");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MEMORY", "POSTGRES"})
+  void askingForMetadataRemovesNothingFromAWatchAndMaxRowsBoundsIt(Deployment deployment)
+      throws Exception {
+    try (TestDatabase database = new TestDatabase(deployment)) {
       Client client = database.connect();
       client.run(
           "CREATE TABLE t(id INT PRIMARY KEY)", "WATCH t", "INSERT INTO t VALUES (1), (2), (3)");
       try (PreparedStatement read = client.prepare("SELECT id FROM CHANGES('t')")) {
-        assertThat(read.getMetaData().getColumnLabel(1)).isEqualTo("ID");
+        assertThat(read.getMetaData().getColumnLabel(1)).isEqualToIgnoringCase("id");
         read.setMaxRows(2);
         assertThat(Cells.rows(read.executeQuery())).containsExactly(List.of("1"), List.of("2"));
         assertThat(Cells.rows(read.executeQuery())).containsExactly(List.of("3"));

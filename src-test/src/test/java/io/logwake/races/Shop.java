@@ -27,12 +27,11 @@ final class Shop {
         "CREATE TABLE customers(id INT PRIMARY KEY, region INT)",
         "CREATE TABLE orders(id INT PRIMARY KEY, customer INT, amount INT)",
         "CREATE INDEX ON orders(customer)",
-        "INSERT INTO customers SELECT x, MOD(x, 3) FROM SYSTEM_RANGE(0, " + CUSTOMERS + ")",
+        "INSERT INTO customers SELECT x, MOD(x, 3) FROM " + client.range(0, CUSTOMERS),
         "INSERT INTO orders SELECT x, MOD(x, "
             + CUSTOMERS
-            + "), x FROM SYSTEM_RANGE(0, "
-            + ORDERS
-            + ")");
+            + "), x FROM "
+            + client.range(0, ORDERS));
   }
 
   static void createViews(Client client) throws SQLException {
@@ -69,6 +68,23 @@ final class Shop {
     }
     if (!client.connection().getAutoCommit()) {
       client.commit();
+    }
+  }
+
+  /** Commits so many transactions. The only failure allowed is 40001, and only if it says so. */
+  static void keepWriting(Client writer, int number, int transactions, boolean mayConflict)
+      throws SQLException {
+    Random random = new Random(number);
+    for (int done = 0; done < transactions; ) {
+      try {
+        write(writer, random, 1000 + number);
+        done++;
+      } catch (SQLException e) {
+        if (!mayConflict || !e.getSQLState().equals("40001")) {
+          throw e;
+        }
+        writer.run("ROLLBACK");
+      }
     }
   }
 

@@ -21,7 +21,6 @@ final class ScriptRunner {
   private static final Pattern VARIABLE = Pattern.compile("\\{(\\w+)}");
   private static final Pattern CREATE_USER = Pattern.compile("CREATE USER (\\w+) PASSWORD '\\1';");
   private static final Pattern AUTOCOMMIT = Pattern.compile("SET AUTOCOMMIT (TRUE|FALSE);");
-  private static final int PATIENCE_SECONDS = 60;
 
   private final TestDatabase database;
   private final ScriptCase script;
@@ -119,10 +118,6 @@ final class ScriptRunner {
   private void execute(Client client, String sql, Map<String, String> expected)
       throws SQLException {
     try (Statement statement = client.connection().createStatement()) {
-      if (database.isPostgres()) {
-        // PostgreSQL would wait for ever for a lock that another of the case's connections holds.
-        statement.setQueryTimeout(PATIENCE_SECONDS);
-      }
       boolean hasRows = statement.execute(sql);
       if (expected.containsKey("count")) {
         assertThat(statement.getUpdateCount()).isEqualTo(Integer.parseInt(expected.get("count")));

@@ -13,6 +13,8 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The stated limits, and work that is too large for memory. */
 class LimitsTest {
@@ -87,9 +89,11 @@ class LimitsTest {
     }
   }
 
-  @Test
-  void aFailingViewQuotesNoRowValue() throws Exception {
-    try (TestDatabase database = new TestDatabase()) {
+  @ParameterizedTest
+  @CsvSource({"MEMORY, 22018, PUBLIC.V", "POSTGRES, 22P02, public.v"})
+  void aFailingViewQuotesNoRowValue(Deployment deployment, String state, String view)
+      throws Exception {
+    try (TestDatabase database = new TestDatabase(deployment)) {
       Client client = database.connect();
       client.run(
           "CREATE TABLE t(s VARCHAR)",
@@ -103,9 +107,9 @@ class LimitsTest {
                   client.update("INSERT INTO t VALUES (?)", "secret");
                   client.commit();
                 });
-        assertThat(failure.getSQLState()).isEqualTo("22018");
+        assertThat(failure.getSQLState()).isEqualTo(state);
         assertThat(org.assertj.core.util.Throwables.getStackTrace(failure))
-            .contains("PUBLIC.V")
+            .contains(view)
             .doesNotContain("secret");
       }
     }

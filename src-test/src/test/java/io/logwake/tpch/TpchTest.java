@@ -10,16 +10,25 @@ import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Q1, Q5 and Q6 as views, under a program that does not know Logwake. */
+@ParameterizedClass
+@EnumSource(names = {"FILE", "POSTGRES"})
 class TpchTest {
   // Q5 sees about one order in 200, and every step must change its answer.
   private static final int ORDERS_PER_STEP = 600;
 
-  @AutoClose private final TestDatabase database = new TestDatabase(Deployment.FILE, "");
-  private final Wholesaler program = new Wholesaler(database.url());
+  @AutoClose private final TestDatabase database;
+  private final Wholesaler program;
   private Client reader;
   private List<Report> reports;
+
+  TpchTest(Deployment deployment) {
+    database = new TestDatabase(deployment);
+    program = new Wholesaler(database.url());
+  }
 
   @Test
   void viewsCreatedBeforeTheLoad() throws SQLException, IOException {
@@ -54,7 +63,7 @@ class TpchTest {
       report.readPart(reader);
     }
 
-    // The reader was the last connection, so the database closes too, and reopens without it.
+    // The reader was the last connection, so an H2 database closes too, and reopens without it.
     database.disconnect();
     program.deleteOrders(ORDERS_PER_STEP);
     reader = database.connect();

@@ -52,6 +52,10 @@ final class Wholesaler {
       for (Table<?> table : Table.ALL) {
         load(connection, table);
       }
+      try (Statement statement = connection.createStatement()) {
+        statement.execute("ANALYZE");
+      }
+      connection.commit();
     }
   }
 

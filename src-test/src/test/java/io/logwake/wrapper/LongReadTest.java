@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** A plain read that is long enough to be fetched in several pages behaves as one result. */
 @ParameterizedClass
-@EnumSource(names = {"MEMORY", "TCP"})
+@EnumSource(names = {"MEMORY", "TCP", "POSTGRES"})
 class LongReadTest {
   private static final int RECORDS = 12_000;
   private static final String READ = "SELECT id FROM CHANGES('items', b)";
@@ -33,7 +33,7 @@ class LongReadTest {
     client.run(
         "CREATE TABLE items(id INT PRIMARY KEY)",
         "CREATE BOOKMARK b FOR items",
-        "INSERT INTO items SELECT x FROM SYSTEM_RANGE(1, " + RECORDS + ")");
+        "INSERT INTO items SELECT x FROM " + client.range(1, RECORDS));
   }
 
   @Test
@@ -72,7 +72,7 @@ class LongReadTest {
     try (PreparedStatement query = client.prepare(READ);
         ResultSet records = query.executeQuery()) {
       Client other = database.connect();
-      other.run("INSERT INTO items VALUES 0");
+      other.run("INSERT INTO items VALUES (0)");
       assertThat(other.rows(READ)).hasSize(RECORDS + 1);
       assertThat(Cells.rows(records)).hasSize(RECORDS);
     }

@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Logwake's statements and CHANGES, through each of JDBC's ways to run SQL. */
 @ParameterizedClass
-@EnumSource(names = {"MEMORY", "TCP"})
+@EnumSource(names = {"MEMORY", "TCP", "POSTGRES"})
 class OwnStatementsTest {
   private static final String IDS = "SELECT id FROM CHANGES('items', b)";
 
@@ -71,7 +71,12 @@ class OwnStatementsTest {
   }
 
   @Test
-  void numberedParametersMayRepeat() throws SQLException {
+  void numberedParametersMayRepeatWhereTheDatabaseHasThem() throws SQLException {
+    if (database.isPostgres()) {
+      assertThat(client.failure("SELECT id FROM CHANGES('items', ?1)").getSQLState())
+          .isEqualTo("42601");
+      return;
+    }
     assertThat(
             client.rows(
                 "SELECT id FROM CHANGES('items', ?2, max_rows => ?1) WHERE id < ?1", 3, "b"))
@@ -92,7 +97,7 @@ class OwnStatementsTest {
   }
 
   @Test
-  void aMixedBatchGoesOnAfterAFailure() throws SQLException {
+  void aMixedBatchTreatsAFailureAsTheDatabasesDriverDoes() throws SQLException {
     try (Statement statement = connection.createStatement()) {
       statement.addBatch("INSERT INTO copies SELECT id, _op FROM CHANGES('items', b)");
       statement.addBatch("DROP BOOKMARK missing");
@@ -101,15 +106,20 @@ class OwnStatementsTest {
       BatchUpdateException failure =
           catchThrowableOfType(BatchUpdateException.class, statement::executeBatch);
       assertThat(failure.getSQLState()).isEqualTo("LW002");
-      assertThat(failure.getUpdateCounts()).containsExactly(4, Statement.EXECUTE_FAILED, 1, 1);
+      if (database.isPostgres()) {
+        assertThat(client.rows(IDS)).containsExactly("1", "2", "3", "4");
+      } else {
+        assertThat(failure.getUpdateCounts()).containsExactly(4, Statement.EXECUTE_FAILED, 1, 1);
+        assertThat(client.rows(IDS)).containsExactly("2");
+      }
     }
-    assertThat(client.rows(IDS)).containsExactly("2");
   }
 
   @Test
   void aBatchOfReadsRefusesToGivePartOfItsGeneratedKeys() throws SQLException {
     String sql = "INSERT INTO copies SELECT id, ? FROM CHANGES('items', ?, max_rows => 1)";
-    try (PreparedStatement copy = connection.prepareStatement(sql, new String[] {"ID"})) {
+    try (PreparedStatement copy =
+        connection.prepareStatement(sql, new String[] {database.isPostgres() ? "id" : "ID"})) {
       for (long position : positions.subList(0, 2)) {
         copy.setString(1, "copy");
         copy.setLong(2, position);
@@ -139,7 +149,9 @@ class OwnStatementsTest {
       assertThat(script.getMoreResults()).isFalse();
       assertThat(script.getUpdateCount()).isEqualTo(1);
       assertThat(script.getMoreResults()).isTrue();
-      assertThat(rows(script.getResultSet())).containsExactly("4", "5");
+      // On PostgreSQL the string is one transaction, whose own rows are no records yet.
+      assertThat(rows(script.getResultSet()))
+          .isEqualTo(database.isPostgres() ? List.of("4") : List.of("4", "5"));
       assertThat(script.getMoreResults()).isFalse();
       assertThat(script.getUpdateCount()).isEqualTo(-1);
     }

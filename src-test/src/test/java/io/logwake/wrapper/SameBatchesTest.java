@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Batches give what H2's own driver gives. */
+/** Batches give what the database's own driver gives. */
 class SameBatchesTest {
   private static final String INSERT = "INSERT INTO items(kind, amount) VALUES ('n', ?)";
 
@@ -54,7 +54,11 @@ class SameBatchesTest {
             connection.setAutoCommit(false);
             add(insert, -1, 3);
             log.refused(insert::executeLargeBatch);
-            connection.commit();
+            if (twins.onH2()) {
+              connection.commit();
+            } else {
+              connection.rollback();
+            }
             add(insert, 4, -1);
             log.refused(insert::executeBatch);
             connection.rollback();
@@ -85,7 +89,7 @@ class SameBatchesTest {
     return (connection, statement, log) -> {
       statement.addBatch(first);
       statement.addBatch("INSERT INTO items VALUES (1, 'a', 1)");
-      statement.addBatch("INSERT INTO items(amount) VALUES 5");
+      statement.addBatch("INSERT INTO items(amount) VALUES (5)");
       statement.addBatch("SELEC 1");
       log.refused(statement::executeBatch);
       log.saw(statement.executeBatch());

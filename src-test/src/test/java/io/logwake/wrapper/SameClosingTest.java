@@ -7,7 +7,7 @@ import java.sql.SQLException;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Objects close, and behave once closed, as those of H2's own driver do. */
+/** Objects close, and behave once closed, as those of the database's own driver do. */
 class SameClosingTest {
   @ParameterizedTest
   @EnumSource
@@ -41,11 +41,11 @@ class SameClosingTest {
           log.refused(statement::executeBatch);
           log.refused(statement::getResultSet);
           log.refused(statement::getGeneratedKeys);
-          log.refused(statement::cancel);
+          log.refusedByH2(statement::cancel);
           PreparedStatement delete = connection.prepareStatement("DELETE FROM items");
           delete.close();
           log.refused(delete::executeUpdate);
-          log.refused(delete::getParameterMetaData);
+          log.refusedByH2(delete::getParameterMetaData);
         });
   }
 

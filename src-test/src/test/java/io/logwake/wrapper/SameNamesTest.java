@@ -15,7 +15,11 @@ class SameNamesTest {
         (connection, statement, log) -> {
           statement.execute("CREATE TABLE changes(id INT PRIMARY KEY, note VARCHAR(9))");
           log.saw(statement.executeUpdate("INSERT INTO changes(id, note) VALUES (1, 'items')"));
-          log.saw(statement.executeUpdate("MERGE INTO changes (id, note) VALUES (2, 'i')"));
+          log.saw(
+              statement.executeUpdate(
+                  twins.pick(
+                      "MERGE INTO changes (id, note) VALUES (2, 'i')",
+                      "MERGE INTO changes USING items i ON FALSE WHEN NOT MATCHED AND i.id = 2 THEN INSERT VALUES (2, 'i')")));
           statement.execute("CREATE INDEX by_note ON changes(note)");
           statement.execute("CREATE TABLE child(id INT REFERENCES changes(id))");
           log.saw(
@@ -28,11 +32,12 @@ class SameNamesTest {
   void aCteOrAliasNamedChanges(Twins twins) throws SQLException, IOException {
     twins.compare(
         (connection, statement, log) -> {
-          log.saw(statement.executeQuery("WITH changes(n) AS (VALUES 1, 2) SELECT * FROM changes"));
+          log.saw(
+              statement.executeQuery("WITH changes(n) AS (VALUES (1), (2)) SELECT * FROM changes"));
           log.saw(
               statement.executeQuery(
-                  "WITH a(n) AS (VALUES 1), changes(m) AS (VALUES 2) SELECT * FROM a, changes"));
-          log.saw(statement.executeQuery("SELECT * FROM (VALUES 1) changes(n)"));
+                  "WITH a(n) AS (VALUES (1)), changes(m) AS (VALUES (2)) SELECT * FROM a, changes"));
+          log.saw(statement.executeQuery("SELECT * FROM (VALUES (1)) changes(n)"));
         });
   }
 
@@ -41,7 +46,10 @@ class SameNamesTest {
   void aFunctionNamedChanges(Twins twins) throws SQLException, IOException {
     twins.compare(
         (connection, statement, log) -> {
-          statement.execute("CREATE ALIAS changes FOR 'io.logwake.wrapper.OwnFunction.changes'");
+          statement.execute(
+              twins.pick(
+                  "CREATE ALIAS changes FOR 'io.logwake.wrapper.OwnFunction.changes'",
+                  "CREATE FUNCTION changes(a TEXT, b TEXT) RETURNS TEXT RETURN a || '/' || b"));
           log.saw(statement.executeQuery("SELECT * FROM changes('items', 'i')"));
           try (PreparedStatement query =
               connection.prepareStatement("SELECT * FROM changes(?, ?)")) {
@@ -49,7 +57,7 @@ class SameNamesTest {
             query.setString(2, "t");
             log.saw(query.executeQuery());
           }
-          statement.execute("DROP ALIAS changes");
+          statement.execute(twins.pick("DROP ALIAS changes", "DROP FUNCTION changes"));
         });
   }
 }

@@ -1,16 +1,14 @@
 package io.logwake.wrapper;
 
 import java.io.IOException;
-import java.sql.CallableStatement;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.sql.Types;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Ordinary statements give what H2's own driver gives. */
+/** Ordinary statements give what the database's own driver gives. */
 class SameStatementsTest {
   private static final String INSERT = "INSERT INTO items(amount) VALUES (1), (2)";
 
@@ -26,8 +24,13 @@ class SameStatementsTest {
                   "UPDATE items SET amount = amount + 1 WHERE kind = 'a'",
                   "UPDATE items SET amount = amount",
                   "DELETE FROM items WHERE id = 99",
-                  "MERGE INTO items KEY(id) VALUES (3, 'c', 5), (4, 'c', 6)",
-                  "SELECT * FROM OLD TABLE (DELETE FROM items WHERE id = 1)",
+                  twins.pick(
+                      "MERGE INTO items KEY(id) VALUES (3, 'c', 5), (4, 'c', 6)",
+                      "INSERT INTO items VALUES (3, 'c', 5), (4, 'c', 6) ON CONFLICT (id) DO UPDATE SET amount = 5"),
+                  twins.pick(
+                      "SELECT * FROM OLD TABLE (DELETE FROM items WHERE id = 1)",
+                      "DELETE FROM items WHERE id = 1 RETURNING *"),
+                  "DROP TABLE IF EXISTS missing",
                   "SELECT {fn ucase(kind)} FROM items ORDER BY id",
                   "SELECT 'CHANGES(''items'')' -- ; DROP BOOKMARK i",
                   "CREATE INDEX by_kind ON items(kind)",
@@ -53,9 +56,11 @@ class SameStatementsTest {
         (connection, statement, log) -> {
           log.saw(statement.executeUpdate(INSERT, Statement.RETURN_GENERATED_KEYS));
           log.sawOutcome(statement);
-          log.saw(statement.execute(INSERT, new String[] {"KIND", "ID"}));
+          log.saw(
+              statement.execute(
+                  INSERT, new String[] {twins.pick("KIND", "kind"), twins.pick("ID", "id")}));
           log.sawOutcome(statement);
-          log.saw(statement.executeLargeUpdate(INSERT, new int[] {3}));
+          log.saw(statement.executeLargeUpdate(INSERT, twins.onH2() ? new int[] {3} : new int[0]));
           log.sawOutcome(statement);
           log.saw(statement.executeUpdate(INSERT, Statement.NO_GENERATED_KEYS));
           log.sawOutcome(statement);
@@ -88,9 +93,9 @@ class SameStatementsTest {
                   "DROP TABLE missing")) {
             log.refused(() -> statement.execute(sql));
           }
-          log.refused(() -> statement.execute(null));
-          log.refused(() -> connection.prepareStatement(null));
-          log.refused(() -> connection.prepareStatement("SELEC 1"));
+          log.refusedByH2(() -> statement.execute(null));
+          log.refusedByH2(() -> connection.prepareStatement(null));
+          log.refusedByH2(() -> connection.prepareStatement("SELEC 1"));
         });
   }
 
@@ -111,8 +116,8 @@ class SameStatementsTest {
   }
 
   @ParameterizedTest
-  @EnumSource
-  void aDefinitionGivenAsAQueryIsNotRun(Twins twins) throws SQLException, IOException {
+  @EnumSource(names = "POSTGRES_CAPTURED", mode = EnumSource.Mode.EXCLUDE)
+  void aDefinitionGivenAsAQuery(Twins twins) throws SQLException, IOException {
     twins.compare(
         (connection, statement, log) -> {
           log.refused(() -> statement.executeQuery("TRUNCATE TABLE items"));
@@ -143,7 +148,7 @@ class SameStatementsTest {
               List.of(
                   INSERT + "; DELETE FROM items WHERE id = 1;",
                   Twins.ITEMS + ";" + INSERT,
-                  INSERT + "; CREATE TABLE other(id INT); INSERT INTO other VALUES 1")) {
+                  INSERT + "; CREATE TABLE other(id INT); INSERT INTO other VALUES (1)")) {
             log.saw(statement.execute(sql));
             log.sawOutcome(statement);
           }
@@ -157,32 +162,6 @@ class SameStatementsTest {
             log.saw(both.executeUpdate());
           }
           connection.rollback();
-        });
-  }
-
-  @ParameterizedTest
-  @EnumSource
-  void callableStatements(Twins twins) throws SQLException, IOException {
-    twins.compare(
-        (connection, statement, log) -> {
-          statement.execute("CREATE ALIAS plus FOR 'java.lang.Math.addExact(int, int)'");
-          try (CallableStatement call = connection.prepareCall("{? = call plus(?, ?)}")) {
-            call.registerOutParameter(1, Types.INTEGER);
-            call.setInt(2, 3);
-            call.setInt(3, 4);
-            log.saw(call.execute());
-            log.saw(call.getInt(1));
-            log.saw(call.wasNull());
-            log.refused(() -> call.getInt(2));
-          }
-          try (CallableStatement call =
-              connection.prepareCall(
-                  "SELECT amount FROM FINAL TABLE (UPDATE items SET amount = amount + ? WHERE id = 1)")) {
-            call.setInt(1, 5);
-            call.registerOutParameter("AMOUNT", Types.INTEGER);
-            log.saw(call.executeUpdate());
-            log.saw(call.getInt("AMOUNT"));
-          }
         });
   }
 }

@@ -10,7 +10,7 @@ import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Transactions begin and end as with H2's own driver. */
+/** Transactions begin and end as with the database's own driver. */
 class SameTransactionsTest {
   private static final String RAISE = "UPDATE items SET amount = amount + 1";
 
@@ -49,13 +49,22 @@ class SameTransactionsTest {
           connection.rollback();
           log.saw(statement.executeQuery(Twins.ITEMS));
           statement.execute(RAISE);
-          connection.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
+          if (twins.onH2()) {
+            connection.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
+          } else {
+            log.refused(
+                () -> connection.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE));
+          }
           connection.rollback();
           log.saw(connection.getTransactionIsolation());
           log.saw(statement.executeQuery(Twins.ITEMS));
           statement.execute(RAISE);
           connection.setAutoCommit(true);
-          connection.rollback();
+          if (twins.onH2()) {
+            connection.rollback();
+          } else {
+            log.refused(connection::rollback);
+          }
           log.saw(statement.executeQuery(Twins.ITEMS));
         });
   }
@@ -74,11 +83,55 @@ class SameTransactionsTest {
                   "BEGIN",
                   RAISE,
                   "COMMIT",
-                  "SET AUTOCOMMIT OFF",
+                  twins.pick("SET AUTOCOMMIT OFF", "START TRANSACTION"),
                   RAISE)) {
             log.saw(statement.executeUpdate(sql));
             log.saw(connection.getAutoCommit());
           }
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "POSTGRES.*", mode = EnumSource.Mode.MATCH_ALL)
+  void aFailedTransactionStaysFailed(Twins twins) throws SQLException, IOException {
+    twins.compare(
+        (connection, statement, log) -> {
+          connection.setAutoCommit(false);
+          statement.execute(RAISE);
+          log.refused(() -> statement.execute("SELECT 1 / 0"));
+          log.refused(() -> statement.execute(Twins.ITEMS));
+          log.refused(() -> statement.execute("DROP TABLE items"));
+          statement.execute("ROLLBACK");
+          log.saw(statement.executeQuery(Twins.ITEMS));
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "POSTGRES.*", mode = EnumSource.Mode.MATCH_ALL)
+  void statementsThatMustComeFirstOrStandAlone(Twins twins) throws SQLException, IOException {
+    twins.compare(
+        (connection, statement, log) -> {
+          statement.execute("VACUUM FULL items");
+          statement.execute("CREATE INDEX CONCURRENTLY by_kind ON items(kind)");
+          statement.execute("DROP INDEX CONCURRENTLY by_kind");
+          statement.execute("DISCARD ALL");
+          connection.setAutoCommit(false);
+          statement.execute("SET LOCAL lock_timeout = 5000");
+          statement.execute("LOCK TABLE items");
+          statement.execute("SET TRANSACTION ISOLATION LEVEL SERIALIZABLE");
+          statement.execute(RAISE);
+          log.saw(statement.executeQuery("SHOW transaction_isolation"));
+          connection.commit();
+        });
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "POSTGRES.*", mode = EnumSource.Mode.MATCH_ALL)
+  void theLastSequenceValueIsTheApplications(Twins twins) throws SQLException, IOException {
+    twins.compare(
+        (connection, statement, log) -> {
+          statement.execute("INSERT INTO items(amount) VALUES (1)");
+          log.saw(statement.executeQuery("SELECT LASTVAL()"));
         });
   }
 
@@ -97,6 +150,7 @@ class SameTransactionsTest {
             rows.updateRow();
             rows.updateInt("amount", -1);
             log.refused(rows::updateRow);
+            rows.cancelRowUpdates();
             connection.setAutoCommit(false);
             rows.last();
             rows.deleteRow();

@@ -1,6 +1,7 @@
 package io.logwake.wrapper;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.logwake.harness.Cells;
@@ -16,6 +17,12 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 /** What a program saw of its database, as text. */
 final class Transcript {
   private final List<String> lines = new ArrayList<>();
+
+  private final boolean postgres;
+
+  Transcript(boolean postgres) {
+    this.postgres = postgres;
+  }
 
   List<String> lines() {
     return lines;
@@ -44,6 +51,26 @@ final class Transcript {
   void refused(ThrowingCallable call) {
     SQLException failure = catchThrowableOfType(SQLException.class, call);
     assertThat((Throwable) failure).as("failure at %s", caller()).isNotNull();
+    note(failure);
+  }
+
+  /**
+   * Notes the outcome of a call that H2 must refuse. PostgreSQL's driver may treat it otherwise.
+   */
+  void refusedByH2(ThrowingCallable call) {
+    if (postgres) {
+      Throwable failure = catchThrowable(call);
+      if (failure instanceof SQLException refusal) {
+        note(refusal);
+      } else {
+        add(failure == null ? "accepted" : failure.getClass().getName());
+      }
+    } else {
+      refused(call);
+    }
+  }
+
+  private void note(SQLException failure) {
     for (SQLException e = failure; e != null; e = e.getNextException()) {
       add(e.getClass().getName() + " " + e.getSQLState() + " " + e.getErrorCode());
     }

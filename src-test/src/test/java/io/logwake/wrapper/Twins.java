@@ -13,12 +13,14 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 
-/** Two equal databases, one reached through H2's driver and one through Logwake. */
+/** Two equal databases, one reached through the database's own driver and one through Logwake. */
 enum Twins {
   EMBEDDED(Deployment.MEMORY, false),
   EMBEDDED_CAPTURED(Deployment.MEMORY, true),
   TCP(Deployment.TCP, false),
-  TCP_CAPTURED(Deployment.TCP, true);
+  TCP_CAPTURED(Deployment.TCP, true),
+  POSTGRES(Deployment.POSTGRES, false),
+  POSTGRES_CAPTURED(Deployment.POSTGRES, true);
 
   static final String ITEMS = "SELECT * FROM items ORDER BY id";
   private static final String TOTALS =
@@ -35,6 +37,15 @@ enum Twins {
   Twins(Deployment deployment, boolean captured) {
     this.deployment = deployment;
     this.captured = captured;
+  }
+
+  boolean onH2() {
+    return !deployment.isPostgres();
+  }
+
+  /** The one of two spellings that these databases take. */
+  String pick(String h2, String postgres) {
+    return onH2() ? h2 : postgres;
   }
 
   /** Runs a program on both. It must see the same, and leave the view and the records right. */
@@ -73,8 +84,8 @@ enum Twins {
     return client;
   }
 
-  private static List<String> transcript(Program program, Client client) throws SQLException {
-    Transcript transcript = new Transcript();
+  private List<String> transcript(Program program, Client client) throws SQLException {
+    Transcript transcript = new Transcript(!onH2());
     try (client;
         Statement statement = client.connection().createStatement()) {
       program.run(client.connection(), statement, transcript);

@@ -46,6 +46,8 @@ public final class PostgresServer {
         "--listen_addresses=127.0.0.1",
         "--unix_socket_directories=",
         "--max_prepared_transactions=4",
+        // A test that waits for a lock for ever must fail, not hang.
+        "--statement_timeout=90s",
         "--fsync=" + System.getProperty("postgres.fsync", "off"));
     run("CREATE ROLE " + OWNER + " LOGIN PASSWORD '" + ownersPassword + "'");
   }
