@@ -17,8 +17,8 @@
     <postgres.embedded.version>18.3.0</postgres.embedded.version>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
-    <!-- Tests with this tag need a pgbouncer on the machine. The profile of that name runs them. -->
-    <excludedGroups>pgbouncer</excludedGroups>
+    <!-- Tests with these tags need those programs on the machine. The profile pgbouncer runs them. -->
+    <excludedGroups>pgbouncer,psql</excludedGroups>
   </properties>
 
   <dependencyManagement>

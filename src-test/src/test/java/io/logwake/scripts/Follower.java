@@ -26,7 +26,7 @@ final class Follower {
 
   void follow(String sql) throws SQLException {
     Matcher creates = CREATES.matcher(sql);
-    if (creates.matches()) {
+    if (creates.matches() && !sql.contains(" PARTITION OF ")) {
       replays.add(Replay.follow(judge, creates.group(2), "replay_" + replays.size()));
       if (creates.group(3) != null && !creates.group(1).equalsIgnoreCase("TABLE")) {
         Oracle.verifyColumns(judge, creates.group(2), creates.group(3));

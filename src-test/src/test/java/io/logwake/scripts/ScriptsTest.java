@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 
 /** Runs every case of every script, on H2 and PostgreSQL, against the same expectations. */
@@ -21,8 +22,16 @@ class ScriptsTest {
         System.getProperty("script", ""), System.getProperty("deployments", "MEMORY,TCP,POSTGRES"));
   }
 
+  @TestFactory
+  @Tag("pgbouncer")
+  Stream<DynamicTest> throughPgBouncer() throws IOException {
+    return tests(
+        System.getProperty("script", "main-job|bookmarks|postgres-migrations|postgres-syntax"),
+        "PGBOUNCER");
+  }
+
   /** The cases in files whose names start with a match of the regular expression. */
-  static Stream<DynamicTest> tests(String names, String deployments) throws IOException {
+  private static Stream<DynamicTest> tests(String names, String deployments) throws IOException {
     List<DynamicTest> tests = new ArrayList<>();
     try (Stream<Path> files = Files.list(Path.of("src/test/resources/scripts"))) {
       for (Path file :

@@ -1,0 +1,159 @@
+package io.logwake.internal.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.logwake.harness.Client;
+import io.logwake.harness.Deployment;
+import io.logwake.harness.Polling;
+import io.logwake.harness.Sessions;
+import io.logwake.harness.TestDatabase;
+import io.logwake.harness.Threads;
+import io.logwake.internal.cli.output.Messages;
+import io.logwake.internal.cli.output.Output;
+import io.logwake.internal.cli.process.Environment;
+import io.logwake.internal.cli.process.Stop;
+import java.io.ByteArrayOutputStream;
+import java.io.InputStream;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** The command line on PostgreSQL. It is tested here, and not in its module, for the server. */
+class PostgresCommandsTest {
+  private static final String SCHEMA =
+      """
+      CREATE TABLE t(id INT PRIMARY KEY, ok BOOLEAN);
+      CREATE MATERIALIZED VIEW v AS SELECT COUNT(*) n FROM t;
+      CREATE BOOKMARK b FOR t;
+      INSERT INTO t VALUES (1, TRUE)""";
+
+  @AutoClose private final TestDatabase database = new TestDatabase(Deployment.POSTGRES);
+  private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+  private final ByteArrayOutputStream err = new ByteArrayOutputStream();
+  private final Map<String, String> variables = new HashMap<>();
+  private final Stop stop = new Stop();
+  private String url = database.plainUrl();
+
+  @Test
+  void aScriptIsReadAsTheServerReadsIt() {
+    String script =
+        """
+        CREATE FUNCTION a() RETURNS TEXT LANGUAGE plpgsql AS $f$ BEGIN RETURN $$;$$; END $f$;
+        CREATE FUNCTION b() RETURNS TEXT BEGIN ATOMIC SELECT 1; SELECT E'\\';'; END;
+        SET standard_conforming_strings = off; SET escape_string_warning = off;
+        SELECT a(), b(), '\\';' c, '{"k":1}'::jsonb ? 'k' d;
+        SELECT missing""";
+    assertThat(run("sql", "--format", "csv", "-c", script)).isEqualTo(1);
+    assertThat(out().lines()).containsExactly("a,b,c,d", ";,';,';,TRUE");
+    assertThat(err()).startsWith("error: -c, line 5: column").endsWith("[SQLSTATE 42703]\n");
+  }
+
+  @Test
+  void valuesKeepTheirKindsInJson() {
+    String query =
+        """
+        SELECT TRUE t, B'1' bit, '{"k":1}'::jsonb j, '{{1,2},{3,NULL}}'::int[] a, ARRAY[FALSE] f,
+          '\\x00ff'::bytea b, 1.50 n, 'NaN'::numeric nan, 'infinity'::date d, NULL::bool z""";
+    assertThat(run("sql", "--format", "json", "-c", query)).isZero();
+    assertThat(out().replaceAll("\\s", ""))
+        .isEqualTo(
+            """
+            [{"t":true,"bit":"1","j":{"k":1},"a":[[1,2],[3,null]],"f":[false],\
+            "b":"00ff","n":1.50,"nan":"NaN","d":"infinity","z":null}]""");
+  }
+
+  @Test
+  void tailStatusAndCheck() throws SQLException {
+    assertThat(run("status")).isZero();
+    assertThat(out()).contains("no schema logwake");
+    assertThat(run("sql", "-c", SCHEMA)).isZero();
+    assertThat(run("status")).isZero();
+    assertThat(out()).containsSubsequence("Sources", "Views", "IMMEDIATE", "Bookmarks", "ACTIVE");
+
+    assertThat(run("tail", "T", "--bookmark", "B", "--once", "--format", "json")).isZero();
+    assertThat(out()).hasLineCount(1).contains("\"_op\":\"INSERT\",\"id\":1,\"ok\":true");
+    assertThat(run("tail", "*", "--bookmark", "b", "--once", "--format", "json")).isZero();
+    assertThat(out()).isEmpty();
+    // H2 would take this for a quoted name.
+    assertThat(run("tail", "`t; DROP TABLE t`", "--once")).isEqualTo(2);
+
+    assertThat(run("check")).isZero();
+    database.connectPlain().run("ALTER TABLE t DISABLE TRIGGER USER", "DELETE FROM t");
+    assertThat(run("check")).isEqualTo(1);
+    assertThat(out()).contains("1 missing, 1 extra");
+    assertThat(err()).contains("2 checks failed");
+  }
+
+  @Test
+  void aTailGoesOnAfterTheServerHasEndedItsSession() throws Exception {
+    assertThat(run("sql", "-c", SCHEMA)).isZero();
+    Client plain = database.connectPlain();
+    try (Threads threads = new Threads()) {
+      threads.start(
+          () -> assertThat(run("tail", "t", "--bookmark", "b", "--format", "json")).isZero());
+      assertThat(Polling.until(() -> out().contains("\"id\":1"))).isTrue();
+      plain.run("INSERT INTO t VALUES (2)");
+      assertThat(Polling.until(() -> out().contains("\"id\":2"))).isTrue();
+
+      plain.run("SELECT pg_terminate_backend(pid, 30000) FROM " + Sessions.OTHERS);
+      plain.run("INSERT INTO t VALUES (3)");
+      assertThat(Polling.until(() -> out().contains("\"id\":3"))).as(err()).isTrue();
+      stop.request();
+      threads.join();
+    }
+    assertThat(err()).contains("connecting again");
+  }
+
+  @Test
+  void theDemoLeavesOnlySchemaLogwake() throws SQLException {
+    assertThat(run("demo")).as(err()).isZero();
+    assertThat(out()).contains("| UPDATE | Ada", "The view equals its query");
+    assertThat(err()).isEmpty();
+    Client client = database.connect();
+    assertThat(client.rows("SELECT nspname FROM pg_namespace WHERE nspname LIKE 'logwake%'"))
+        .containsExactly("logwake");
+    assertThat(
+            client.rows(
+                "SELECT name FROM logwake.sources UNION SELECT name FROM logwake.bookmarks"))
+        .isEmpty();
+  }
+
+  @Test
+  void passwordsAreTakenAndNeverShown() throws SQLException {
+    database.createUser("guest");
+    url = url.substring(0, url.indexOf('?'));
+    variables.put("LOGWAKE_PASSWORD", "guest");
+    assertThat(run("sql", "--user", "guest", "--format", "csv", "-c", "SELECT 1 one")).isZero();
+    assertThat(out().lines()).containsExactly("one", "1");
+
+    url += "?password=hunter2&connectTimeout=hunter2";
+    assertThat(run("status", "--user", "guest")).isEqualTo(1);
+    assertThat(err()).contains("connectTimeout").doesNotContain("hunter2");
+  }
+
+  private int run(String... arguments) {
+    out.reset();
+    err.reset();
+    return Main.run(
+        new Environment(
+            InputStream.nullInputStream(),
+            new Output(out),
+            new Messages(err),
+            variables,
+            null,
+            () -> stop),
+        Stream.concat(Stream.of(arguments), Stream.of("--url", url)).toArray(String[]::new));
+  }
+
+  private String out() {
+    return out.toString(UTF_8);
+  }
+
+  private String err() {
+    return err.toString(UTF_8);
+  }
+}
