@@ -139,6 +139,8 @@ CREATE BOOKMARK b FOR t WHERE CAST(id AS own.checked) = 1;
 CREATE BOOKMARK b FOR t WHERE CAST(word AS DATE FORMAT CURRENT_USER) IS NULL;
 -- error: 42501 not deterministic
 CREATE BOOKMARK b FOR t WHERE CAST(word AS DATE FORMAT (SELECT 'YYYY')) IS NULL;
+-- error: 0A000 subquery
+CALL logwake.harmless('r.c0 IN (SELECT id FROM t)');
 -- error: 42501 subquery
 CREATE BOOKMARK b FOR t WHERE CAST(word AS ENUM('other', CURRENT_USER)) <> 'other';
 -- on: main
