@@ -19,6 +19,9 @@
     <maven.deploy.skip>true</maven.deploy.skip>
     <!-- Tests with these tags need those programs on the machine. The profile pgbouncer runs them. -->
     <excludedGroups>pgbouncer,psql</excludedGroups>
+    <!-- Each JVM has its own PostgreSQL. This order starts the longest classes early. -->
+    <forkCount>2</forkCount>
+    <surefire.runOrder>reversealphabetical</surefire.runOrder>
   </properties>
 
   <dependencyManagement>

@@ -9,7 +9,7 @@ public final class Benchmarks {
       return;
     }
     // Writers turn synchronous_commit off, but the sealer's commits must cost what they do in use.
-    System.getProperties().putIfAbsent("postgres.fsync", "on");
+    System.getProperties().putIfAbsent("postgres.stock", "true");
     switch (arguments[0]) {
       case "h2-write-cost" -> WriteCost.onH2();
       case "h2-backlog" -> Backlog.onH2();

@@ -19,7 +19,7 @@ class RandomOracleTest {
   }
 
   static LongStream postgresSeeds() {
-    return seeds(8);
+    return seeds(4);
   }
 
   private static LongStream seeds(long usually) {

@@ -93,7 +93,7 @@ final class RandomRun {
   }
 
   private void define() throws SQLException {
-    RandomQueries queries = new RandomQueries(random, false);
+    RandomQueries queries = new RandomQueries(random, postgres);
     for (int i = 0; i < VIEWS; i++) {
       String view = "v" + i;
       views.put(view, queries.query());

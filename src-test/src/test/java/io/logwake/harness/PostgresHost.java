@@ -65,7 +65,11 @@ final class PostgresHost implements Host {
 
   @Override
   public void close() throws SQLException {
-    server.run("DROP DATABASE " + name + " WITH (FORCE)");
+    if (users.isEmpty()) {
+      server.dropSoon(name);
+    } else {
+      server.drop(name);
+    }
     for (String user : users) {
       server.run("DROP ROLE IF EXISTS " + user);
     }

@@ -13,12 +13,17 @@ import java.util.UUID;
 public final class PostgresServer {
   static final String SUPERUSER = "postgres";
   private static final String OWNER = "app";
+
+  /** Whether to keep the defaults that only slow tests down, as benchmarks must. */
+  private static final boolean STOCK = Boolean.getBoolean("postgres.stock");
+
   private static final Once<PostgresServer> SHARED = new Once<>(PostgresServer::new);
 
   private final String superusersPassword = UUID.randomUUID().toString();
   private final String ownersPassword = UUID.randomUUID().toString();
   private final int port;
   private Connection control;
+  private String unused;
 
   private PostgresServer() throws IOException, InterruptedException, SQLException {
     Daemon daemon = new Daemon("postgres");
@@ -48,7 +53,8 @@ public final class PostgresServer {
         "--max_prepared_transactions=4",
         // A test that waits for a lock for ever must fail, not hang.
         "--statement_timeout=90s",
-        "--fsync=" + System.getProperty("postgres.fsync", "off"));
+        "--fsync=" + STOCK,
+        "--jit=" + STOCK);
     run("CREATE ROLE " + OWNER + " LOGIN PASSWORD '" + ownersPassword + "'");
   }
 
@@ -86,6 +92,21 @@ public final class PostgresServer {
 
   public void createDatabase(String name) throws SQLException {
     run("CREATE DATABASE " + name + " OWNER " + OWNER + " STRATEGY FILE_COPY");
+  }
+
+  /**
+   * Drops a database when the next one is done with. Right now its sessions are still ending, for
+   * which the server would wait in steps of 100 ms.
+   */
+  public synchronized void dropSoon(String name) throws SQLException {
+    if (unused != null) {
+      drop(unused);
+    }
+    unused = name;
+  }
+
+  public void drop(String name) throws SQLException {
+    run("DROP DATABASE " + name + " WITH (FORCE)");
   }
 
   /** Runs a statement as the superuser. */
