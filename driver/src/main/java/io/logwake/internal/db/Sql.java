@@ -106,7 +106,7 @@ public record Sql(
 
   /** The user's SQL, which has no parameters, without JDBC's escapes in braces. */
   public String translated(String text, Syntax syntax) throws SQLException {
-    return syntax.escape(connection.nativeSQL(syntax.escape(text)));
+    return syntax.escape(connection.nativeSQL(syntax.escape(syntax.portable(text))));
   }
 
   /** Runs each statement of a script that lies beside {@code owner}. */

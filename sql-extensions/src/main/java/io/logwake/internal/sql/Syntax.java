@@ -21,6 +21,24 @@ public enum Syntax {
         : Name.literal(text);
   }
 
+  /** Text to be stored, whose strings mean the same whatever a later session's settings. */
+  public String portable(String sql) {
+    StringBuilder result = new StringBuilder();
+    int copied = 0;
+    boolean continues = false;
+    for (Lexer lexer = new Lexer(sql, this); isPostgres() && lexer.next(); ) {
+      String text = lexer.text();
+      boolean string = lexer.kind() == Token.Kind.STRING;
+      if (string && !continues && text.startsWith("'") && text.contains("\\")) {
+        result.append(sql, copied, lexer.start()).append(" E");
+        result.append(this == POSTGRES ? text.replace("\\", "\\\\") : text);
+        copied = lexer.end();
+      }
+      continues = string || lexer.is("UESCAPE");
+    }
+    return result.append(sql, copied, sql.length()).toString();
+  }
+
   /** Text that has no parameters, with each {@code ?} of an operator doubled as pgjdbc wants it. */
   public String escape(String sql) {
     return isPostgres() ? replace(sql, Token.Kind.PARAMETER, "?", "??") : sql;
