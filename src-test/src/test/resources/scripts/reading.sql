@@ -3,7 +3,7 @@ CREATE TABLE t(id INT PRIMARY KEY, x INT);
 CREATE TABLE sink(id INT PRIMARY KEY, x INT);
 CREATE BOOKMARK b FOR t;
 INSERT INTO t VALUES (1,10),(2,20),(3,30);
-SELECT changes.id FROM CHANGES('t', b) WHERE changes.x > 10 ORDER BY id DESC;
+SELECT Changes.id FROM CHANGES('t', b) WHERE Changes.x > 10 ORDER BY id DESC;
 -- ordered: 3;2
 SELECT _op, COUNT(*) FROM CHANGES('t', 'b') c GROUP BY _op;
 -- expect: INSERT,3
