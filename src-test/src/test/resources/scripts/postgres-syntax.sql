@@ -76,6 +76,7 @@ SELECT id FROM CHANGES('t', 'c');
 -- session: standard_conforming_strings
 CREATE TABLE t(s TEXT);
 CREATE MATERIALIZED VIEW v AS SELECT s || '\' s FROM t;
+CREATE BOOKMARK digits FOR t WHERE s ~ '^\d';
 SET standard_conforming_strings = off;
 CREATE BOOKMARK b FOR t WHERE s <> '\'; x';
 CREATE MATERIALIZED VIEW w AS SELECT s || '\\' s FROM t;
@@ -86,6 +87,10 @@ SELECT s FROM CHANGES('t', 'b');
 -- ordered: \;a
 SELECT COUNT(*) FROM v JOIN w USING (s) WHERE RIGHT(s, 1) = '\';
 -- expect: 3
+-- on: main
+INSERT INTO t VALUES ('d'), ('7');
+SELECT s FROM CHANGES('t', 'digits');
+-- expect: 7
 
 -- case: jsonb's question-mark operators are doubled, as for pgjdbc
 CREATE TABLE t(id INT PRIMARY KEY, j JSONB);
