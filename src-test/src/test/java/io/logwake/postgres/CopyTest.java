@@ -87,7 +87,7 @@ class CopyTest {
           INSERT INTO t VALUES (9, 'z');
           BEGIN;
           TRUNCATE t;
-          COPY t FROM STDIN (FORMAT csv, FREEZE);
+          COPY t FROM STDIN (DELIMITER ',', FREEZE);
           1,a
           2,a
           3,b
