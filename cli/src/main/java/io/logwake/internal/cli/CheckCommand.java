@@ -10,6 +10,7 @@ import io.logwake.internal.cli.process.Environment;
 import io.logwake.internal.sql.Name;
 import java.io.IOException;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -50,7 +51,9 @@ final class CheckCommand implements Callable<Integer> {
       }
       for (Subject view : subjects(connection, "logwake.views")) {
         String problem = view.problem();
-        String difference = difference(connection, view.name());
+        // A deferred view is behind its query by design.
+        String difference =
+            isDeferred(connection, view.name()) ? null : difference(connection, view.name());
         if (difference != null) {
           problem =
               problem == null || difference.startsWith(problem)
@@ -90,6 +93,18 @@ final class CheckCommand implements Callable<Integer> {
       }
     }
     return subjects;
+  }
+
+  private static boolean isDeferred(Connection connection, Name view) throws SQLException {
+    try (PreparedStatement query =
+        connection.prepareStatement(
+            "SELECT 1 FROM logwake.views WHERE schema_name = ? AND name = ? AND mode = 'DEFERRED'")) {
+      query.setString(1, view.schema());
+      query.setString(2, view.name());
+      try (ResultSet row = query.executeQuery()) {
+        return row.next();
+      }
+    }
   }
 
   /** A view that cannot be checked is a finding, and no reason to leave the others unchecked. */

@@ -21,7 +21,7 @@ public record Dependents(Backend backend) {
   public void refuseIfAny(Name relation, String action, String remedy) throws SQLException {
     Optional<Source> source = new Sources(backend.sql()).find(relation);
     Views views = new Views(backend.sql());
-    List<View> readers = source.isPresent() ? views.over(source.get()) : views.through(relation);
+    List<View> readers = views.readers(relation);
     if (source.isPresent() || !readers.isEmpty()) {
       List<Holder> holders =
           source.isPresent() ? new Holders(backend.sql()).of(source.get()) : List.of();

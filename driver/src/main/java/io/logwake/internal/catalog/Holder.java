@@ -3,7 +3,7 @@ package io.logwake.internal.catalog;
 import io.logwake.internal.sql.Name;
 
 /**
- * Something that keeps records in the log: a bookmark, a watch or a change table.
+ * Something that keeps records in the log: a bookmark, a watch, a change table or a deferred view.
  *
  * @param name for a watch, the token of its connection
  * @param position the last position handled
@@ -16,13 +16,15 @@ public record Holder(
   public enum Kind {
     BOOKMARK,
     WATCH,
-    CHANGE_TABLE
+    CHANGE_TABLE,
+    VIEW
   }
 
   /** How messages refer to it. */
   public String describe() {
     return switch (kind) {
       case BOOKMARK -> "bookmark " + name;
+      case VIEW -> "view " + name;
       case WATCH -> "a connection's watch";
       case CHANGE_TABLE -> "change table " + name;
     };

@@ -8,11 +8,14 @@ import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.delta.Program;
 import io.logwake.internal.sql.delta.Step;
 import io.logwake.internal.sql.render.Lookup;
+import io.logwake.internal.sql.syntax.Command;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The catalog's rows for views and their programs. */
@@ -30,11 +33,11 @@ public record Views(Sql sql) {
   /** The views, other than those being dropped, that read the source. */
   public List<View> over(Source source) throws SQLException {
     return where(
-        "phase <> 'STOPPING' AND id IN (SELECT view_id FROM logwake.view_step WHERE kind = 'INPUT' AND input = ?)",
+        "phase <> 'STOPPING' AND id IN (SELECT view_id FROM logwake.view_step WHERE kind IN ('INPUT', 'RECORDS') AND input = ?)",
         Integer.toString(source.id()));
   }
 
-  /** The views, other than those being dropped, that read an ordinary view. */
+  /** The views, other than those being dropped, that read a relation without capturing it. */
   public List<View> through(Name ordinary) throws SQLException {
     return where(
         "phase <> 'STOPPING' AND id IN (SELECT i.view_id FROM logwake.view_inlined i WHERE i.schema_name = ? AND i.name = ?)",
@@ -64,10 +67,10 @@ public record Views(Sql sql) {
 
   private List<View> where(String condition, @Nullable Object... parameters) throws SQLException {
     return sql.list(
-        "SELECT id, schema_name, name, query, default_schema, time_zone, key_columns, grouped, phase"
-            + " FROM logwake.view_def WHERE "
+        "SELECT id, schema_name, name, query, default_schema, time_zone, key_columns, grouped, phase,"
+            + " mode, method, every_ms, turn, table_id FROM logwake.view_def WHERE "
             + condition
-            + " ORDER BY id",
+            + " ORDER BY turn, id",
         row ->
             new View(
                 row.getInt(1),
@@ -77,14 +80,20 @@ public record Views(Sql sql) {
                 row.getString(6),
                 Format.key(row.getString(7)),
                 row.getBoolean(8),
-                Phase.valueOf(row.getString(9))),
+                Phase.valueOf(row.getString(9)),
+                new Command.Mode(
+                    row.getString(10).equals("DEFERRED"),
+                    row.getString(11).equals("FULL"),
+                    row.getLong(12) == 0 ? null : Duration.ofMillis(row.getLong(12))),
+                row.getInt(13),
+                row.getInt(14)),
         parameters);
   }
 
   public void add(View view) throws SQLException {
     sql.run(
         "INSERT INTO logwake.view_def(id, schema_name, name, query, default_schema, time_zone,"
-            + " key_columns, grouped, phase) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            + " key_columns, grouped, phase, mode, method, turn, table_id) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         view.id(),
         view.name().schema(),
         view.name().name(),
@@ -93,7 +102,12 @@ public record Views(Sql sql) {
         view.timeZone(),
         Format.encode(view.key()),
         view.grouped(),
-        view.phase().name());
+        view.phase().name(),
+        view.mode().deferred() ? "DEFERRED" : "IMMEDIATE",
+        view.mode().full() ? "FULL" : "INCREMENTAL",
+        view.turn(),
+        view.table());
+    schedule(view.id(), view.mode().every());
     sql.run("INSERT INTO logwake.view_lock(id) VALUES (?)", view.id());
   }
 
@@ -140,7 +154,29 @@ public record Views(Sql sql) {
         view);
   }
 
+  public void schedule(int id, @Nullable Duration every) throws SQLException {
+    sql.run(
+        "UPDATE logwake.view_def SET every_ms = NULLIF(CAST(? AS BIGINT), 0) WHERE id = ?",
+        every == null ? 0 : every.toMillis(),
+        id);
+  }
+
+  /** The views, other than those being dropped, that read a relation in any way. */
+  public List<View> readers(Name relation) throws SQLException {
+    Optional<Source> source = new Sources(sql).find(relation);
+    return Stream.concat(
+            source.isPresent() ? over(source.get()).stream() : Stream.empty(),
+            through(relation).stream())
+        .distinct()
+        .toList();
+  }
+
+  /** A view that stops holds its sources' logs no longer. */
   public void set(int id, Phase phase) throws SQLException {
+    if (phase == Phase.STOPPING) {
+      sql.run("DELETE FROM logwake.subscription WHERE holder_id = ?", id);
+      sql.run("DELETE FROM logwake.holder WHERE id = ?", id);
+    }
     sql.run("UPDATE logwake.view_def SET phase = ? WHERE id = ?", phase.name(), id);
   }
 

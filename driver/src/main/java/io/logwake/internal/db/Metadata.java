@@ -1,6 +1,7 @@
 package io.logwake.internal.db;
 
 import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.plan.ColumnType;
 import io.logwake.internal.sql.render.Lookup;
 import java.sql.SQLException;
 import java.util.List;
@@ -22,6 +23,9 @@ public interface Metadata extends Lookup {
 
   /** Whether {@code name} denotes one of the database's own materialized views. */
   boolean isNativeView(Name name) throws SQLException;
+
+  /** Whether a column of one type holds each value of another as it is. */
+  boolean fits(ColumnType value, ColumnType column);
 
   /** Whether the user has a routine that a call of {@code changes(…)} would mean. */
   boolean hasChangesRoutine() throws SQLException;

@@ -69,4 +69,9 @@ public interface Transactions {
 
   /** Leaves the connection fit for a pool's next borrower. */
   void release() throws SQLException;
+
+  /** Within {@link #asDdl}, runs queries whose failure must leave the transaction usable. */
+  default <T> T tentatively(Work<T> work) throws SQLException {
+    return work.run();
+  }
 }

@@ -1,9 +1,12 @@
 package io.logwake.internal.db;
 
+import io.logwake.internal.catalog.View;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.delta.Program;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Creates, loads and checks the tables of Logwake views. */
 public interface ViewStore {
@@ -13,20 +16,42 @@ public interface ViewStore {
   /** Creates one of a program's tables, without its indexes, as the compiler asks for it. */
   void createTable(String name, String definition, boolean delta) throws SQLException;
 
-  /** Creates the rest of a view. Where DDL commits, the visible one gets its name later. */
-  void create(int view, Name name, List<String> columns, String query, Program program)
-      throws SQLException;
+  /** Where the session looks up unqualified names. */
+  String defaultSchema() throws SQLException;
+
+  /** Runs work with the schema and time zone that a view was created with. */
+  void asCreator(View view, Work.Action work) throws SQLException;
 
   /**
-   * Waits out writers that do not know the published view, loads and checks it, and names it.
+   * Creates the rest of a view. Where DDL commits, the visible table gets its name later.
    *
-   * @param oneAnswer false if the query leaves a choice, such as among ties, so that its rows may
-   *     differ from the view's
+   * @param old the view whose visible table this one takes over, if any
    */
-  void activate(int view, Name name, boolean oneAnswer) throws SQLException;
+  void create(View view, List<String> columns, Program program, @Nullable View old)
+      throws SQLException;
 
-  /** Computes the view anew, and applies the difference. */
-  void refresh(int view) throws SQLException;
+  /** The relations that a published view's query reads, at any depth. */
+  List<Name> reads(int view) throws SQLException;
+
+  /**
+   * Waits out writers that do not know the published view, loads it, and puts it in its place.
+   *
+   * @param compares whether its rows must now be the query's; not if that leaves a choice, as among
+   *     ties
+   */
+  void activate(View view, boolean compares, @Nullable View old) throws SQLException;
+
+  /** Within {@link Backend#define}, computes an immediate view anew, and applies the difference. */
+  void reload(int view) throws SQLException;
+
+  /**
+   * Refreshes a deferred view. A failure is noted in the catalog, and returned so that the note
+   * stays.
+   */
+  Optional<SQLException> refresh(int view, boolean whole) throws SQLException;
+
+  /** Gives an ordinary view of Logwake's another query, and keeps its grants. */
+  void replaceOrdinary(Name view, String query) throws SQLException;
 
   /**
    * A query for one row: how many rows the view is {@code missing}, and how many are {@code extra}.

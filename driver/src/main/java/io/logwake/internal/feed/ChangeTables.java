@@ -2,6 +2,8 @@ package io.logwake.internal.feed;
 
 import io.logwake.internal.catalog.Holder;
 import io.logwake.internal.catalog.Holders;
+import io.logwake.internal.catalog.Source;
+import io.logwake.internal.catalog.Sources;
 import io.logwake.internal.catalog.Subscription;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.sql.Name;
@@ -9,6 +11,7 @@ import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.syntax.Command;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 
 /** CREATE and DROP CHANGE TABLE. A change table is an ordinary view over a source's log. */
 public record ChangeTables(Backend backend) {
@@ -25,23 +28,33 @@ public record ChangeTables(Backend backend) {
             return;
           }
           Subscription part = new Subsets(backend).capture(List.of(subset)).get(0);
-          Feed feed = new Feed(null, List.of(part), 0, false);
+
           // Until the holder exists, a sweep takes this view along with the unused log.
-          backend
-              .sql()
-              .run(
-                  "CREATE VIEW "
-                      + name.sql()
-                      + " AS "
-                      + backend
-                          .log()
-                          .readOnly(new RecordQuery(backend, feed).plain(0, Long.MAX_VALUE)));
+          backend.sql().run("CREATE VIEW " + name.sql() + " AS " + query(part.source()));
           Holders holders = new Holders(backend.sql());
           holders.subscribe(
               new Subsets(backend)
                   .addHolder(Holder.Kind.CHANGE_TABLE, name, 0, command.retain().toMillis()),
               part);
         });
+  }
+
+  private String query(Source source) throws SQLException {
+    Feed feed = new Feed(null, List.of(Subscription.whole(source)), 0, false);
+    return backend.log().readOnly(new RecordQuery(backend, feed).plain(0, Long.MAX_VALUE));
+  }
+
+  /**
+   * Within {@link Backend#define}, gives a relation's change tables the columns that it has now.
+   */
+  public void renew(Name relation) throws SQLException {
+    Optional<Source> source = new Sources(backend.sql()).find(relation);
+    for (Holder holder :
+        source.isPresent() ? new Holders(backend.sql()).of(source.get()) : List.<Holder>of()) {
+      if (holder.kind() == Holder.Kind.CHANGE_TABLE) {
+        backend.views().replaceOrdinary(holder.name(), query(source.orElseThrow()));
+      }
+    }
   }
 
   private boolean exists(Name name, Command.CreateChangeTable command) throws SQLException {

@@ -108,19 +108,16 @@ final class Commands {
               ? backend.views().check(view.id())
               : views.explain(view));
     }
-    backend.transactions().asDdl(() -> change(views, view, command));
-    return Result.of(0);
-  }
-
-  private static void change(ViewStatements views, View view, Command.OnView command)
-      throws SQLException {
-    if (command instanceof Command.DropView drop) {
-      views.drop(view, drop.cascade());
-    } else if (command instanceof Command.RefreshView refresh) {
-      views.refresh(view, refresh.incremental());
+    if (command instanceof Command.RefreshView refresh) {
+      views.refresh(view, refresh);
+    } else if (command instanceof Command.DropView drop) {
+      backend.transactions().asDdl(() -> views.drop(view, drop.cascade()));
     } else {
-      views.alter(view, ((Command.AlterView) command).mode());
+      backend
+          .transactions()
+          .asDdl(() -> execution.warn(views.alter(view, ((Command.AlterView) command).mode())));
     }
+    return Result.of(0);
   }
 
   private @Nullable Object select(Command.AcknowledgeQuery command) throws SQLException {

@@ -1,10 +1,8 @@
 package io.logwake.internal.view;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.logwake.internal.catalog.Captures;
-import io.logwake.internal.catalog.Phase;
-import io.logwake.internal.catalog.Source;
 import io.logwake.internal.catalog.View;
 import io.logwake.internal.catalog.Views;
 import io.logwake.internal.db.Backend;
@@ -13,11 +11,8 @@ import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.Naming;
 import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.analyze.Analyzer;
-import io.logwake.internal.sql.delta.DeltaCompiler;
 import io.logwake.internal.sql.delta.Program;
-import io.logwake.internal.sql.plan.Block;
 import io.logwake.internal.sql.plan.ColumnType;
-import io.logwake.internal.sql.plan.Keys;
 import io.logwake.internal.sql.plan.Relation;
 import io.logwake.internal.sql.render.Dialect;
 import io.logwake.internal.sql.render.Lookup;
@@ -28,14 +23,12 @@ import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLSyntaxErrorException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -46,50 +39,94 @@ public record ViewCreation(Backend backend) {
   /** Creates the view, and returns a warning for each index that a source lacks. */
   public List<String> create(Command.CreateView command) throws SQLException {
     Name name = backend.metadata().placed(command.name());
-    if (command.mode() != null && command.mode().deferred()) {
-      throw ViewStatements.deferredUnsupported(name);
-    }
-    if (exists(name, command)) {
+    if (isDone(name, command)) {
       return List.of();
     }
     backend.rights().requireAdmin("create a Logwake view");
     String query = backend.sql().translated(command.query(), backend.metadata().naming().syntax());
     List<String> columns = columns(name, query, command.columns());
+    ViewBuild build =
+        prepare(name, query, columns, requireNonNullElse(command.mode(), Command.Mode.IMMEDIATE));
+    List<String> warnings = new ArrayList<>();
+    backend.define(
+        () -> {
+          if (!isDone(name, command)) {
+            warnings.addAll(warnings(name, build.run(command.orReplace() && isView(name))));
+          }
+        });
+    return warnings;
+  }
+
+  /** Builds a view anew in another mode, and returns the same warnings. */
+  List<String> change(View view, Command.Mode mode) throws SQLException {
+    List<String> warnings = new ArrayList<>();
+    backend
+        .views()
+        .asCreator(
+            view,
+            () -> {
+              ViewBuild build =
+                  prepare(
+                      view.name(),
+                      view.query(),
+                      backend.metadata().labels("SELECT * FROM " + view.name().sql()),
+                      mode);
+              backend.define(() -> warnings.addAll(warnings(view.name(), build.run(true))));
+            });
+    return warnings;
+  }
+
+  private ViewBuild prepare(Name name, String query, List<String> columns, Command.Mode mode)
+      throws SQLException {
+    if (mode.full()) {
+      return new ViewBuild(backend, name, query, columns, mode, planIfAny(name, query));
+    }
     Analyzer.Analysis analysis = analyze(name, query);
-    Block plan = analysis.plan();
-    for (Relation source : plan.sources()) {
+    for (Relation source : analysis.plan().sources()) {
       backend.rights().requireRead(source.name());
     }
     for (Lookup.Definition ordinary : analysis.views()) {
       backend.rights().requireRead(ordinary.name());
     }
-    Set<String> warnings = new LinkedHashSet<>();
-    backend.define(
-        () -> {
-          if (!exists(name, command)) {
-            build(name, query, columns, analysis).wanted().stream()
-                .filter(index -> !index.present())
-                .forEach(index -> warnings.add(warning(name, index)));
-          }
-        });
-    warnings.forEach(LOG::warn);
-    return List.copyOf(warnings);
+    return new ViewBuild(backend, name, query, columns, mode, analysis);
   }
 
-  private boolean exists(Name name, Command.CreateView command) throws SQLException {
+  /** A plan tells the view's key, so that its records can be updates. */
+  private Analyzer.@Nullable Analysis planIfAny(Name name, String query) throws SQLException {
+    try {
+      return backend.transactions().tentatively(() -> analyze(name, query));
+    } catch (SQLException e) {
+      if (State.UNSUPPORTED.matches(e)
+          || State.LIMIT.matches(e)
+          || State.UNKNOWN_SOURCE.matches(e)) {
+        return null;
+      }
+      throw e;
+    }
+  }
+
+  private static List<String> warnings(Name name, Program program) {
+    List<String> warnings =
+        program.wanted().stream()
+            .filter(index -> !index.present())
+            .map(index -> warning(name, index))
+            .distinct()
+            .toList();
+    warnings.forEach(LOG::warn);
+    return warnings;
+  }
+
+  private boolean isView(Name name) throws SQLException {
+    return backend.installed() && new Views(backend.sql()).find(name).isPresent();
+  }
+
+  /** Whether IF NOT EXISTS leaves nothing to do. It fails if the name is taken otherwise. */
+  private boolean isDone(Name name, Command.CreateView command) throws SQLException {
     if (backend.metadata().resolve(name).isEmpty()) {
       return false;
     }
-    if (command.ifNotExists()) {
-      return true;
-    }
-    if (command.orReplace()
-        && backend.installed()
-        && new Views(backend.sql()).find(name).isPresent()) {
-      throw State.UNSUPPORTED.error(
-          "OR REPLACE of the existing view "
-              + name
-              + " is not supported; drop the view and create it again");
+    if (command.ifNotExists() || (command.orReplace() && isView(name))) {
+      return command.ifNotExists();
     }
     throw State.DUPLICATE.error(name + " already exists; drop it or choose another name");
   }
@@ -100,7 +137,10 @@ public record ViewCreation(Backend backend) {
     if (part.mentionsChanges()
         && !backend.metadata().hasChangesRoutine()
         && !ChangesCall.find(part, naming).isEmpty()) {
-      throw unsupported(name, "CHANGES, which is not deterministic,");
+      throw State.UNSUPPORTED.error(
+          "View "
+              + name
+              + " cannot read CHANGES, which is not deterministic; use REFRESH DEFERRED FULL over a change table");
     }
     List<String> columns = new ArrayList<>(backend.metadata().labels(query));
     if (given.size() > columns.size()) {
@@ -144,7 +184,7 @@ public record ViewCreation(Backend backend) {
   /**
    * The database has accepted the query, so SQL of the compiler's that it rejects is a limit too.
    */
-  private static <T> T compiling(Name name, Work<T> pass) throws SQLException {
+  static <T> T compiling(Name name, Work<T> pass) throws SQLException {
     try {
       return pass.run();
     } catch (SQLException e) {
@@ -165,50 +205,6 @@ public record ViewCreation(Backend backend) {
     }
   }
 
-  private Program build(Name name, String query, List<String> columns, Analyzer.Analysis analysis)
-      throws SQLException {
-    Block plan = analysis.plan();
-    Map<Relation, Integer> sources = new HashMap<>();
-    List<Source> captured = new Captures(backend).start(plan.sources(), false);
-    for (int i = 0; i < captured.size(); i++) {
-      sources.put(plan.sources().get(i), captured.get(i).id());
-    }
-    int id = backend.nextId();
-    Views views = new Views(backend.sql());
-    String schema = requireNonNull(backend.metadata().placed(new Name(null, name.name())).schema());
-    views.add(
-        new View(
-            id,
-            name,
-            query,
-            schema,
-            backend.views().timeZone(),
-            Keys.of(plan),
-            plan.isGrouped(),
-            Phase.STARTING));
-    for (Lookup.Definition ordinary : analysis.views()) {
-      views.inline(id, ordinary);
-    }
-    backend.publish();
-    Program program =
-        compiling(
-            name,
-            () ->
-                DeltaCompiler.compile(
-                    plan,
-                    View.prefix(id),
-                    relation -> requireNonNull(sources.get(relation)),
-                    backend.metadata(),
-                    backend.views()::createTable));
-    backend.views().create(id, name, columns, query, program);
-    views.store(id, program);
-    views.set(id, Phase.STARTING);
-    backend.publish();
-    backend.views().activate(id, name, plan.hasOneAnswer());
-    views.set(id, Phase.ACTIVE);
-    return program;
-  }
-
   private static String warning(Name view, Program.WantedIndex index) {
     return "View "
         + view
@@ -226,8 +222,7 @@ public record ViewCreation(Backend backend) {
             + view
             + " cannot be kept incrementally, because "
             + construct.replaceFirst("( at line \\d+, column \\d+)$", "$1 of its query")
-            + " is not supported; rewrite the query or use an ordinary view"
-            + " (REFRESH DEFERRED FULL, which takes any query, is not available yet)");
+            + " is not supported; rewrite the query, or use REFRESH DEFERRED FULL, which takes any query");
   }
 
   /** The database's answers, with the keys that Logwake knows for its views. */

@@ -9,6 +9,8 @@ import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.syntax.Command;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /** The statements on a view that exists. */
@@ -26,13 +28,6 @@ public record ViewStatements(Backend backend) {
         "There is no Logwake view " + name + "; logwake.views lists those that exist");
   }
 
-  static SQLException deferredUnsupported(Name view) {
-    return State.UNSUPPORTED.error(
-        "View "
-            + view
-            + " cannot be REFRESH DEFERRED, which is not available yet; use REFRESH IMMEDIATE");
-  }
-
   public void drop(View view, boolean cascade) throws SQLException {
     Dependents dependents = new Dependents(backend);
     backend.define(
@@ -45,16 +40,36 @@ public record ViewStatements(Backend backend) {
         });
   }
 
-  public void alter(View view, Command.Mode mode) throws SQLException {
-    if (mode.deferred()) {
-      throw deferredUnsupported(view.name());
+  /** Changes a view's mode, and returns a warning for each index that a source then lacks. */
+  public List<String> alter(View view, Command.Mode mode) throws SQLException {
+    if (mode.deferred() != view.mode().deferred() || mode.full() != view.mode().full()) {
+      return new ViewCreation(backend).change(view, mode);
     }
+    backend.define(() -> new Views(backend.sql()).schedule(view.id(), mode.every()));
+    return List.of();
   }
 
-  /** An immediate view has nothing to catch up on, so only a full refresh does any work. */
-  public void refresh(View view, boolean incremental) throws SQLException {
-    if (!incremental) {
-      backend.define(() -> backend.views().refresh(view.id()));
+  /** An immediate view has nothing to catch up on, so only a full refresh does any work there. */
+  public void refresh(View view, Command.RefreshView command) throws SQLException {
+    if (command.incremental() && view.mode().full()) {
+      throw State.UNSUPPORTED.error(
+          "View "
+              + view.name()
+              + " is REFRESH DEFERRED FULL, so it keeps no changes to refresh from; leave out INCREMENTAL, or ALTER its mode");
+    }
+    List<SQLException> failures = new ArrayList<>();
+    backend
+        .transactions()
+        .asDdl(
+            () -> {
+              if (view.mode().deferred()) {
+                backend.views().refresh(view.id(), command.full()).ifPresent(failures::add);
+              } else if (!command.incremental()) {
+                backend.define(() -> backend.views().reload(view.id()));
+              }
+            });
+    if (!failures.isEmpty()) {
+      throw failures.get(0);
     }
   }
 

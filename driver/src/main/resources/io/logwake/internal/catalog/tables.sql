@@ -61,6 +61,11 @@ CREATE TABLE IF NOT EXISTS logwake.view_def(
   time_zone VARCHAR NOT NULL,
   key_columns VARCHAR,
   grouped BOOLEAN NOT NULL,
+  mode VARCHAR NOT NULL,
+  method VARCHAR NOT NULL,
+  every_ms BIGINT,
+  turn INTEGER NOT NULL,
+  table_id INTEGER NOT NULL,
   phase VARCHAR NOT NULL);
 
 CREATE TABLE IF NOT EXISTS logwake.view_step(
@@ -77,7 +82,7 @@ CREATE TABLE IF NOT EXISTS logwake.view_step(
   indexes VARCHAR,
   PRIMARY KEY(view_id, ordinal));
 
--- The ordinary views whose definitions are compiled into a view.
+-- What a view reads without capturing it: ordinary views, and all that REFRESH DEFERRED FULL reads.
 CREATE TABLE IF NOT EXISTS logwake.view_inlined(
   view_id INTEGER NOT NULL,
   schema_name VARCHAR NOT NULL,
@@ -89,7 +94,9 @@ CREATE TABLE IF NOT EXISTS logwake.view_lock(
   id INTEGER PRIMARY KEY,
   loaded BOOLEAN DEFAULT FALSE NOT NULL,
   version BIGINT DEFAULT 0 NOT NULL,
-  refreshed TIMESTAMP WITH TIME ZONE);
+  refreshed TIMESTAMP WITH TIME ZONE,
+  attempted TIMESTAMP WITH TIME ZONE,
+  failure VARCHAR);
 
 CREATE TABLE IF NOT EXISTS logwake.view_repair(
   id BIGINT PRIMARY KEY,

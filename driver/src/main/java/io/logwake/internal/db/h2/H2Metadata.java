@@ -286,4 +286,13 @@ final class H2Metadata implements Metadata {
       throw e;
     }
   }
+
+  @Override
+  public boolean fits(ColumnType value, ColumnType column) {
+    return value.name().equals(column.name())
+        && value.scale() == column.scale()
+        && (value.precision() == column.precision()
+            || (value.precision() < column.precision()
+                && value.name().matches("NUMERIC|DECIMAL|.* VARYING")));
+  }
 }

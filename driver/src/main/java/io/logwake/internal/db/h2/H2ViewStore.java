@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.catalog.Phase;
+import io.logwake.internal.catalog.View;
 import io.logwake.internal.catalog.Views;
 import io.logwake.internal.db.Sql;
 import io.logwake.internal.db.ViewStore;
@@ -15,6 +16,7 @@ import io.logwake.internal.sql.delta.Program;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A view on H2 is an ordinary table with triggers that refuse writes. */
@@ -30,8 +32,11 @@ record H2ViewStore(Sql sql) implements ViewStore {
   }
 
   @Override
-  public void create(int view, Name name, List<String> columns, String query, Program program)
+  public void create(View created, List<String> columns, Program program, @Nullable View old)
       throws SQLException {
+    int view = created.id();
+    Name name = created.name();
+    String query = created.query();
     for (Program.Storage table : program.tables()) {
       for (String index : table.indexes()) {
         sql.run("CREATE INDEX ON logwake." + table.name() + " " + index);
@@ -69,21 +74,78 @@ record H2ViewStore(Sql sql) implements ViewStore {
   }
 
   @Override
-  public void activate(int view, Name name, boolean oneAnswer) throws SQLException {
-    sql.run("CALL logwake.admit_view(?)", view);
-    refresh(view);
+  public String defaultSchema() throws SQLException {
+    return sql.connection().getSchema();
+  }
+
+  @Override
+  public void asCreator(View view, Work.Action work) throws SQLException {
+    String schema = defaultSchema();
+    String zone = timeZone();
+    enter(view.defaultSchema(), view.timeZone());
+    try {
+      work.run();
+    } finally {
+      enter(schema, zone);
+    }
+  }
+
+  private void enter(String schema, String zone) throws SQLException {
+    sql.connection().setSchema(schema);
+    if (!zone.equals(timeZone())) {
+      sql.run("SET TIME ZONE " + Name.literal(zone));
+    }
+  }
+
+  @Override
+  public List<Name> reads(int view) throws SQLException {
+    Object[] parts =
+        sql.first(
+                "SELECT logwake.view_reads(?)", row -> (Object[]) row.getArray(1).getArray(), view)
+            .orElseThrow();
+    return IntStream.range(0, parts.length / 2)
+        .mapToObj(i -> new Name((String) parts[2 * i], (String) parts[2 * i + 1]))
+        .toList();
+  }
+
+  @Override
+  public void activate(View activated, boolean compares, @Nullable View old) throws SQLException {
+    int view = activated.id();
+    Name name = activated.name();
     sql.connection().commit();
-    if (oneAnswer && !sql.holds("SELECT missing + extra = 0 FROM logwake.compare_view(?)", view)) {
+    sql.run("CALL logwake.admit_view(?)", view);
+    sql.run(
+        activated.mode().deferred()
+            ? "CALL logwake.refresh_view(?, TRUE)"
+            : "CALL logwake.load_view(?)",
+        view);
+    sql.connection().commit();
+    if (compares && !sql.holds("SELECT missing + extra = 0 FROM logwake.compare_view(?)", view)) {
       throw State.UNSUPPORTED.error(
           "View "
               + name
               + " cannot be kept, because its compiled form gives other rows than its query; rewrite the query, and please report this");
     }
-    sql.run("ALTER TABLE " + building(view, name.schema()).sql() + " RENAME TO " + name.sql());
+    if (old == null) {
+      sql.run("ALTER TABLE " + building(view, name.schema()).sql() + " RENAME TO " + name.sql());
+    } else {
+      sql.run("CALL logwake.replace_view(?, ?)", old.id(), view);
+    }
   }
 
   @Override
-  public void refresh(int view) throws SQLException {
+  public Optional<SQLException> refresh(int view, boolean whole) throws SQLException {
+    sql.run("CALL logwake.refresh_view(?, ?)", view, whole);
+    return Optional.empty();
+  }
+
+  @Override
+  public void replaceOrdinary(Name view, String query) throws SQLException {
+    sql.run("CREATE OR REPLACE VIEW " + view.sql() + " AS " + query);
+  }
+
+  @Override
+  public void reload(int view) throws SQLException {
     sql.run("CALL logwake.load_view(?)", view);
   }
 
@@ -127,7 +189,7 @@ record H2ViewStore(Sql sql) implements ViewStore {
   }
 
   private Optional<String> table(int view) throws SQLException {
-    return sql.text("SELECT logwake.view_table(?)", view);
+    return sql.text("SELECT logwake.view_table(table_id) FROM logwake.view_def WHERE id = ?", view);
   }
 
   /** Drops all of a view's tables; false if writers are in the way for now. */

@@ -16,8 +16,19 @@ record Installation(Sql sql) {
   /** Each may name only what an earlier one has created, except within PL/pgSQL. */
   private static final List<String> SCRIPTS =
       List.of(
-          "tables", "basics", "locks", "rights", "upkeep", "storage", "seal", "whole", "capture",
-          "views", "purge", "status");
+          "tables",
+          "basics",
+          "locks",
+          "rights",
+          "upkeep",
+          "storage",
+          "seal",
+          "whole",
+          "capture",
+          "views",
+          "deferred",
+          "purge",
+          "status");
 
   /** The value of {@code logwake.lock_key('define')}. */
   private static final long DEFINE_LOCK = 19543L << 48;

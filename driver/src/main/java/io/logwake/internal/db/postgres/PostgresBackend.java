@@ -107,7 +107,8 @@ public final class PostgresBackend implements Backend {
 
   @Override
   public ViewStore views() {
-    return new PostgresViewStore(sql, metadata, new Freshness(sql, link)::require);
+    return new PostgresViewStore(
+        sql, metadata, new Freshness(sql, link)::require, log, transactions::ownsTransaction);
   }
 
   @Override

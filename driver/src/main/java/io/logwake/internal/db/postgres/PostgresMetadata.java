@@ -205,4 +205,9 @@ record PostgresMetadata(Sql sql, Link link) implements Metadata {
             .isEmpty()
         || !noWait;
   }
+
+  @Override
+  public boolean fits(ColumnType value, ColumnType column) {
+    return value.name().equals(column.name());
+  }
 }

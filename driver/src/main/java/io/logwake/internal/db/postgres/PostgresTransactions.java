@@ -177,6 +177,16 @@ final class PostgresTransactions implements Transactions {
     }
   }
 
+  @Override
+  public <T> T tentatively(Work<T> work) throws SQLException {
+    sql.run("SAVEPOINT logwake_try");
+    try {
+      return work.run();
+    } finally {
+      sql.run("ROLLBACK TO logwake_try; RELEASE logwake_try");
+    }
+  }
+
   /** Whether the open transaction is one statement of Logwake's, and nothing else. */
   boolean ownsTransaction() {
     return owns;

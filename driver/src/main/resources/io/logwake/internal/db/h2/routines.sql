@@ -39,6 +39,12 @@ CREATE ALIAS IF NOT EXISTS logwake.admit_view
   FOR 'io.logwake.internal.db.h2.hook.Routines.admitView';
 CREATE ALIAS IF NOT EXISTS logwake.load_view
   FOR 'io.logwake.internal.db.h2.hook.Routines.loadView';
+CREATE ALIAS IF NOT EXISTS logwake.refresh_view
+  FOR 'io.logwake.internal.db.h2.hook.Routines.refreshView';
+CREATE ALIAS IF NOT EXISTS logwake.replace_view
+  FOR 'io.logwake.internal.db.h2.hook.Routines.replaceView';
+CREATE ALIAS IF NOT EXISTS logwake.view_reads
+  FOR 'io.logwake.internal.db.h2.hook.Routines.viewReads';
 CREATE ALIAS IF NOT EXISTS logwake.compare_view
   FOR 'io.logwake.internal.db.h2.hook.Routines.compareView';
 CREATE ALIAS IF NOT EXISTS logwake.view_table

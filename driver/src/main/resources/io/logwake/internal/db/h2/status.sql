@@ -18,18 +18,21 @@ FROM logwake.holder h
 WHERE h.kind = 'BOOKMARK';
 
 CREATE OR REPLACE VIEW logwake.views AS
-SELECT v.name, CAST('IMMEDIATE' AS VARCHAR) AS mode,
-  CASE WHEN logwake.may_read(v.schema_name, v.name) THEN CAST(0 AS BIGINT) END AS lag_records,
+SELECT v.name, v.mode,
+  CASE WHEN v.mode = 'DEFERRED'
+    THEN (SELECT logwake.backlog(h.id, 0, h.acknowledged, 'records') FROM logwake.holder h WHERE h.id = v.id)
+    WHEN logwake.may_read(v.schema_name, v.name) THEN CAST(0 AS BIGINT) END AS lag_records,
   l.refreshed,
   CASE
-    WHEN logwake.view_table(v.id) IS NULL
+    WHEN logwake.view_table(v.table_id) IS NULL
       THEN 'Its table was dropped outside Logwake; create the view again'
     WHEN v.id IN (SELECT view_id FROM logwake.view_repair)
       THEN 'It missed a commit that bypassed Logwake, and is being recomputed'
+    WHEN l.failure IS NOT NULL THEN l.failure
     ELSE (SELECT MIN(logwake.source_problem(CAST(p.input AS INTEGER), FALSE))
-          FROM logwake.view_step p WHERE p.view_id = v.id AND p.kind = 'INPUT')
+          FROM logwake.view_step p WHERE p.view_id = v.id AND p.kind IN ('INPUT', 'RECORDS'))
   END AS error,
-  v.schema_name, v.query
+  v.schema_name, v.query, v.method, CAST(v.every_ms / 1000.0 AS NUMERIC(18, 3)) AS every_seconds
 FROM logwake.view_def v
 JOIN logwake.view_lock l ON l.id = v.id
 WHERE v.phase = 'ACTIVE';

@@ -35,6 +35,11 @@ CREATE FUNCTION logwake.view_of(source integer) RETURNS integer LANGUAGE sql STA
 RETURN (SELECT v.id FROM logwake.source_table s, pg_trigger t, logwake.view_def v
         WHERE s.source_id = source AND t.tgrelid = s.relation AND t.tgname = 'logwake_guard_' || v.id);
 
+-- Whether a relation is an immediate view, which only its tables' writers write.
+CREATE FUNCTION logwake.is_immediate(relation regclass) RETURNS boolean LANGUAGE sql STABLE
+RETURN EXISTS (SELECT FROM pg_trigger t, logwake.view_def v
+               WHERE t.tgrelid = relation AND t.tgname = 'logwake_guard_' || v.id AND v.mode = 'IMMEDIATE');
+
 -- The exact value of a finite float. A cast to numeric would keep only 15 digits.
 CREATE FUNCTION logwake.exact_value(x double precision) RETURNS numeric
 LANGUAGE plpgsql IMMUTABLE STRICT AS $$

@@ -66,7 +66,7 @@ BEGIN
   unready := ARRAY(SELECT r FROM unnest(relations) r WHERE NOT EXISTS (
     SELECT FROM logwake.source_table WHERE relation = r AND (kept OR for_holder)));
   PERFORM logwake.hold(ARRAY(SELECT r FROM unnest(unready) r
-    WHERE NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = r AND tgname ^@ 'logwake_guard_')));
+    WHERE NOT logwake.is_immediate(r)));
   rewired := ARRAY(
     SELECT source_id FROM logwake.source_table t JOIN logwake.source_def d ON d.id = t.source_id
     WHERE relation = ANY (relations) AND NOT (for_holder AND logged)

@@ -62,7 +62,7 @@ RETURN ARRAY(
     UNION
     SELECT p.input::integer FROM under, logwake.view_step p
     WHERE p.view_id = logwake.view_of(under.id) AND p.kind = 'INPUT')
-  SELECT id FROM under WHERE logwake.view_of(id) IS NULL ORDER BY id);
+  SELECT id FROM under JOIN logwake.source_table ON source_id = id WHERE NOT logwake.is_immediate(relation) ORDER BY id);
 
 -- Waits out the upkeep that can reach these sources. Their writers then wait when they commit.
 CREATE FUNCTION logwake.close_gates(sources integer[], patient boolean) RETURNS boolean LANGUAGE sql

@@ -38,7 +38,7 @@ END$f$, images, coalesce(key_columns, all_columns), CASE WHEN key_columns IS NUL
 
   PERFORM logwake.define_function(format('append_%s(entries logwake.entry[]) RETURNS void', source), '', format($f$
 BEGIN
-  INSERT INTO logwake.log_%1$s
+  INSERT INTO logwake.log_%1$s(pos, op, txn, txn_end, is_first, is_last, snapshot_id, written, origin, changed, bytes, %6$s, %7$s)
   SELECT e.pos, CASE WHEN n.seq IS NULL THEN 'RESET' WHEN e.old_at IS NULL THEN 'INSERT'
                      WHEN e.new_at IS NULL THEN 'DELETE' ELSE 'UPDATE' END,
     e.txn, e.txn_end, e.is_first, e.is_last, e.snapshot_id, e.written, CASE WHEN n.seq IS NULL THEN 'snapshot' ELSE n.origin END,
@@ -53,7 +53,8 @@ END$f$, source,
     (SELECT string_agg(format('coalesce(%s(n.c%s), 0)',
        CASE WHEN atttypid = ANY ('{text,varchar,bytea}'::regtype[]) THEN 'octet_length' ELSE 'pg_column_size' END, attnum - 1), ' + ')
      FROM pg_attribute WHERE attrelid = ('logwake.source_' || source)::regclass),
-    logwake.each_column(source, 'n.c%1$s'), logwake.each_column(source, 'o.c%1$s')));
+    logwake.each_column(source, 'n.c%1$s'), logwake.each_column(source, 'o.c%1$s'),
+    all_columns, logwake.each_column(source, 'o%1$s')));
 
   PERFORM logwake.define_function(format('forget_%s(finished int8multirange) RETURNS void', source), '', format($f$
 DECLARE

@@ -41,16 +41,21 @@ FROM logwake.holder h
 WHERE h.kind = 'BOOKMARK';
 
 CREATE VIEW logwake.views WITH (security_invoker) AS
-SELECT v.name, 'IMMEDIATE'::varchar AS mode,
-  CASE WHEN logwake.acts_as(current_user, logwake.owner()) OR logwake.reads_whole(current_user, logwake.view_table(v.id))
+SELECT v.name, v.mode,
+  CASE WHEN v.mode = 'DEFERRED' THEN (
+    SELECT CASE count(n) WHEN count(*) THEN coalesce(sum(n), 0) END::bigint
+    FROM logwake.subscription p, logwake.backlog(v.id, p.source_id, 'records') n WHERE p.holder_id = v.id HAVING v.method <> 'FULL')
+  WHEN logwake.acts_as(current_user, logwake.owner()) OR logwake.reads_whole(current_user, logwake.view_table(v.id))
     THEN 0::bigint END AS lag_records,
-  (SELECT max(refreshed) FROM logwake.view_version WHERE view_id = v.id) AS refreshed,
+  greatest((SELECT refreshed FROM logwake.view_lock WHERE id = v.id),
+    (SELECT max(refreshed) FROM logwake.view_version WHERE view_id = v.id)) AS refreshed,
   coalesce(
     CASE WHEN logwake.view_table(v.id) IS NULL THEN 'Its table was dropped outside Logwake; create the view again' END,
-    (SELECT min(logwake.source_problem(s)) FROM unnest(logwake.inputs(v.id)) s),
+    (SELECT min(logwake.source_problem(input::integer)) FROM logwake.view_step WHERE view_id = v.id AND kind IN ('INPUT', 'RECORDS')),
+    (SELECT failure FROM logwake.view_lock WHERE id = v.id),
     CASE WHEN to_regclass('logwake.view_' || v.id || '_query') IS NULL
       THEN 'Something that its query uses was dropped; create the view again' END)::varchar AS error,
-  v.schema_name, v.query
+  v.schema_name, v.query, v.method, (v.every_ms / 1000.0)::numeric(18, 3) AS every_seconds
 FROM logwake.view_def v
 WHERE v.phase = 'ACTIVE';
 

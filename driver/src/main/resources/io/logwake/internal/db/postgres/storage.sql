@@ -62,7 +62,7 @@ DECLARE
   added text;
   store text;
 BEGIN
-  SELECT t.relation, t.kept AND logwake.view_of(source) IS NULL AS kept,
+  SELECT t.relation, t.kept AND NOT logwake.is_immediate(t.relation) AS kept,
     c.relkind = 'p' OR EXISTS (SELECT FROM pg_inherits WHERE inhrelid = c.oid) AS by_row
   INTO s FROM logwake.source_table t JOIN pg_class c ON c.oid = t.relation WHERE t.source_id = source;
   s.by_row := coalesce((SELECT tgtype & 1 = 1 FROM pg_trigger WHERE tgrelid = s.relation AND tgname = 'logwake_insert_' || source), s.by_row);

@@ -51,7 +51,7 @@ END$f$,
       changed := changed || CASE WHEN logwake.view_%s_keep(changed, me, since, early, careful) THEN %L::integer[] END;
     END IF;$f$,
        ARRAY(SELECT input::integer FROM logwake.view_step WHERE view_id = v.id AND kind = 'INPUT'), schema_name || '.' || name, id,
-       ARRAY(SELECT source_id FROM logwake.source_table WHERE logwake.view_of(source_id) = v.id)), '' ORDER BY id)
+       ARRAY(SELECT source_id FROM logwake.source_table WHERE logwake.view_of(source_id) = v.id)), '' ORDER BY turn, id)
      FROM logwake.view_def v WHERE to_regproc('logwake.view_' || id || '_keep') IS NOT NULL),
     (SELECT string_agg(format($f$
   IF %1$s = ANY (changed) THEN
@@ -60,14 +60,17 @@ END$f$,
 END $$;
 
 -- The database's own message may quote a row that the writer has no right to see.
-CREATE FUNCTION logwake.view_failed(view text, state text, message text) RETURNS boolean LANGUAGE sql
-RETURN logwake.fail(state, CASE
+CREATE FUNCTION logwake.failure_text(view text, state text, message text) RETURNS text LANGUAGE sql
+RETURN CASE
   WHEN state ^@ 'LW' OR message ^@ 'View ' THEN message
   WHEN state = '40001' THEN 'View ' || view || ' was changed after this transaction''s snapshot; try the transaction again'
-  WHEN state ^@ '22' OR state ^@ 'P0' OR state ^@ '2F' THEN 'View ' || view || ' fails on a row of this transaction'
+  WHEN state ^@ '22' OR state ^@ 'P0' OR state ^@ '2F' THEN 'View ' || view || ' fails on a row'
     || CASE state WHEN '22012' THEN ' (division by zero)' ELSE '' END || '; mend the row, or drop the view'
   WHEN state ~ '^(23|40|42|5)' THEN 'View ' || view || ' cannot be kept: ' || message
-  ELSE 'View ' || view || ' cannot be kept, for the reason that the SQLSTATE gives' END);
+  ELSE 'View ' || view || ' cannot be kept, for the reason that the SQLSTATE gives' END;
+
+CREATE FUNCTION logwake.view_failed(view text, state text, message text) RETURNS boolean LANGUAGE sql
+RETURN logwake.fail(state, logwake.failure_text(view, state, message));
 
 CREATE FUNCTION logwake.pass_gates(sources integer[]) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE

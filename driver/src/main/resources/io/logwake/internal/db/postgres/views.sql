@@ -38,6 +38,14 @@ DECLARE
   since pg_lsn;
 BEGIN
   PERFORM logwake.require(logwake.acts_as(logwake.caller(), current_user), '42501', 'Only an administrator may refresh view ' || name);
+  IF (SELECT mode FROM logwake.view_def WHERE id = view) = 'DEFERRED' THEN
+    BEGIN
+      PERFORM logwake.run_refresh(view, true);
+      RETURN;
+    EXCEPTION WHEN data_exception THEN
+      PERFORM logwake.view_failed(name, SQLSTATE, SQLERRM);
+    END;
+  END IF;
   PERFORM logwake.upkeep();
   since := logwake.next_seq();
   PERFORM set_config('logwake.keeping', 'on', true);
@@ -61,6 +69,8 @@ DECLARE
 BEGIN
   PERFORM logwake.begin_define();
   PERFORM logwake.close_gates(logwake.inputs(view), true);
+  PERFORM pg_advisory_xact_lock(logwake.lock_key('view', view));
+  DELETE FROM logwake.holder WHERE id = view;
   FOR objects IN
     SELECT 'FUNCTION IF EXISTS ' || oid::regprocedure FROM pg_proc WHERE pronamespace = 'logwake'::regnamespace AND proname ^@ prefix
     UNION ALL

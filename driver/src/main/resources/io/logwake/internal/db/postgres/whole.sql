@@ -90,7 +90,7 @@ SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   PERFORM logwake.require_read(logwake.caller(), s) FROM unnest(sources) s;
   PERFORM logwake.hold(ARRAY(SELECT relation FROM logwake.source_table WHERE source_id = ANY (sources) AND NOT kept
-                             AND logwake.view_of(source_id) IS NULL));
+                             AND NOT logwake.is_immediate(relation)));
   PERFORM logwake.close_gates(sources, true);
 END $$;
 

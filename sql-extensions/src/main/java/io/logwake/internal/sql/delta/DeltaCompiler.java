@@ -41,20 +41,26 @@ public final class DeltaCompiler {
    *
    * @param prefix the start of the names of the view's tables
    * @param sourceIds the catalog's id of each source
+   * @param deferred whether it reads the sources' logs, and not a transaction's changes
    */
   public static Program compile(
       Block plan,
       String prefix,
       Function<Relation, Integer> sourceIds,
+      boolean deferred,
       Lookup lookup,
       Tables tables)
       throws SQLException {
     Workspace workspace = new Workspace(prefix, lookup, tables);
     DeltaCompiler compiler = new DeltaCompiler(workspace, new Usage(plan));
     for (Relation source : plan.sources()) {
-      List<Integer> used = compiler.usage.of(new Input.Scan(source)).columns();
+      Usage.Use use = compiler.usage.of(new Input.Scan(source));
+      int id = sourceIds.apply(source);
       compiler.sources.put(
-          source, SourceDelta.compile(source, sourceIds.apply(source), used, workspace));
+          source,
+          deferred
+              ? SourceDelta.deferred(source, id, use, workspace)
+              : SourceDelta.compile(source, id, use.columns(), workspace));
     }
     String delta = compiler.join(plan).compile();
     List<Integer> key = Keys.of(plan);
@@ -64,7 +70,11 @@ public final class DeltaCompiler {
     }
     workspace.apply(delta, "", index, "apply the net change to the view");
     return workspace.program(
-        plan, key, index, plan.isGrouped(), Sharing.source(plan).map(sourceIds).orElse(null));
+        plan,
+        key,
+        index,
+        plan.isGrouped(),
+        Sharing.source(plan).filter(source -> !deferred).map(sourceIds).orElse(null));
   }
 
   /** Adds the steps for a block's inputs, so that its own can follow. */

@@ -40,4 +40,40 @@ final class SourceDelta {
     return new Stage(
         source.name().toString(), table, table, storedColumns, delta, deltaColumns, null, source);
   }
+
+  /**
+   * The same for a deferred view, from the log. The table is ahead of the log's end by the time a
+   * join would read it, so a join reads a copy that each refresh keeps.
+   */
+  static Stage deferred(Relation source, int id, Usage.Use use, Workspace workspace)
+      throws SQLException {
+    List<Integer> used = use.columns().isEmpty() && use.isJoined() ? List.of(0) : use.columns();
+    List<String> names = used.stream().map(source.columnNames()::get).map(Name::quote).toList();
+    String delta =
+        workspace.delta(
+            Workspace.select(Workspace.WEIGHT, Workspace.named(names))
+                + " FROM "
+                + source.name().sql());
+    workspace.add(
+        new Step(
+            Step.Kind.RECORDS,
+            Step.When.ALWAYS,
+            Integer.toString(id),
+            delta,
+            List.of(),
+            used,
+            "",
+            "net the new records of " + source.name()));
+    List<Integer> key = source.key();
+    String copy =
+        !use.isJoined()
+            ? null
+            : workspace.store(
+                delta,
+                key != null && used.containsAll(key)
+                    ? key.stream().map(used::indexOf).toList()
+                    : null,
+                "copy of " + source.name());
+    return Stage.of(source.name().toString(), delta, copy, used);
+  }
 }

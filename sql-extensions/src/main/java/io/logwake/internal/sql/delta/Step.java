@@ -13,8 +13,8 @@ import java.util.Set;
  * @param target the table that is written; empty for the view's own
  * @param others the deltas of a join's other inputs, for {@link When#ALONE} and {@link
  *     When#TOGETHER}
- * @param columns for INPUT, the source's columns that are kept; for APPLY, the columns of the index
- *     that finds a row of the target; for CLAIM, those that tell groups apart
+ * @param columns for INPUT and RECORDS, the source's columns that are kept; for APPLY, the columns
+ *     of the index that finds a row of the target; for CLAIM, those that tell groups apart
  * @param query for QUERY, the SELECT whose rows are added to the target
  * @param strategy what the step does, for EXPLAIN
  */
@@ -32,6 +32,13 @@ public record Step(
   public enum Kind {
     /** Nets the transaction's new changes to a source, whose id is {@code source}. */
     INPUT,
+    /**
+     * For a deferred view, nets a source's records since the last refresh; its id is {@code
+     * source}. A load takes each of its rows instead, as of the log's end.
+     */
+    RECORDS,
+    /** Adds each row of the view's own query, which has no weight column. */
+    WHOLE,
     /** Adds the rows of a query to a delta table. */
     QUERY,
     /** Copies a delta table, adding up the weights of rows with the same stored form. */
@@ -55,12 +62,17 @@ public record Step(
     TOGETHER
   }
 
+  /** Whether {@code source} is the id of a source, and not a delta table. */
+  public boolean readsSource() {
+    return kind == Kind.INPUT || kind == Kind.RECORDS;
+  }
+
   /** Whether this step runs in a load, or else in an upkeep where the given tables hold rows. */
   public boolean runs(boolean load, Set<String> filled) {
     if (load || when == When.LOAD) {
       return load && (when == When.LOAD || when == When.ALWAYS);
     }
-    if (kind != Kind.INPUT && !filled.contains(source)) {
+    if (!readsSource() && !filled.contains(source)) {
       return false;
     }
     return switch (when) {

@@ -236,4 +236,9 @@ final class Workspace {
     return new Program(
         List.copyOf(tables.values()), steps, key, index, grouped, wanted, shared, tally(plan));
   }
+
+  /** A program without a plan, so of whose values nothing is known. */
+  Program program(@Nullable List<Integer> key, List<Integer> index) {
+    return new Program(List.copyOf(tables.values()), steps, key, index, true, wanted, null, null);
+  }
 }

@@ -11,7 +11,9 @@ public sealed interface Command {
   record Subset(Name source, @Nullable String condition) {}
 
   /** When a view is brought up to date. */
-  record Mode(boolean deferred, boolean full, @Nullable Duration every) {}
+  record Mode(boolean deferred, boolean full, @Nullable Duration every) {
+    public static final Mode IMMEDIATE = new Mode(false, false, null);
+  }
 
   /** A statement about the named bookmark. */
   sealed interface OnBookmark extends Command {
@@ -69,7 +71,8 @@ public sealed interface Command {
 
   record AlterView(Name name, Mode mode) implements OnView {}
 
-  record RefreshView(Name name, boolean incremental) implements OnView {}
+  /** With neither flag, the view's own mode decides. */
+  record RefreshView(Name name, boolean incremental, boolean full) implements OnView {}
 
   record DropView(Name name, boolean ifExists, boolean cascade) implements OnView {}
 

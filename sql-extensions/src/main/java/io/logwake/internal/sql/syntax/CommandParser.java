@@ -114,13 +114,17 @@ public final class CommandParser {
   private Mode mode() throws SQLException {
     tokens.expect("REFRESH");
     if (tokens.accept("IMMEDIATE")) {
-      return new Mode(false, false, null);
+      return Mode.IMMEDIATE;
     }
     if (!tokens.accept("DEFERRED")) {
       throw tokens.expected("IMMEDIATE or DEFERRED");
     }
     boolean full = !tokens.accept("INCREMENTAL") && tokens.accept("FULL");
-    return new Mode(true, full, tokens.accept("EVERY") ? duration() : null);
+    Duration every = tokens.accept("EVERY") ? duration() : null;
+    if (every != null && every.isZero()) {
+      throw State.INVALID_ARGUMENT.error("EVERY must be at least 1 MILLISECONDS");
+    }
+    return new Mode(true, full, every);
   }
 
   private Command alterView() throws SQLException {
@@ -137,7 +141,8 @@ public final class CommandParser {
     if (tokens.sees("WITH")) {
       return new Command.Native();
     }
-    return new Command.RefreshView(name, !tokens.accept("FULL") && tokens.accept("INCREMENTAL"));
+    boolean full = tokens.accept("FULL");
+    return new Command.RefreshView(name, !full && tokens.accept("INCREMENTAL"), full);
   }
 
   private Command alterBookmark() throws SQLException {

@@ -250,7 +250,7 @@ record Attachment(Instance instance) {
         .collect(joining());
   }
 
-  private static String type(Column column) {
+  static String type(Column column) {
     String type = column.getType().getSQL(HasSQL.DEFAULT_SQL_FLAGS);
     // Under SET IGNORECASE, the standard name would make a new column ignore case.
     return type.startsWith("ENUM")

@@ -24,4 +24,12 @@ record Kept(
   Table stored(String name) {
     return requireNonNull(storage.get(name), name);
   }
+
+  /** The step that writes the table that users read. */
+  Step last() {
+    return steps.stream()
+        .filter(step -> step.kind() == Step.Kind.APPLY && step.target().isEmpty())
+        .findFirst()
+        .orElseThrow();
+  }
 }

@@ -59,7 +59,7 @@ final class Layout {
   }
 
   private void addView(View view, List<Step> steps, Names names) throws SQLException {
-    Table table = names.tableOf(Hook.GUARD, view.id());
+    Table table = names.tableOf(Hook.GUARD, view.table());
     if (view.phase() == Phase.STOPPING || steps.isEmpty() || table == null) {
       return;
     }

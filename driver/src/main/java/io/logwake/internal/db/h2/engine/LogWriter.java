@@ -27,6 +27,8 @@ final class LogWriter {
           + " is_first BOOLEAN NOT NULL, is_last BOOLEAN NOT NULL, snapshot_id BIGINT NOT NULL,"
           + " written TIMESTAMP WITH TIME ZONE NOT NULL, origin VARCHAR, changed VARCHAR, bytes INTEGER NOT NULL";
   static final int WIDTH = 11;
+  static final int OP = 1;
+  static final int SNAPSHOT = 6;
 
   private static final int PURGED = 1;
   private static final int PURGED_TIME = 2;

@@ -1,5 +1,6 @@
 package io.logwake.internal.db.h2.engine;
 
+import io.logwake.internal.catalog.Holders;
 import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.delta.Step;
 import java.sql.SQLException;
@@ -42,6 +43,9 @@ final class Steps {
       if (load) {
         forgetState();
       }
+      if (view.view().mode().deferred() && !view.view().mode().full()) {
+        takeRecords(load);
+      }
       for (Step step : view.steps()) {
         if (step.runs(load, filled)) {
           run(step);
@@ -51,6 +55,29 @@ final class Steps {
       // Deleted rows would linger until the commit and slow each later run of a long transaction.
       // Truncation is safe because only the lock's holder has rows here, and only inserted ones.
       filled.forEach(delta -> view.stored(delta).truncate(session));
+    }
+  }
+
+  /** Makes the view's table, which was another view's, equal to {@code built}. */
+  void copy(Table built) throws SQLException {
+    Step last = view.last();
+    try {
+      Rows.all(session, view.table()).forEach(row -> add(last.source(), -1, row.getValueList()));
+      Rows.all(session, built).forEach(row -> add(last.source(), 1, row.getValueList()));
+      apply(last);
+    } finally {
+      view.stored(last.source()).truncate(session);
+    }
+  }
+
+  /** Runs all RECORDS steps at once, so that they end at one position. */
+  private void takeRecords(boolean load) throws SQLException {
+    Records records = new Records(writer, layout, view, this::add);
+    Holders holders = new Holders(Instance.sql(session));
+    long position = holders.find(view.id()).orElseThrow().position();
+    long end = load ? records.load() : records.after(position);
+    if (end != position) {
+      holders.move(view.id(), end);
     }
   }
 
@@ -80,7 +107,8 @@ final class Steps {
       }
       case NET -> copyNet(() -> images(step.source()), id -> row(step.source(), id), step.target());
       case APPLY -> apply(step);
-      case CLAIM -> {}
+      case WHOLE -> new Records(writer, layout, view, this::add).whole(step);
+      case CLAIM, RECORDS -> {}
     }
   }
 

@@ -32,7 +32,11 @@ public final class Triggers {
     }
     Layout layout = instance.layout();
     if (!Hook.CAPTURE.contains(hook)) {
-      Kept view = layout.view(trigger.id());
+      Kept view =
+          layout.views().stream()
+              .filter(kept -> kept.view().table() == trigger.id())
+              .findFirst()
+              .orElse(null);
       throw State.WOULD_BREAK.error(
           "Cannot write to "
               + (view == null ? "this table" : view.view().name())

@@ -4,6 +4,7 @@ import io.logwake.internal.db.Work;
 import io.logwake.internal.sql.State;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -16,7 +17,7 @@ import org.h2.table.Table;
 
 /**
  * Brings views up to date with one transaction's writes. Views are locked in the order of their
- * ids.
+ * turns.
  */
 final class Upkeep {
   private static final Set<Integer> NOT_THE_VIEWS_FAULT =
@@ -62,14 +63,42 @@ final class Upkeep {
    * Computes a view from its sources, and applies the difference to it and to the views over it.
    */
   void load(int id) throws SQLException {
+    refresh(id, true);
+  }
+
+  /** The same if {@code load}; otherwise takes in a deferred view's new records. */
+  void refresh(int id, boolean load) throws SQLException {
     writer.join();
     Kept view = instance.layout().requireView(id);
     atomically(
         () -> {
           if (instance.viewLocks.lock(session, locks(), view.view()).isPresent()) {
-            execute(view, true);
+            execute(view, load);
           }
           follow(instance.layout(), Map.of());
+        });
+  }
+
+  /**
+   * Gives one view's table the rows of its successor's, and hands the difference to the views over
+   * it.
+   */
+  void takeOver(int oldId, int newId) throws SQLException {
+    writer.join();
+    atomically(
+        () -> {
+          for (int id : List.of(oldId, newId)) {
+            instance.viewLocks.lock(session, locks(), instance.layout().requireView(id).view());
+          }
+          Layout layout = instance.layout();
+          Kept built = layout.requireView(newId);
+          Table table = layout.requireView(oldId).table();
+          table.lock(session, Table.WRITE_LOCK);
+          Kept moved =
+              new Kept(built.view(), table, built.steps(), built.storage(), built.inputs());
+          instance.viewLocks.holding(
+              session, locks(), oldId, () -> new Steps(writer, layout, moved).copy(built.table()));
+          follow(layout, Map.of());
         });
   }
 

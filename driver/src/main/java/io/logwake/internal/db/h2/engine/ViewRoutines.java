@@ -1,11 +1,13 @@
 package io.logwake.internal.db.h2.engine;
 
+import io.logwake.internal.catalog.View;
 import io.logwake.internal.sql.Name;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.List;
+import java.util.stream.Stream;
 import org.h2.engine.SessionLocal;
 import org.h2.engine.User;
 import org.h2.jdbc.JdbcConnection;
@@ -66,6 +68,32 @@ public class ViewRoutines extends ScalarRoutines {
       }
     }
     new Upkeep(instance.writer(session(connection))).load(id);
+  }
+
+  public static void refreshView(Connection connection, int id, boolean whole) throws SQLException {
+    new Refreshes(admin(connection)).run(id, whole);
+  }
+
+  public static void replaceView(Connection connection, int old, int successor)
+      throws SQLException {
+    new Succession(admin(connection), old, successor).run();
+  }
+
+  /** The schema and the name of each of the user's relations that a view's query reads. */
+  public static String[] viewReads(Connection connection, int id) throws SQLException {
+    Instance instance = admin(connection);
+    instance.forgetLayout();
+    View view = instance.layout().requireView(id).view();
+    return Records.tables(
+            (org.h2.command.query.Query)
+                ViewSession.prepare(session(connection), view, view.query()))
+        .filter(
+            table ->
+                table.getSchema().findTableOrView(null, table.getName()) == table
+                    && table.getId() > 0
+                    && !table.getSchema().equals(instance.names.schema()))
+        .flatMap(table -> Stream.of(table.getSchema().getName(), table.getName()))
+        .toArray(String[]::new);
   }
 
   public static ResultSet compareView(Connection connection, int id) throws SQLException {

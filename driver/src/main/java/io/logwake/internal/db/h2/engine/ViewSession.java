@@ -78,6 +78,11 @@ final class ViewSession {
     Column[] columns = table.getColumns();
     Value[] fitted = new Value[columns.length];
     for (int i = 0; i < fitted.length; i++) {
+      if (i >= values.length) {
+        // The table has been widened for a view that is about to replace this one.
+        fitted[i] = org.h2.value.ValueNull.INSTANCE;
+        continue;
+      }
       TypeInfo type = columns[i].getType();
       // Even a conversion to its own type would trim a CHAR.
       boolean fits =

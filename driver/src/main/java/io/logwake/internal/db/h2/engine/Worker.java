@@ -15,8 +15,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The background thread of one database. It seals, purges and tidies, and ends with the database's
- * last connection. While nothing changes it only compares counters.
+ * The background thread of one database. It seals, purges, tidies and runs scheduled refreshes, and
+ * ends with the database's last connection. While nothing changes it only compares counters.
  */
 final class Worker {
   private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
@@ -31,6 +31,7 @@ final class Worker {
   private final CountDownLatch finished = new CountDownLatch(1);
   private List<Object> tidied = List.of();
   private long nextExpiry = Long.MAX_VALUE;
+  private long nextRefreshMs = Long.MAX_VALUE;
 
   Worker(Instance instance) {
     this.instance = instance;
@@ -71,7 +72,7 @@ final class Worker {
       for (int round = 1; !finished.await(pause, TimeUnit.MILLISECONDS) && isNeeded(); round++) {
         pause =
             work(round % SEALS_PER_TIDY == 0 || pause > SEAL_EVERY_MS)
-                ? SEAL_EVERY_MS
+                ? Math.min(SEAL_EVERY_MS, nextRefreshMs)
                 : Math.min(pause * 2, MAX_BACKOFF_MS);
       }
     } catch (InterruptedException e) {
@@ -96,6 +97,7 @@ final class Worker {
         if (tidy) {
           tidyIfDue();
         }
+        nextRefreshMs = new Refreshes(instance).runDue();
       }
       return true;
     } catch (SQLException | RuntimeException e) {

@@ -34,7 +34,7 @@ public final class Reaches {
       SELECT
         EXISTS (SELECT FROM used JOIN pg_catalog.pg_trigger ON tgrelid = id WHERE tgname ^@ 'logwake_guard_'),
         EXISTS (SELECT FROM used JOIN pg_catalog.pg_class c ON c.tableoid = catalog AND c.oid = id
-          JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace WHERE n.nspname = 'logwake' AND (c.relname ^@ 'log_' OR c.relname = 'holder')),
+          JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace WHERE n.nspname = 'logwake' AND (c.relname ^@ 'log_' OR c.relname IN ('holder', 'subscription'))),
         EXISTS (SELECT FROM used JOIN pg_catalog.pg_proc p ON p.tableoid = catalog AND p.oid = id
           JOIN pg_catalog.pg_namespace n ON n.oid = p.pronamespace JOIN pg_catalog.pg_language l ON l.oid = p.prolang
           WHERE p.provolatile <> 'i' AND n.nspname NOT IN ('pg_catalog', 'logwake') AND l.lanname NOT IN ('c', 'internal'))""";

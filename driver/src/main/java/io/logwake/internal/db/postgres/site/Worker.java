@@ -4,6 +4,7 @@ import io.logwake.internal.catalog.Format;
 import io.logwake.internal.db.Sql;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,16 +16,21 @@ final class Worker {
   private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
   private static final long BUSY_PAUSE_MS = 200;
   private static final long IDLE_PAUSE_MS = 600;
+  private static final long REFRESHING_PAUSE_MS = 50;
   private static final long MAX_BACKOFF_MS = 5_000;
   private static final long TIDY_AT_MOST_EVERY = TimeUnit.MILLISECONDS.toNanos(500);
   private static final long TIDY_AT_LEAST_EVERY = TimeUnit.SECONDS.toNanos(3);
   private static final String PULSE =
       "SELECT logwake.sealed_end() IS NULL, pg_catalog.pg_is_in_recovery(), version, concat_ws(' ', changed, (SELECT last_position FROM logwake.log_end),"
-          + " (SELECT sum(acknowledged) FROM logwake.holder)) FROM logwake.format";
+          + " (SELECT sum(acknowledged) FROM logwake.holder)),"
+          + " (SELECT ceil(extract(epoch FROM min(due) - clock_timestamp()) * 1000)::bigint FROM logwake.schedule) FROM logwake.format";
 
-  private record Pulse(boolean unsealed, boolean standby, int version, String state) {}
+  /** What the database needs; {@code dueInMs} is null if no view has a schedule. */
+  private record Pulse(
+      boolean unsealed, boolean standby, int version, String state, @Nullable Long dueInMs) {}
 
   private final Site site;
+  private final Refresher refresher;
   private final Thread thread = new Thread(null, this::run, "logwake-postgres", 0, false);
   private boolean ended;
   private boolean wanted;
@@ -33,6 +39,7 @@ final class Worker {
 
   Worker(Site site) {
     this.site = site;
+    this.refresher = new Refresher(site);
   }
 
   void start() {
@@ -49,6 +56,7 @@ final class Worker {
   synchronized void stop() {
     ended = true;
     thread.interrupt();
+    refresher.stop();
   }
 
   private synchronized boolean begin() {
@@ -123,13 +131,23 @@ final class Worker {
                 PULSE,
                 row ->
                     new Pulse(
-                        row.getBoolean(1), row.getBoolean(2), row.getInt(3), row.getString(4)))
+                        row.getBoolean(1),
+                        row.getBoolean(2),
+                        row.getInt(3),
+                        row.getString(4),
+                        row.getObject(5, Long.class)))
             .orElseThrow();
     if (pulse.standby() || pulse.version() > Format.VERSION) {
       return MAX_BACKOFF_MS;
     }
     if (pulse.unsealed()) {
       PostgresSql.commit(sql, 1_000, "SELECT logwake.seal(false)");
+    }
+    Long dueInMs = pulse.dueInMs();
+    if (dueInMs == null) {
+      refresher.rest();
+    } else if (dueInMs <= 0) {
+      refresher.start();
     }
     boolean changed = !pulse.state().equals(tidied);
     if (System.nanoTime() - tidiedAt > (changed ? TIDY_AT_MOST_EVERY : TIDY_AT_LEAST_EVERY)) {
@@ -145,6 +163,7 @@ final class Worker {
       tidied = pulse.state();
       tidiedAt = System.nanoTime();
     }
-    return pulse.unsealed() || changed ? BUSY_PAUSE_MS : IDLE_PAUSE_MS;
+    long pause = pulse.unsealed() || changed ? BUSY_PAUSE_MS : IDLE_PAUSE_MS;
+    return dueInMs == null ? pause : Math.min(pause, dueInMs <= 0 ? REFRESHING_PAUSE_MS : dueInMs);
   }
 }

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  */
 record Admission(Sql sql, Layout layout, String query) {
   /** The parse trees of the query and of the ordinary views that it reads. */
-  private static final String TREES =
+  static final String TREES =
       """
       WITH RECURSIVE used(id) AS (
         SELECT ?::regclass::oid

@@ -2,6 +2,9 @@ package io.logwake.internal.db.postgres.view;
 
 import io.logwake.internal.sql.delta.Step;
 import java.util.List;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /**
  * The body of a view's function for a load or a large change. Its deltas are tables, so that memory
@@ -9,9 +12,13 @@ import java.util.List;
  * their rows.
  */
 record LargeRun(Layout layout) {
-  /** It starts at the step numbered {@code _first} from 1, or with 0 at the inputs. */
+  /**
+   * It starts at the step numbered {@code _first} from 1, or with 0 at the inputs. A deferred view
+   * takes the records between two positions.
+   */
   static final String SIGNATURE =
-      "run(_first integer, _load boolean, _shared boolean, _since pg_lsn) RETURNS boolean";
+      "run(_first integer, _load boolean, _shared boolean, _since pg_lsn,"
+          + " _after bigint DEFAULT NULL, _through bigint DEFAULT NULL) RETURNS boolean";
 
   static final String SETTINGS =
       " SET enable_seqscan = on SET enable_bitmapscan = on SET enable_hashjoin = on SET enable_mergejoin = on"
@@ -61,6 +68,9 @@ record LargeRun(Layout layout) {
   }
 
   private String runs(Step step, int number) {
+    if (step.kind() == Step.Kind.RECORDS) {
+      return "true";
+    }
     if (step.when() == Step.When.LOAD) {
       return "_load";
     }
@@ -107,11 +117,68 @@ record LargeRun(Layout layout) {
     String source = "logwake." + step.source();
     return switch (step.kind()) {
       case QUERY -> fill(step.target(), layout.query(step, delta -> "logwake." + delta));
+      case RECORDS -> records(step);
+      case WHOLE -> fill(step.target(), "SELECT 1, * FROM " + layout.object("query"));
       case NET -> fill(step.target(), layout.netted(step.source(), source));
       case CLAIM -> "IF _shared THEN " + layout.claim(step, source) + " END IF;";
       case APPLY -> apply(step);
       case INPUT -> throw new IllegalArgumentException("Inputs come first");
     };
+  }
+
+  /**
+   * A load takes the table as of the log's end: less the records after that, and less what is not
+   * sealed.
+   */
+  private String records(Step step) {
+    String delta = step.target();
+    Function<String, List<String>> side =
+        letter ->
+            IntStream.range(0, step.columns().size())
+                .mapToObj(i -> letter + step.columns().get(i) + " AS c" + i)
+                .toList();
+    String log = " FROM logwake.log_" + step.source() + " WHERE snapshot_id = 0 AND ";
+    BinaryOperator<String> images =
+        (weight, range) ->
+            "SELECT "
+                + Layout.list("-(" + weight + ") AS w", side.apply("o"))
+                + log
+                + range
+                + " AND op <> 'INSERT'"
+                + " UNION ALL SELECT "
+                + Layout.list(weight, side.apply("c"))
+                + log
+                + range
+                + " AND op <> 'DELETE'";
+    int width = step.columns().stream().mapToInt(column -> column + 1).max().orElse(1);
+    String rows =
+        "("
+            + images.apply("-1", "pos > _through")
+            + " UNION ALL SELECT "
+            + Layout.list("-w", side.apply("c"))
+            + " FROM logwake.pending_"
+            + step.source()
+            + " WHERE snapshot_id = 0"
+            + " UNION ALL SELECT "
+            + Layout.list("1", side.apply("c"))
+            + " FROM logwake.source_"
+            + step.source()
+            + " s("
+            + Layout.numbered(width)
+            + "))";
+    return "IF _load THEN "
+        + fill(
+            delta,
+            "SELECT "
+                + Layout.list("1", layout.columns(delta, "n."))
+                + " FROM ("
+                + layout.netted(delta, rows)
+                + ") n, generate_series(1, n.w)")
+        + "\nELSE "
+        + fill(
+            delta,
+            layout.netted(delta, "(" + images.apply("1", "pos > _after AND pos <= _through") + ")"))
+        + " END IF;";
   }
 
   /** Removals come first, so that a unique index of the user's sees no passing duplicate. */

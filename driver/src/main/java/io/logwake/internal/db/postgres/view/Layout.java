@@ -212,4 +212,9 @@ record Layout(int view, Name name, Program program, Map<Name, Integer> sources, 
   String unnested(String delta) {
     return "unnest(" + array(delta) + ")";
   }
+
+  /** The names of so many columns. */
+  static String numbered(int columns) {
+    return IntStream.range(0, columns).mapToObj(i -> "c" + i).collect(joining(", "));
+  }
 }

@@ -5,10 +5,11 @@ import static java.util.stream.Collectors.joining;
 import io.logwake.internal.catalog.Source;
 import io.logwake.internal.catalog.Sources;
 import io.logwake.internal.catalog.View;
+import io.logwake.internal.db.Log;
 import io.logwake.internal.db.Metadata;
 import io.logwake.internal.db.Sql;
 import io.logwake.internal.db.ViewStore;
-import io.logwake.internal.db.postgres.PostgresDialect;
+import io.logwake.internal.db.Work;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.delta.Program;
@@ -18,13 +19,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A view on PostgreSQL is an ordinary table with a trigger that refuses writes. Two ordinary views,
  * of its query and of its rows, make PostgreSQL protect all that they depend on.
  */
-public record PostgresViewStore(Sql sql, Metadata metadata, Present present) implements ViewStore {
+public record PostgresViewStore(
+    Sql sql, Metadata metadata, Present present, Log log, BooleanSupplier ownsTransaction)
+    implements ViewStore {
   private static final int VERSION_SLOTS = 32;
 
   /** Fails unless the transaction sees all that is committed in some sources. */
@@ -38,8 +42,33 @@ public record PostgresViewStore(Sql sql, Metadata metadata, Present present) imp
   }
 
   @Override
-  public void create(int view, Name name, List<String> columns, String query, Program program)
+  public String defaultSchema() throws SQLException {
+    return sql
+        .list(
+            "SELECT s FROM pg_catalog.unnest(pg_catalog.current_schemas(false)) s WHERE NOT s ^@ 'pg_temp_'",
+            row -> Name.quote(row.getString(1)))
+        .stream()
+        .collect(joining(", "));
+  }
+
+  /** A failure rolls the settings back with the rest of the statement. */
+  @Override
+  public void asCreator(View view, Work.Action work) throws SQLException {
+    String enter =
+        "SELECT pg_catalog.set_config('search_path', ?, true), pg_catalog.set_config('TimeZone', ?, true)";
+    String path = sql.text("SELECT pg_catalog.current_setting('search_path')").orElse("");
+    String zone = timeZone();
+    sql.run(enter, view.defaultSchema(), view.timeZone());
+    work.run();
+    sql.run(enter, path, zone);
+  }
+
+  @Override
+  public void create(View created, List<String> columns, Program program, @Nullable View old)
       throws SQLException {
+    int view = created.id();
+    Name name = created.name();
+    String query = created.query();
     Map<Name, Integer> sources = new HashMap<>();
     for (Step step : program.steps()) {
       if (step.kind() == Step.Kind.INPUT) {
@@ -49,8 +78,7 @@ public record PostgresViewStore(Sql sql, Metadata metadata, Present present) imp
     }
     Layout layout = new Layout(view, name, program, sources, metadata.naming().syntax());
     Admission admission = new Admission(sql, layout, query);
-    String numbered =
-        IntStream.range(0, columns.size()).mapToObj(i -> "c" + i).collect(joining(", "));
+    String numbered = Layout.numbered(columns.size());
     sql.run(
         "CREATE VIEW "
             + layout.object("query")
@@ -58,10 +86,12 @@ public record PostgresViewStore(Sql sql, Metadata metadata, Present present) imp
             + numbered
             + ") WITH (security_invoker) AS "
             + query);
-    admission.check();
-    for (Program.Storage table : program.tables()) {
-      for (String index : table.indexes()) {
-        sql.run("CREATE INDEX ON logwake." + table.name() + " " + index);
+    if (!created.mode().full()) {
+      admission.check();
+    }
+    for (Program.Storage storage : program.tables()) {
+      for (String index : storage.indexes()) {
+        sql.run("CREATE INDEX ON logwake." + storage.name() + " " + index);
       }
     }
     Step last =
@@ -71,9 +101,16 @@ public record PostgresViewStore(Sql sql, Metadata metadata, Present present) imp
             .orElseThrow();
     admission.checkTypes(last.source());
     checkSteps(program, admission);
-    createVisible(layout, columns.stream().map(Name::quote).toList(), numbered);
+    VisibleTable table = new VisibleTable(sql, layout, columns.stream().map(Name::quote).toList());
+    if (old == null) {
+      table.create();
+    } else {
+      table.takeOver(old.id());
+    }
     String settings = admission.settings();
-    define(view, SmallRun.SIGNATURE, settings, new SmallRun(layout).body());
+    if (!created.mode().deferred()) {
+      define(view, SmallRun.SIGNATURE, settings, new SmallRun(layout).body());
+    }
     define(view, LargeRun.SIGNATURE, settings + LargeRun.SETTINGS, new LargeRun(layout).body());
     define(
         view,
@@ -130,50 +167,6 @@ public record PostgresViewStore(Sql sql, Metadata metadata, Present present) imp
     }
   }
 
-  private void createVisible(Layout layout, List<String> columns, String numbered)
-      throws SQLException {
-    String table = layout.name().sql();
-    String all = String.join(", ", columns);
-    sql.run(
-        "CREATE TABLE "
-            + table
-            + "("
-            + all
-            + ") WITH (fillfactor = 80) AS SELECT * FROM "
-            + layout.object("query")
-            + " WITH NO DATA");
-    List<String> lookup = layout.program().lookup().stream().map(columns::get).toList();
-    if (!lookup.isEmpty()) {
-      sql.run(
-          "CREATE INDEX logwake_rows_"
-              + layout.view()
-              + " ON "
-              + table
-              + " ("
-              + PostgresDialect.hash(lookup)
-              + ")");
-    }
-    sql.run(
-        "CREATE TRIGGER logwake_guard_"
-            + layout.view()
-            + " BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON "
-            + table
-            + " FOR EACH STATEMENT WHEN (pg_catalog.current_setting('logwake.keeping', true) IS DISTINCT FROM 'on') EXECUTE FUNCTION logwake.refuse_write()");
-    sql.run(
-        "CREATE VIEW "
-            + layout.object("rows")
-            + "(id, "
-            + numbered
-            + ") WITH (security_invoker) AS SELECT ctid, "
-            + all
-            + " FROM "
-            + table);
-    Optional<String> owner = sql.text("SELECT NULLIF(logwake.owner(), current_user)");
-    if (owner.isPresent()) {
-      sql.run("GRANT ALL ON " + table + " TO " + Name.quote(owner.get()));
-    }
-  }
-
   private void define(int view, String signature, String settings, String body)
       throws SQLException {
     sql.run(
@@ -181,12 +174,31 @@ public record PostgresViewStore(Sql sql, Metadata metadata, Present present) imp
   }
 
   @Override
-  public void activate(int view, Name name, boolean oneAnswer) throws SQLException {
+  public List<Name> reads(int view) throws SQLException {
+    return sql.list(
+        Admission.TREES
+            + "SELECT n.nspname, c.relname FROM used JOIN pg_catalog.pg_class c ON c.oid = id JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace"
+            + " WHERE n.nspname NOT IN ('logwake', 'pg_catalog', 'information_schema')",
+        row -> new Name(row.getString(1), row.getString(2)),
+        "logwake." + View.prefix(view) + "query");
+  }
+
+  @Override
+  public void activate(View activated, boolean compares, @Nullable View old) throws SQLException {
+    int view = activated.id();
+    Name name = activated.name();
+    if (old != null) {
+      log.seal();
+      sql.run("SELECT logwake.follow_replacement(?)", view);
+    }
     sql.run("SELECT logwake.rewire()");
     present.require(
-        sql.list("SELECT pg_catalog.unnest(logwake.inputs(?))", row -> row.getInt(1), view));
-    refresh(view);
-    if (oneAnswer
+        sql.list(
+            "SELECT input::integer FROM logwake.view_step WHERE view_id = ? AND kind IN ('INPUT', 'RECORDS')",
+            row -> row.getInt(1),
+            view));
+    reload(view);
+    if (compares
         && !sql.holds(
             "SELECT missing + extra = 0 FROM logwake." + View.prefix(view) + "compare(false)")) {
       throw State.UNSUPPORTED.error(
@@ -206,7 +218,34 @@ public record PostgresViewStore(Sql sql, Metadata metadata, Present present) imp
   }
 
   @Override
-  public void refresh(int view) throws SQLException {
+  public Optional<SQLException> refresh(int view, boolean whole) throws SQLException {
+    log.seal();
+    return sql.first(
+        "SELECT message, state FROM logwake.refresh(?, ?, ?) WHERE state IS NOT NULL",
+        row -> new SQLException(row.getString(1), row.getString(2)),
+        view,
+        whole,
+        ownsTransaction.getAsBoolean());
+  }
+
+  /** CREATE OR REPLACE could add columns only at the end. */
+  @Override
+  public void replaceOrdinary(Name view, String query) throws SQLException {
+    List<String> grants =
+        sql.list(
+            "SELECT 'GRANT ' || a.privilege_type || ' ON ' || c.oid::regclass || ' TO ' || CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END"
+                + " FROM pg_catalog.pg_class c, pg_catalog.aclexplode(c.relacl) a WHERE c.oid = ?::regclass AND a.grantee <> c.relowner",
+            row -> row.getString(1),
+            view.sql());
+    refuseIfRead(view);
+    sql.run("DROP VIEW " + view.sql() + "; CREATE VIEW " + view.sql() + " AS " + query);
+    for (String grant : grants) {
+      sql.run(grant);
+    }
+  }
+
+  @Override
+  public void reload(int view) throws SQLException {
     sql.run("SELECT logwake.load_view(?)", view);
   }
 

@@ -183,7 +183,7 @@ record SmallRun(Layout layout) {
               + ";";
       case CLAIM -> claim(step);
       case APPLY -> apply(step);
-      case INPUT -> throw new IllegalArgumentException("Inputs come before the lock");
+      case INPUT, RECORDS, WHOLE -> throw new IllegalArgumentException(step.kind().name());
     };
   }
 

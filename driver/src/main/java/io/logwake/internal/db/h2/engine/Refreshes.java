@@ -1,0 +1,92 @@
+package io.logwake.internal.db.h2.engine;
+
+import io.logwake.internal.catalog.Phase;
+import io.logwake.internal.catalog.View;
+import io.logwake.internal.db.Sql;
+import io.logwake.internal.db.Work;
+import java.sql.SQLException;
+import java.time.Duration;
+import org.h2.api.ErrorCode;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Refreshes deferred views, on request or when they are due, each in a transaction of its own. */
+record Refreshes(Instance instance) {
+  private static final Logger LOG = LoggerFactory.getLogger(Refreshes.class);
+
+  /** If it fails, the view keeps its contents, and the failure is noted before it is thrown. */
+  void run(int id, boolean whole) throws SQLException {
+    Kept view = instance.layout().requireView(id);
+    try {
+      instance.apart(
+          session -> {
+            new Upkeep(instance.writer(session)).refresh(id, whole || view.view().mode().full());
+            return Instance.sql(session)
+                .run(
+                    "UPDATE logwake.view_lock SET attempted = refreshed, failure = NULL WHERE id = ?",
+                    id);
+          });
+    } catch (SQLException e) {
+      if (view.view().phase() == Phase.ACTIVE && e.getErrorCode() != ErrorCode.LOCK_TIMEOUT_1) {
+        Work.cleanUp(e, () -> note(view.view(), e));
+      }
+      throw e;
+    }
+  }
+
+  /** A failure that repeats raises no second alert. H2's own messages may quote row values. */
+  private void note(View view, SQLException failure) throws SQLException {
+    String message =
+        failure.getErrorCode() == 0
+            ? failure.getMessage()
+            : "View "
+                + view.name()
+                + " could not be refreshed (SQLSTATE "
+                + failure.getSQLState()
+                + ")";
+    instance.apart(
+        session -> {
+          Sql sql = Instance.sql(session);
+          if (sql.run(
+                  "INSERT INTO logwake.alerts(kind, subject, message) SELECT 'refresh failed', ?1, ?2 FROM logwake.view_lock WHERE id = ?3 AND failure IS DISTINCT FROM ?2",
+                  view.name().toString(),
+                  message,
+                  view.id())
+              > 0) {
+            LOG.warn(message);
+          }
+          return sql.run(
+              "UPDATE logwake.view_lock SET attempted = CURRENT_TIMESTAMP, failure = ? WHERE id = ?",
+              message,
+              view.id());
+        });
+  }
+
+  /** Runs those whose time has come, and returns the milliseconds until the next one's does. */
+  long runDue() throws SQLException {
+    long next = Long.MAX_VALUE;
+    for (Kept view : instance.layout().views()) {
+      Duration every = view.view().mode().every();
+      if (every != null && view.view().phase() == Phase.ACTIVE) {
+        long left =
+            every.toMillis()
+                - instance.apart(
+                    session ->
+                        Instance.sql(session)
+                            .number(
+                                "SELECT DATEDIFF(MILLISECOND, attempted, CURRENT_TIMESTAMP) FROM logwake.view_lock WHERE id = ?",
+                                view.id())
+                            .orElse(Long.MAX_VALUE));
+        if (left <= 0) {
+          try {
+            run(view.id(), false);
+          } catch (SQLException e) {
+            LOG.debug("A scheduled refresh failed with SQLSTATE {}", e.getSQLState());
+          }
+        }
+        next = Math.min(next, left <= 0 ? every.toMillis() : left);
+      }
+    }
+    return next;
+  }
+}

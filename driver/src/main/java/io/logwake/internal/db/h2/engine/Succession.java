@@ -1,0 +1,144 @@
+package io.logwake.internal.db.h2.engine;
+
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.catalog.Phase;
+import io.logwake.internal.catalog.Source;
+import io.logwake.internal.catalog.Sources;
+import io.logwake.internal.catalog.Views;
+import io.logwake.internal.db.Sql;
+import io.logwake.internal.sql.Name;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.h2.index.Index;
+import org.h2.table.Column;
+import org.h2.table.Table;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Puts a view in another's place. H2's DDL commits, so the successor has been built whole on a
+ * table of its own. One transaction then applies the difference to the old table, and swaps the
+ * two.
+ */
+record Succession(Instance instance, int oldId, int newId) {
+
+  void run() throws SQLException {
+    instance.forgetLayout();
+    Kept old = instance.layout().requireView(oldId);
+    Kept successor = instance.layout().requireView(newId);
+    if (successor.table().getColumns().length > old.table().getColumns().length) {
+      instance.apart(
+          session -> {
+            // With every view's lock held, no upkeep meets the table and its capture at different
+            // widths.
+            Table locks = instance.names.get(ViewLocks.TABLE);
+            for (Kept view : instance.layout().views()) {
+              instance.viewLocks.lock(session, locks, view.view());
+            }
+            instance.viewLocks.holding(
+                session,
+                locks,
+                oldId,
+                () ->
+                    instance.sealer.paused(
+                        () -> instance.apart(ddl -> widen(Instance.sql(ddl), old, successor))));
+            return true;
+          });
+      instance.forgetLayout();
+    }
+    instance.apart(session -> index(Instance.sql(session), successor));
+    instance.apart(
+        session -> {
+          new Upkeep(instance.writer(session)).takeOver(oldId, newId);
+          Sql sql = Instance.sql(session);
+          sql.run(
+              "UPDATE logwake.view_def SET table_id = CASE id WHEN ?1 THEN ?2 ELSE ?3 END WHERE id IN (?1, ?4)",
+              oldId,
+              successor.view().table(),
+              old.view().table(),
+              newId);
+          sql.run(
+              "UPDATE logwake.source_def SET key_columns = (SELECT key_columns FROM logwake.view_def WHERE id = ?) WHERE schema_name = ? AND table_name = ?",
+              newId,
+              old.view().name().schema(),
+              old.view().name().name());
+          new Views(sql).set(oldId, Phase.STOPPING);
+          new Views(sql).set(newId, Phase.ACTIVE);
+          return true;
+        });
+    instance.apart(session -> dropOtherIndexes(Instance.sql(session)));
+  }
+
+  private boolean widen(Sql sql, Kept old, Kept successor) throws SQLException {
+    int width = old.table().getColumns().length;
+    List<Column> added = Arrays.stream(successor.table().getColumns()).skip(width).toList();
+    Optional<Source> source = new Sources(sql).find(old.view().name());
+    sql.run(
+        "ALTER TABLE "
+            + Names.of(old.table()).sql()
+            + add(added, column -> Name.quote(column.getName())));
+    if (source.isPresent()) {
+      String after = add(added, column -> Source.after(column.getColumnId()));
+      sql.run("ALTER TABLE logwake.pending_" + source.get().id() + after);
+      sql.run("ALTER TABLE " + source.get().log() + after + " AFTER " + Source.after(width - 1));
+      sql.run(
+          "ALTER TABLE "
+              + source.get().log()
+              + add(added, column -> Source.before(column.getColumnId())));
+      for (Column column : added) {
+        sql.run(
+            "INSERT INTO logwake.source_column VALUES (?, ?, ?)",
+            source.get().id(),
+            column.getColumnId(),
+            column.getName());
+      }
+      sql.run("UPDATE logwake.source_def SET phase = phase WHERE id = ?", source.get().id());
+    }
+    return true;
+  }
+
+  private static String add(List<Column> columns, Function<Column, String> name) {
+    return columns.stream()
+        .map(column -> name.apply(column) + " " + Attachment.type(column))
+        .collect(joining(", ", " ADD (", ")"));
+  }
+
+  private boolean index(Sql sql, Kept successor) throws SQLException {
+    Table table = instance.layout().requireView(oldId).table();
+    List<Integer> lookup = successor.last().columns();
+    if (!lookup.isEmpty()) {
+      sql.run(
+          "CREATE INDEX "
+              + Name.quote(table.getSchema().getName())
+              + ".logwake_rows_"
+              + newId
+              + "_ ON "
+              + Names.of(table).sql()
+              + lookup.stream()
+                  .map(i -> Name.quote(table.getColumn(i).getName()))
+                  .collect(joining(", ", "(", ")")));
+    }
+    return true;
+  }
+
+  private boolean dropOtherIndexes(Sql sql) {
+    try {
+      for (Index index :
+          List.copyOf(Internals.indexes(instance.layout().requireView(newId).table()))) {
+        String name = String.valueOf(index.getName());
+        if (name.matches("(?i)logwake_rows_\\d+_?") && !name.endsWith("_" + newId + "_")) {
+          sql.run("DROP INDEX " + new Name(index.getSchema().getName(), name).sql());
+        }
+      }
+    } catch (SQLException e) {
+      // The view has been replaced. An index too many only costs time, and the next replacement
+      // drops it.
+      LoggerFactory.getLogger(Succession.class)
+          .debug("An old index was kept (SQLSTATE {})", e.getSQLState());
+    }
+    return true;
+  }
+}

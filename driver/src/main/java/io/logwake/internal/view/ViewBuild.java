@@ -1,0 +1,142 @@
+package io.logwake.internal.view;
+
+import static java.util.Objects.requireNonNull;
+
+import io.logwake.internal.catalog.Captures;
+import io.logwake.internal.catalog.Holder;
+import io.logwake.internal.catalog.Holders;
+import io.logwake.internal.catalog.Phase;
+import io.logwake.internal.catalog.Source;
+import io.logwake.internal.catalog.Subscription;
+import io.logwake.internal.catalog.View;
+import io.logwake.internal.catalog.Views;
+import io.logwake.internal.db.Backend;
+import io.logwake.internal.db.ViewStore;
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.analyze.Analyzer;
+import io.logwake.internal.sql.delta.DeltaCompiler;
+import io.logwake.internal.sql.delta.Program;
+import io.logwake.internal.sql.delta.WholeQuery;
+import io.logwake.internal.sql.plan.Block;
+import io.logwake.internal.sql.plan.Keys;
+import io.logwake.internal.sql.plan.Relation;
+import io.logwake.internal.sql.render.Lookup;
+import io.logwake.internal.sql.syntax.Command;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds a view whose query has been checked, perhaps in place of another. It runs within {@link
+ * Backend#define}.
+ *
+ * @param analysis null only for REFRESH DEFERRED FULL, which needs no plan
+ */
+record ViewBuild(
+    Backend backend,
+    Name name,
+    String query,
+    List<String> columns,
+    Command.Mode mode,
+    Analyzer.@Nullable Analysis analysis) {
+
+  Program run(boolean replaces) throws SQLException {
+    Block plan = analysis == null ? null : analysis.plan();
+    List<Relation> relations = plan == null || mode.full() ? List.of() : plan.sources();
+    List<Source> captured =
+        relations.isEmpty() ? List.of() : new Captures(backend).start(relations, mode.deferred());
+    Views views = new Views(backend.sql());
+    View old = replaces ? views.find(name).orElseThrow(() -> ViewStatements.unknown(name)) : null;
+    Replacement replacement = old == null ? null : new Replacement(backend, old);
+    int id = backend.nextId();
+    ViewStore store = backend.views();
+    View view =
+        new View(
+            id,
+            name,
+            query,
+            store.defaultSchema(),
+            store.timeZone(),
+            plan == null ? null : Keys.of(plan),
+            plan == null || plan.isGrouped(),
+            Phase.STARTING,
+            mode,
+            replacement == null
+                ? id
+                : replacement.turn(id, relations.stream().map(Relation::name).toList()),
+            id);
+    views.add(view);
+    backend.publish();
+    Program program =
+        ViewCreation.compiling(
+            name,
+            () ->
+                plan == null || mode.full()
+                    ? WholeQuery.compile(
+                        query,
+                        columns.size(),
+                        view.key(),
+                        View.prefix(id),
+                        backend.metadata(),
+                        store::createTable)
+                    : DeltaCompiler.compile(
+                        plan,
+                        View.prefix(id),
+                        relation -> captured.get(relations.indexOf(relation)).id(),
+                        mode.deferred(),
+                        backend.metadata(),
+                        store::createTable));
+    List<String> added =
+        replacement == null ? List.of() : replacement.addedColumns(columns, query, view.key());
+    store.create(view, columns, program, old);
+    views.store(id, program);
+    views.set(id, Phase.STARTING);
+    if (mode.deferred() && !mode.full()) {
+      hold(view, captured);
+    }
+    backend.publish();
+    noteReads(view, replacement);
+    store.activate(view, !mode.deferred() && requireNonNull(plan).hasOneAnswer(), old);
+    views.set(id, Phase.ACTIVE);
+    if (replacement != null && !added.isEmpty()) {
+      replacement.renewChangeTables();
+    }
+    return program;
+  }
+
+  /** A deferred view follows its sources' logs as a bookmark would. Its holder has its id. */
+  private void hold(View view, List<Source> sources) throws SQLException {
+    Holders holders = new Holders(backend.sql());
+    holders.add(
+        new Holder(
+            view.id(),
+            Holder.Kind.VIEW,
+            name,
+            backend.log().seal(),
+            0,
+            false,
+            backend.rights().user()));
+    for (Source source : sources) {
+      holders.subscribe(view.id(), Subscription.whole(source));
+    }
+  }
+
+  /**
+   * Notes the relations that the view reads without capturing them, so that DDL on those is
+   * refused.
+   */
+  private void noteReads(View view, @Nullable Replacement replacement) throws SQLException {
+    List<Lookup.Definition> read =
+        mode.full()
+            ? backend.views().reads(view.id()).stream()
+                .map(relation -> new Lookup.Definition(relation, List.of(), "-"))
+                .toList()
+            : requireNonNull(analysis).views();
+    if (replacement != null) {
+      replacement.turn(view.id(), read.stream().map(Lookup.Definition::name).toList());
+    }
+    for (Lookup.Definition relation : read) {
+      new Views(backend.sql()).inline(view.id(), relation);
+    }
+  }
+}

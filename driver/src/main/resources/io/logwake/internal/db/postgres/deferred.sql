@@ -1,0 +1,110 @@
+-- Deferred views. One reads its sources' logs up to the log's end, which is one committed state, and
+-- joins only with copies of its own. So it needs no snapshot and no lock on a source. For the views
+-- over it, it is a table that each refresh writes.
+
+CREATE VIEW logwake.schedule WITH (security_invoker) AS
+SELECT v.id, v.turn, l.attempted + v.every_ms * interval '1 ms' AS due
+FROM logwake.view_def v JOIN logwake.view_lock l ON l.id = v.id WHERE v.every_ms IS NOT NULL;
+GRANT SELECT ON logwake.schedule TO PUBLIC;
+
+CREATE FUNCTION logwake.run_refresh(view integer, whole boolean) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+  after bigint := (SELECT acknowledged FROM logwake.holder WHERE id = view);
+  through bigint := (SELECT last_position FROM logwake.log_end);
+BEGIN
+  PERFORM logwake.require(p IS NULL, 'LW005', p)
+  FROM logwake.subscription s, logwake.source_problem(s.source_id) p WHERE s.holder_id = view;
+  PERFORM set_config('logwake.keeping', 'refresh', true);
+  EXECUTE format('SELECT logwake.view_%s_run(0, $1, false, NULL, $2, $3)', view) USING whole OR after IS NULL, after, through;
+  PERFORM set_config('logwake.keeping', '', true);
+  UPDATE logwake.holder SET acknowledged = through WHERE id = view AND acknowledged <> through;
+  UPDATE logwake.view_lock SET refreshed = clock_timestamp(), attempted = clock_timestamp(), failure = NULL WHERE id = view;
+END $$;
+
+-- The caller has the view's lock. A failure leaves the view as it was, and is noted and returned. One
+-- that repeats raises no second alert. With "ends", the transaction is about to commit, so the views
+-- over this one are kept here, where their failure can be caught.
+CREATE FUNCTION logwake.try_refresh(view integer, whole boolean, ends boolean, OUT state text, OUT message text, OUT is_new boolean)
+LANGUAGE plpgsql AS $$
+DECLARE
+  name text := (SELECT v.schema_name || '.' || v.name FROM logwake.view_def v WHERE id = view);
+  earlier text;
+BEGIN
+  SELECT failure INTO earlier FROM logwake.view_lock WHERE id = view FOR UPDATE;
+  PERFORM logwake.require(FOUND, 'LW001', 'The view has just been dropped or replaced; try again');
+  BEGIN
+    PERFORM logwake.run_refresh(view, whole);
+    IF ends THEN
+      PERFORM logwake.upkeep();
+    END IF;
+  EXCEPTION WHEN transaction_rollback OR lock_not_available THEN
+    RAISE;
+  WHEN OTHERS THEN
+    state := SQLSTATE;
+    message := logwake.failure_text(name, SQLSTATE, SQLERRM);
+    is_new := message IS DISTINCT FROM earlier;
+    UPDATE logwake.view_lock SET attempted = clock_timestamp(), failure = message WHERE id = view;
+    INSERT INTO logwake.alerts(id, kind, subject, message)
+    SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint, 'refresh failed', name, try_refresh.message WHERE is_new
+    ON CONFLICT DO NOTHING;
+  END;
+END $$;
+
+CREATE FUNCTION logwake.refresh(view integer, whole boolean, ends boolean, OUT state text, OUT message text) LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  PERFORM logwake.require(logwake.acts_as(logwake.caller(), current_user), '42501', 'Only an administrator may refresh a view');
+  PERFORM pg_advisory_xact_lock(logwake.lock_key('view', view));
+  SELECT r.state, r.message INTO state, message FROM logwake.try_refresh(view, whole, ends) r;
+END $$;
+
+-- Any user's process may run it, but only as a transaction of its own. Returns a new failure's message.
+CREATE FUNCTION logwake.refresh_if_due(view integer) RETURNS text LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF txid_current_if_assigned() IS NOT NULL OR NOT pg_try_advisory_xact_lock(logwake.lock_key('view', view)) THEN
+    RETURN NULL;
+  END IF;
+  IF NOT EXISTS (SELECT FROM logwake.schedule WHERE id = view AND due <= clock_timestamp()) THEN
+    RETURN NULL;
+  END IF;
+  RETURN (SELECT message FROM logwake.try_refresh(view, false, true) WHERE is_new);
+END $$;
+
+-- Brings a source's own objects into line with the view that has just taken its table over.
+CREATE FUNCTION logwake.follow_replacement(view integer) RETURNS void LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  target regclass := logwake.view_table(view);
+  source integer := (SELECT source_id FROM logwake.source_table WHERE relation = target);
+  added record;
+BEGIN
+  PERFORM logwake.require(logwake.acts_as(logwake.caller(), current_user), '42501', 'Only an administrator may replace a view');
+  IF source IS NULL THEN
+    RETURN;
+  END IF;
+  PERFORM logwake.withdraw(source, true) OR logwake.busy(target::text);
+  UPDATE logwake.source_def SET key_columns = (SELECT key_columns FROM logwake.view_def WHERE id = view) WHERE id = source;
+  FOR added IN SELECT attnum - 1 AS n, attname, logwake.column_type(target, attnum, false) AS own, logwake.column_type(target, attnum, true) AS base
+               FROM pg_attribute WHERE attrelid = target AND attnum > (SELECT count(*) FROM logwake.source_column WHERE source_id = source)
+               ORDER BY attnum LOOP
+    INSERT INTO logwake.source_column VALUES (source, added.n, added.attname);
+    EXECUTE format($f$
+      ALTER TABLE logwake.pending_%1$s ADD c%2$s %3$s;
+      ALTER TABLE logwake.log_%1$s ADD c%2$s %4$s, ADD o%2$s %4$s, ALTER c%2$s SET STATISTICS 0, ALTER o%2$s SET STATISTICS 0;
+      CREATE OR REPLACE VIEW logwake.source_%1$s WITH (security_invoker) AS SELECT %5$s FROM %6$s$f$,
+      source, added.n, added.own, added.base, logwake.each_column(source, '%2$I'), target);
+  END LOOP;
+  PERFORM logwake.define_sealing(source);
+  PERFORM logwake.define_capture(source);
+END $$;
+
+-- A column's type as DDL spells it; with "base", that beneath any domains.
+CREATE FUNCTION logwake.column_type(relation regclass, number integer, base boolean) RETURNS text LANGUAGE sql STABLE
+RETURN (
+  WITH RECURSIVE layer(depth, type, modifier, collated) AS (
+    SELECT 0, atttypid, atttypmod, attcollation FROM pg_attribute WHERE attrelid = relation AND attnum = number
+    UNION ALL
+    SELECT depth + 1, typbasetype, typtypmod, collated FROM layer JOIN pg_type t ON t.oid = type WHERE typtype = 'd' AND base)
+  SELECT format_type(type, modifier) || CASE collated WHEN 0 THEN '' ELSE ' COLLATE ' || collated::regcollation END
+  FROM layer ORDER BY depth DESC LIMIT 1);
