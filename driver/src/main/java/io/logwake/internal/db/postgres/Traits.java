@@ -72,7 +72,7 @@ record Traits(
     boolean partitions = false;
     boolean controls = false;
     boolean resets = false;
-    boolean concurrent = false;
+    boolean standsAlone = false;
     for (Part part : parts) {
       String verb = part.verb();
       boolean control =
@@ -93,9 +93,10 @@ record Traits(
                   || (has(part, "TABLE") && (verb.equals("DROP") || has(part, "PARTITION"))));
       controls |= control;
       resets |= verb.equals("RESET") || verb.equals("DISCARD");
-      concurrent |=
+      standsAlone |=
           alters
-              && (has(part, "CONCURRENTLY")
+              && (verb.equals("TRUNCATE")
+                  || has(part, "CONCURRENTLY")
                   || !(has(part, "TABLE") || has(part, "VIEW") || has(part, "SCHEMA")));
     }
     return new Traits(
@@ -108,7 +109,7 @@ record Traits(
         partitions,
         controls,
         resets,
-        !controls && (parts.size() > 1 || (changesSchema && !concurrent)));
+        !controls && (parts.size() > 1 || (changesSchema && !standsAlone)));
   }
 
   static boolean reads(Part part) {

@@ -70,6 +70,7 @@ CREATE FUNCTION logwake.move_partition(part regclass, attached boolean) RETURNS 
 SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   source integer;
+  trigger_on regclass;
 BEGIN
   FOR source IN SELECT logwake.sources_above(part) LOOP
     PERFORM logwake.require(logwake.acts_as(logwake.caller(), pg_get_userbyid(relowner)), '42501', 'Only its owner may move ' || part)
@@ -81,6 +82,10 @@ BEGIN
     PERFORM logwake.capture_rows(source, leaf, CASE WHEN attached THEN 1 ELSE -1 END,
       nullif(current_setting('logwake.origin', true), '')) FROM logwake.leaves(part) leaf;
     PERFORM logwake.follow_partitions(source, true);
+    FOR trigger_on IN SELECT tgrelid FROM pg_trigger JOIN pg_class c ON c.oid = tgrelid WHERE NOT attached AND pg_has_role(relowner, 'USAGE')
+                AND tgrelid IN (SELECT logwake.leaves(part)) AND tgname = 'logwake_truncate_' || source LOOP
+      EXECUTE format('DROP TRIGGER logwake_truncate_%s ON %s', source, trigger_on);
+    END LOOP;
   END LOOP;
 END $$;
 

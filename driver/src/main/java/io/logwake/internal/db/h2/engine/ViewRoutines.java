@@ -89,7 +89,7 @@ public class ViewRoutines extends ScalarRoutines {
                 ViewSession.prepare(session(connection), view, view.query()))
         .filter(
             table ->
-                table.getSchema().findTableOrView(null, table.getName()) == table
+                table.equals(table.getSchema().findTableOrView(null, table.getName()))
                     && table.getId() > 0
                     && !table.getSchema().equals(instance.names.schema()))
         .flatMap(table -> Stream.of(table.getSchema().getName(), table.getName()))

@@ -20,6 +20,8 @@ public final class PostgresSql {
   private PostgresSql() {}
 
   /**
+   * Runs it on a connection.
+   *
    * @param unnamed whether to leave no prepared statement in the server process, which behind a
    *     pooler serves another client next
    */

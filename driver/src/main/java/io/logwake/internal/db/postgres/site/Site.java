@@ -23,7 +23,7 @@ public final class Site {
   /** Both are guarded by the class. */
   private static final Map<Key, Site> SITES = new HashMap<>();
 
-  private static final Map<BaseConnection, Link> LINKS = new IdentityHashMap<>();
+  private static final IdentityHashMap<BaseConnection, Link> LINKS = new IdentityHashMap<>();
 
   private final Key key;
   private final Spare spare = new Spare(this);
