@@ -38,6 +38,7 @@ final class RandomRun {
   private final Map<String, String> views = new LinkedHashMap<>();
   private final Map<Replay, String> replays = new LinkedHashMap<>();
   private final List<String> script = new ArrayList<>();
+  private String deferred = "";
   private Client current;
 
   RandomRun(long seed, TestDatabase database) throws SQLException {
@@ -71,6 +72,9 @@ final class RandomRun {
         forgiveConflictWithItself(client, e);
       }
       verify();
+      if (i % 5 == 4) {
+        refreshDeferred();
+      }
     }
     assertThat(
             judge.rows(
@@ -103,6 +107,8 @@ final class RandomRun {
         queries.offer(view);
       }
     }
+    deferred = views.get("v" + random.nextInt(VIEWS));
+    must(main, "CREATE MATERIALIZED VIEW d REFRESH DEFERRED AS " + deferred);
     for (String source :
         Stream.concat(RandomWrites.TABLES.stream(), views.keySet().stream()).toList()) {
       // A subset pads a CHAR, which a view's expression may have left trimmed.
@@ -203,6 +209,12 @@ final class RandomRun {
       }
       return false;
     }
+  }
+
+  /** The deferred view takes in several transactions at once. */
+  private void refreshDeferred() throws SQLException {
+    must(main, "REFRESH MATERIALIZED VIEW d" + (random.nextInt(6) == 0 ? " FULL" : ""));
+    Oracle.verify(judge, "d", deferred);
   }
 
   private void verify() throws SQLException {

@@ -29,7 +29,7 @@ public final class DeltaCompiler {
   private final Workspace workspace;
   private final Usage usage;
   private final Map<Relation, Stage> sources = new HashMap<>();
-  private final Map<Input, Stage> operators = new IdentityHashMap<>();
+  private final IdentityHashMap<Input, Stage> operators = new IdentityHashMap<>();
 
   private DeltaCompiler(Workspace workspace, Usage usage) {
     this.workspace = workspace;

@@ -9,7 +9,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
@@ -17,8 +16,6 @@ import java.util.stream.IntStream;
  * is the operator's own SQL. A limit has one partition, and reads its rows in an index's order.
  */
 final class PartitionDelta {
-  private static final Function<Expr.Ref, String> ROW =
-      ref -> "r." + Workspace.column(ref.column());
 
   private final Input operator;
   private final Workspace workspace;
@@ -68,7 +65,12 @@ final class PartitionDelta {
             : "PARTITION BY " + String.join(", ", columns().subList(0, partition.size())) + " ";
     List<String> columns = new ArrayList<>(columns());
     for (Input.Window window : windows.functions()) {
-      columns.add(window.function().sql(ROW) + " OVER (" + by + window.frame().sql(ROW) + ")");
+      columns.add(
+          window.function().sql(PartitionDelta::ofRow)
+              + " OVER ("
+              + by
+              + window.frame().sql(PartitionDelta::ofRow)
+              + ")");
     }
     String select = Workspace.select(Workspace.WEIGHT, Workspace.named(columns));
     workspace.index(change, Dialect.Access.GROUPING, partition);
@@ -77,7 +79,9 @@ final class PartitionDelta {
     return compile(
         "windows",
         select + from(rows, List.of()),
-        keep == null ? query : "SELECT r.* FROM (" + query + ") r WHERE " + keep.sql(ROW),
+        keep == null
+            ? query
+            : "SELECT r.* FROM (" + query + ") r WHERE " + keep.sql(PartitionDelta::ofRow),
         partition,
         partition.isEmpty()
             ? "scan all rows for a window without PARTITION BY"
@@ -128,5 +132,9 @@ final class PartitionDelta {
                 List.of(
                     new Dialect.Joined(touched, "g", true, List.of(), List.of()),
                     new Dialect.Joined(Workspace.qualified(state), "r", false, List.of(), same)));
+  }
+
+  private static String ofRow(Expr.Ref ref) {
+    return "r." + Workspace.column(ref.column());
   }
 }

@@ -37,7 +37,7 @@ final class Usage {
   }
 
   private final Map<Relation, Use> sources = new HashMap<>();
-  private final Map<Input, Use> operators = new IdentityHashMap<>();
+  private final IdentityHashMap<Input, Use> operators = new IdentityHashMap<>();
 
   Usage(Block plan) {
     read(plan);

@@ -7,7 +7,6 @@ import io.logwake.internal.sql.plan.Input;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Decorrelation {
   private final int scope;
   private final Block domain;
-  private final Map<Input, Input> done = new IdentityHashMap<>();
+  private final IdentityHashMap<Input, Input> done = new IdentityHashMap<>();
 
   /** The domain's outputs are the tag, then the parameters. */
   Decorrelation(int scope, Block domain) {

@@ -43,12 +43,12 @@ public record Part(
       return false;
     }
     Lexer lexer = new Lexer(text, syntax);
-    return lexer.next()
-        && lexer.next()
-        && lexer.is("OR")
-        && lexer.next()
-        && lexer.next()
-        && (lexer.is("VIEW") || lexer.is("FORCE") || lexer.is("RECURSIVE"));
+    lexer.next();
+    if (!lexer.next() || !lexer.is("OR")) {
+      return false;
+    }
+    lexer.next();
+    return lexer.next() && (lexer.is("VIEW") || lexer.is("FORCE") || lexer.is("RECURSIVE"));
   }
 
   /** Splits a string of H2's SQL. */
