@@ -15,6 +15,7 @@ import java.util.Random;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -67,6 +68,8 @@ class DeferredViewsTest {
               random.nextInt(ACCOUNTS));
           writer.commit();
           commits.release();
+          // Writers in a tight loop would leave the refreshes little of two cores.
+          LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(2));
         }
       } finally {
         writer.connection().rollback();
@@ -143,14 +146,14 @@ class DeferredViewsTest {
               "ALTER MATERIALIZED VIEW v REFRESH DEFERRED EVERY 20 MILLISECONDS",
               "CREATE OR REPLACE MATERIALIZED VIEW v REFRESH DEFERRED FULL AS SELECT id, balance, -balance AS owed FROM savings",
               "ALTER MATERIALIZED VIEW v REFRESH IMMEDIATE",
-              "CREATE OR REPLACE MATERIALIZED VIEW v AS SELECT c.id, c.balance, s.balance AS owed, s.id AS other"
+              "CREATE OR REPLACE MATERIALIZED VIEW v AS SELECT c.id, c.balance, s.balance AS owed, s.balance + 1 AS other"
                   + joined)) {
         bank.awaitCommits();
         bank.owner.run(change);
       }
       bank.awaitCommits();
       bank.stopWriters();
-      Oracle.verify(bank.owner, "v", "SELECT c.id, c.balance, s.balance, s.id" + joined);
+      Oracle.verify(bank.owner, "v", "SELECT c.id, c.balance, s.balance, s.balance + 1" + joined);
       replay.verify(bank.owner, "SELECT SUM(balance) FROM checking");
       assertThat(
               bank.owner.rows(

@@ -1,6 +1,7 @@
 package io.logwake.internal.db.postgres;
 
 import io.logwake.internal.db.Sql;
+import io.logwake.internal.db.postgres.site.Reaches;
 import io.logwake.internal.sql.plan.ColumnType;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
@@ -46,6 +47,7 @@ final class ColumnTypes {
 
   private final Sql sql;
   private final Map<List<Long>, ColumnType> known = new HashMap<>();
+  private long epoch = -1;
 
   ColumnTypes(Sql sql) {
     this.sql = sql;
@@ -87,6 +89,10 @@ final class ColumnTypes {
   }
 
   ColumnType of(long type, int modifier) throws SQLException {
+    if (epoch != Reaches.epoch()) {
+      known.clear();
+      epoch = Reaches.epoch();
+    }
     List<Long> key = List.of(type, (long) modifier);
     ColumnType described = known.get(key);
     if (described == null) {

@@ -21,7 +21,7 @@ import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
 /** PostgreSQL's catalog, with names resolved by the session's own search path. */
-record PostgresMetadata(Sql sql, Link link) implements Metadata {
+record PostgresMetadata(Sql sql, Link link, ColumnTypes columnTypes) implements Metadata {
   private static final Naming WITH_BACKSLASHES =
       new Naming(Naming.Folding.LOWER, false, Syntax.POSTGRES_WITH_BACKSLASHES);
   private static final String CLASS =
@@ -82,7 +82,7 @@ record PostgresMetadata(Sql sql, Link link) implements Metadata {
     if (kind.isPresent()) {
       throw State.UNSUPPORTED.error(name + ", " + kind.get() + ",");
     }
-    ColumnTypes types = new ColumnTypes(sql);
+
     List<Integer> numbers = new ArrayList<>();
     List<Relation.Attribute> columns =
         sql.list(
@@ -90,7 +90,7 @@ record PostgresMetadata(Sql sql, Link link) implements Metadata {
             row -> {
               numbers.add(row.getInt(1));
               return new Relation.Attribute(
-                  row.getString(2), types.of(row.getLong(3), row.getInt(4)), true);
+                  row.getString(2), columnTypes.of(row.getLong(3), row.getInt(4)), true);
             },
             name.sql());
     String indexes =
@@ -161,7 +161,7 @@ record PostgresMetadata(Sql sql, Link link) implements Metadata {
 
   @Override
   public List<ColumnType> types(String query) throws SQLException {
-    return new ColumnTypes(sql).of(query);
+    return columnTypes.of(query);
   }
 
   @Override

@@ -155,6 +155,7 @@ final class PostgresTransactions implements Transactions {
     owns = commitsAtOnce();
     sql.run(owns ? BEGIN + (quiet > 0 ? " READ WRITE" : "") : "SAVEPOINT logwake_ddl");
     inDdl = true;
+    Reaches.expire();
     hasDefined = true;
     try {
       action.run();

@@ -58,6 +58,11 @@ public final class Reaches {
   private final Map<Set<String>, Known> known = new ConcurrentHashMap<>();
   private volatile long uninstalledAt = System.nanoTime() - UNINSTALLED_LIFETIME;
 
+  /** A number that changes with each DDL statement in this JVM, and as each of Logwake's begins. */
+  public static long epoch() {
+    return EPOCH.get();
+  }
+
   /** Forgets all, after DDL in this JVM. */
   public static void expire() {
     EPOCH.incrementAndGet();

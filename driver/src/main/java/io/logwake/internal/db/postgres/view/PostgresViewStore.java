@@ -115,7 +115,7 @@ public record PostgresViewStore(
     define(
         view,
         Comparison.SIGNATURE,
-        " SET search_path = pg_catalog, pg_temp SET row_security = off" + settings,
+        " SET search_path = pg_catalog, pg_temp SET row_security = off SET jit = off" + settings,
         new Comparison(layout, layout.types(last.source())).body());
     sql.run(
         "INSERT INTO logwake.view_version SELECT ?, s, pg_catalog.clock_timestamp() FROM pg_catalog.generate_series(0, ?) s",
