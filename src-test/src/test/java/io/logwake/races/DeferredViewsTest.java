@@ -73,12 +73,17 @@ class DeferredViewsTest {
         }
       } finally {
         writer.connection().rollback();
-        commits.release(1_000_000);
+        stop.set(true);
+        commits.release(1_000);
       }
     }
 
-    void awaitCommits() throws InterruptedException {
+    /** A writer that has failed stops all, and its failure is thrown here. */
+    void awaitCommits() throws Exception {
       commits.drainPermits();
+      if (stop.get()) {
+        threads.join();
+      }
       assertThat(commits.tryAcquire(5, 1, TimeUnit.MINUTES)).isTrue();
     }
 
