@@ -48,7 +48,10 @@ class DeferredViewsTest {
             "INSERT INTO savings VALUES (" + id + ", 100)");
       }
       for (int i = 0; i < 3; i++) {
-        Client writer = (i == 0 ? database.connectPlain() : database.connect()).manual();
+        // On H2, a writer without Logwake takes a view's lock early, and may deadlock for it.
+        Client writer =
+            (i == 0 && deployment.isPostgres() ? database.connectPlain() : database.connect())
+                .manual();
         Random random = new Random(i);
         threads.start(() -> write(writer, random));
       }
