@@ -149,11 +149,13 @@ final class Upkeep {
   }
 
   private void execute(Kept known, boolean load) throws SQLException {
-    if (instance.layout().view(known.id()) == null) {
+    // The view may have been dropped, or have got another table, while its lock was awaited.
+    Kept current = instance.layout().view(known.id());
+    if (current == null) {
       return;
     }
     // Whoever starts to capture the view waits for this lock, so the layout is read after it.
-    known.table().lock(session, Table.WRITE_LOCK);
+    current.table().lock(session, Table.WRITE_LOCK);
     Layout layout = instance.layout();
     Kept view = layout.requireView(known.id());
     writer.writtenViews().add(view.table());
