@@ -133,6 +133,19 @@ final class Instance {
     layout = null;
   }
 
+  /**
+   * Runs DDL in a session of its own. No layout is read meanwhile, since it would lack a table that
+   * H2 is rebuilding.
+   */
+  synchronized <T> T reshape(Job<T> job) throws SQLException {
+    layout = null;
+    try {
+      return apart(job);
+    } finally {
+      layout = null;
+    }
+  }
+
   Writer writer(SessionLocal session) {
     Writer writer = writers.get(session);
     if (writer == null) {

@@ -44,10 +44,9 @@ record Succession(Instance instance, int oldId, int newId) {
                 oldId,
                 () ->
                     instance.sealer.paused(
-                        () -> instance.apart(ddl -> widen(Instance.sql(ddl), old, successor))));
+                        () -> instance.reshape(ddl -> widen(Instance.sql(ddl), old, successor))));
             return true;
           });
-      instance.forgetLayout();
     }
     instance.apart(session -> index(Instance.sql(session), successor));
     instance.apart(
