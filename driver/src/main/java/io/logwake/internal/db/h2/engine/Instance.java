@@ -100,7 +100,9 @@ final class Instance {
       current = read();
       for (Captured source : current.sources()) {
         // Rows from before a restart or a restore must not be taken for a new transaction's.
-        if (Internals.maps(source.pending()).get(0).lastKey() instanceof Long key
+        // A table that has just been dropped has no map.
+        if (Internals.maps(source.pending()).stream().findFirst().map(MVMap::lastKey).orElse(null)
+                instanceof Long key
             && lastTransaction.getAndAccumulate(Pending.transaction(key), Math::max)
                 < Pending.transaction(key)) {
           lastInherited = Pending.transaction(key);
