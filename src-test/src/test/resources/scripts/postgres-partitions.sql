@@ -83,6 +83,8 @@ TRUNCATE low;
 DROP TABLE high;
 SELECT _op, id, x FROM CHANGES('t', 'b');
 -- expect: DELETE,1,100;DELETE,11,5;DELETE,12,6
+SELECT tgname FROM pg_trigger WHERE tgrelid = 'low'::regclass;
+-- expect:
 
 -- case: a partition is a source of its own, whether rows come through its parent or not
 CREATE TABLE t(id INT PRIMARY KEY) PARTITION BY RANGE (id);

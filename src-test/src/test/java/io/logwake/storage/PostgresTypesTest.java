@@ -188,7 +188,9 @@ class PostgresTypesTest {
     String extreme =
         "SELECT id, " + list(columns, c -> "MAX(" + c.name + ") " + c.name) + " FROM t GROUP BY id";
     return switch (family) {
-      case WITHOUT_EQUALITY -> Map.of("joined", joined);
+      case WITHOUT_EQUALITY ->
+          Map.of(
+              "joined", joined, "dependent", "SELECT " + names + ", COUNT(*) n FROM t GROUP BY id");
       case WITHOUT_MAX -> Map.of("joined", joined, "grouped", grouped);
       default -> Map.of("joined", joined, "grouped", grouped, "extreme", extreme);
     };

@@ -116,7 +116,7 @@ class SameStatementsTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = "POSTGRES_CAPTURED", mode = EnumSource.Mode.EXCLUDE)
+  @EnumSource
   void aDefinitionGivenAsAQuery(Twins twins) throws SQLException, IOException {
     twins.compare(
         (connection, statement, log) -> {
