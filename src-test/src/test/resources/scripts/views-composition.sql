@@ -12,6 +12,11 @@ INSERT INTO b VALUES (2,'q'),(3,'r'),(NULL,NULL);
 UPDATE b SET x = x + 0.5;
 DELETE FROM a WHERE x = 1;
 
+-- case: a union of two CHAR columns gives them as the database does
+CREATE TABLE t(s CHAR(3));
+CREATE MATERIALIZED VIEW v AS SELECT s FROM t UNION ALL SELECT MAX(s) FROM t;
+INSERT INTO t VALUES ('a');
+
 -- case: EXCEPT ALL and INTERSECT ALL count copies
 -- only: postgres
 CREATE TABLE a(x INT);

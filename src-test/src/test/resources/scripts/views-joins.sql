@@ -66,3 +66,11 @@ INSERT INTO b VALUES (1,1),(1,1.0),(1,3),(2,2),(3,NULL),(NULL,4);
 INSERT INTO c VALUES (3,1),(4,4);
 UPDATE b SET k = k + 1;
 DELETE FROM a WHERE k = 1;
+
+-- case: USING on columns of different types
+-- only: postgres
+CREATE TABLE a(k INT, x INT);
+CREATE TABLE b(k NUMERIC, y INT);
+CREATE MATERIALIZED VIEW v AS SELECT k, (k / 2)::text AS half, y FROM a LEFT JOIN b USING (k);
+INSERT INTO a VALUES (1,1),(3,3);
+INSERT INTO b VALUES (1,5);

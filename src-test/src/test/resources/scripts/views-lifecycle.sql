@@ -21,11 +21,17 @@ CREATE MATERIALIZED VIEW v AS SELECT id FROM a WHERE (id, x) = (SELECT MIN(id), 
 -- error: 0A000 a subquery of several columns
 CREATE MATERIALIZED VIEW v AS SELECT x FROM a GROUP BY x HAVING EXISTS (SELECT 1 FROM a b WHERE b.x > (SELECT SUM(a.id)));
 -- error: 0A000 an aggregate of only an enclosing query's columns
+CREATE MATERIALIZED VIEW v AS SELECT id FROM a WHERE (id, x) NOT IN (SELECT x, id FROM a);
+-- error: 0A000 IN of several columns
+-- only: h2
 CREATE MATERIALIZED VIEW v AS SELECT row_to_json(t0) FROM a t0;
 -- error: 0A000 a whole row
 -- only: postgres
-CREATE MATERIALIZED VIEW v AS WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 3) SELECT n FROM r;
--- error: 0A000 RECURSIVE
+CREATE MATERIALIZED VIEW v AS WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT x FROM r LEFT JOIN a ON id = n WHERE n < 3) SELECT n FROM r;
+-- error: 0A000 a recursive CTE that is read other than once, in an inner join, and by no subquery at line 1, column 16
+CREATE MATERIALIZED VIEW v AS WITH RECURSIVE r(n) AS (SELECT 1.0 UNION SELECT n + 1 FROM r WHERE n < 3) SELECT n FROM r;
+-- error: 0A000 a recursive UNION on numeric
+-- only: postgres
 CREATE MATERIALIZED VIEW v AS SELECT id FROM plain_view;
 -- error: 0A000 CURRENT_DATE, which is not deterministic, in the ordinary view PUBLIC.PLAIN_VIEW
 CREATE MATERIALIZED VIEW v AS SELECT x FROM SYSTEM_RANGE(1, 3);

@@ -47,7 +47,7 @@ class ManualTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"README.md", "docs/sql.md"})
+  @ValueSource(strings = {"README.md", "docs/sql.md", "docs/views.md"})
   void sqlExamplesGiveWhatTheyShow(String page) throws Exception {
     List<String> examples = matches(page, "(?s)```sql\n(.*?)```");
     assertThat(examples).isNotEmpty();

@@ -20,6 +20,8 @@ final class QueryRun {
   /** How a seed ended, if not with a mismatch. */
   enum Outcome {
     REFUSED,
+    /** The database itself failed on the query, as H2 does on some valid ones. */
+    UNANSWERED,
     /** The view was right, but its rows were the same throughout. */
     STEADY,
     CHANGING
@@ -52,6 +54,10 @@ final class QueryRun {
   }
 
   Outcome run() throws SQLException {
+    if (postgres) {
+      // Without statistics a nested query seems dear, and compiling it takes most of the run.
+      client.run("SET jit = off");
+    }
     for (String table : RandomWrites.TABLES) {
       client.run("DELETE FROM " + table);
       for (int i = random.nextInt(7); i > 0; i--) {
@@ -60,16 +66,53 @@ final class QueryRun {
     }
     String query = new RandomQueries(random, postgres).query();
     try {
-      run("CREATE MATERIALIZED VIEW v AS " + query);
+      return follow(query);
     } catch (SQLException e) {
-      // The other refusals are those of a compiled form that failed its own check.
-      if ("0A000".equals(e.getSQLState()) && e.getMessage().contains(" at line ")) {
+      if (!failsOnH2(client, query)) {
+        throw e;
+      }
+      return Outcome.UNANSWERED;
+    }
+  }
+
+  /** A 0A000 that names no place is that of a compiled form that failed its own check. */
+  static boolean isRefusal(SQLException failure) {
+    return "0A000".equals(failure.getSQLState())
+        && failure.getMessage().matches(".*( at line |in the ordinary view).*");
+  }
+
+  /** Whether the database is H2, and has no answer to compare a view with. */
+  static boolean failsOnH2(Client client, String query) throws SQLException {
+    if (client.onPostgres()) {
+      return false;
+    }
+    try {
+      client.rows(Oracle.fresh(query));
+      return false;
+    } catch (SQLException e) {
+      return true;
+    }
+  }
+
+  private Outcome follow(String query) throws SQLException {
+    try {
+      // An ordinary view gives the query in the database's own spelling.
+      boolean indirect = random.nextInt(6) == 0 && (postgres || !query.startsWith("WITH"));
+      if (indirect) {
+        run("CREATE VIEW ordinary AS " + query);
+      }
+      run("CREATE MATERIALIZED VIEW v AS " + (indirect ? "SELECT * FROM ordinary" : query));
+    } catch (SQLException e) {
+      if (isRefusal(e)) {
         System.out.println(e.getMessage());
         return Outcome.REFUSED;
       }
       throw e;
     }
-    Oracle.verifyColumns(client, "v", query);
+    // On PostgreSQL the view's table is made from the query itself, and metadata is slow to read.
+    if (!postgres) {
+      Oracle.verifyColumns(client, "v", query);
+    }
     Oracle.verify(client, "v", query);
     Set<List<String>> answers = new HashSet<>();
     for (int i = 0; i < TRANSACTIONS; i++) {

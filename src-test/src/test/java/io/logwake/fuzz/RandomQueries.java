@@ -1,5 +1,6 @@
 package io.logwake.fuzz;
 
+import java.util.Collections;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -19,6 +20,7 @@ final class RandomQueries {
   private final List<String> relations = new ArrayList<>(RandomWrites.TABLES);
   private int budget;
   private int names;
+  private int cteReads;
 
   RandomQueries(Random random, boolean postgres) {
     this.random = random;
@@ -34,14 +36,47 @@ final class RandomQueries {
   String query() {
     budget = random.nextInt(NESTED + 1);
     names = 0;
-    if (random.nextInt(10) > 0) {
+    if (random.nextInt(7) > 0) {
       return query(List.of());
     }
-    String definition = query(List.of());
-    relations.addAll(List.of("cte", "cte", "cte"));
+    boolean recursive = random.nextBoolean();
+    String definition = recursive ? recursion() : query(List.of());
+    relations.addAll(Collections.nCopies(recursive ? 12 : 3, "cte"));
+    // A recursion has many rows, so a join with itself would take too long.
+    cteReads = recursive ? 1 : NESTED;
     String main = query(List.of());
     relations.removeIf("cte"::equals);
-    return "WITH cte AS (" + definition + ") " + main;
+    return (recursive ? "WITH RECURSIVE cte(k, x, y, s)" : "WITH cte")
+        + " AS ("
+        + definition
+        + ") "
+        + main;
+  }
+
+  /** It ends at a depth, or under PostgreSQL's UNION when it meets no new row. */
+  private String recursion() {
+    String row = "SELECT CAST(%s AS INT), CAST(%s AS INT), %s, CAST(%s.s AS VARCHAR)";
+    List<String> own = new ArrayList<>();
+    String from = from(own, List.of());
+    String base = row.formatted(scalars.column(own), scalars.number(own), "0", own.get(0)) + from;
+    List<String> joined = new ArrayList<>(List.of("r"));
+    StringBuilder step = new StringBuilder(" FROM cte r");
+    for (int i = 1 + random.nextInt(4) / 3; i > 0; i--) {
+      String t = alias();
+      step.append(" JOIN %s %s ON %s".formatted(relation(List.of()), t, scalars.link(t, joined)));
+      joined.add(t);
+    }
+    boolean all = random.nextBoolean();
+    boolean cycles = postgres && !all;
+    return base
+        + (all ? " UNION ALL " : " UNION ")
+        + row.formatted(
+            scalars.column(joined.subList(1, 2)),
+            scalars.column(joined),
+            cycles ? "0" : "r.y + 1",
+            joined.get(1))
+        + step
+        + (cycles ? "" : " WHERE r.y < 2");
   }
 
   /** Takes one nested query from the budget, if one is left. */
@@ -186,9 +221,11 @@ final class RandomQueries {
     if (random.nextInt(40) == 0) {
       return "(SELECT * FROM (VALUES (1, 2, 0, 'a'), (2, NULL, 1, 'b')) c(k, x, y, s))";
     }
-    return random.nextInt(3) == 0 && mayNest()
-        ? "(" + query(postgres ? outer : List.of()) + ")"
-        : relations.get(random.nextInt(relations.size()));
+    if (random.nextInt(3) == 0 && mayNest()) {
+      return "(" + query(postgres ? outer : List.of()) + ")";
+    }
+    String name = relations.get(random.nextInt(relations.size()));
+    return name.equals("cte") && cteReads-- <= 0 ? relation(outer) : name;
   }
 
   String alias() {

@@ -50,7 +50,8 @@ class RandomQueriesTest {
         "%s: %d queries, %d mismatches, %.2f%% refused; %s%n",
         deployment, queries, mismatches.size(), 100.0 * refused / queries, outcomes);
     assertThat(mismatches).as("scripts of the failed seeds").isEmpty();
-    assertThat(refused).isLessThanOrEqualTo(queries / 10);
+    assertThat(refused + outcomes.getOrDefault(QueryRun.Outcome.UNANSWERED, 0))
+        .isLessThanOrEqualTo(queries / 10);
   }
 
   /** Runs seeds in one database up to the first that fails, and returns the next one. */
@@ -64,10 +65,12 @@ class RandomQueriesTest {
       client.run(
           "CREATE MATERIALIZED VIEW anchor AS SELECT 1 AS one FROM parent, child, bag WHERE FALSE");
       for (long seed = first; seed < end; seed++) {
-        QueryRun run = new QueryRun(seed, database, client);
-        try {
+        // A PostgreSQL session keeps the plans of dropped functions, and they slow its later DDL.
+        Client own = database.connect();
+        QueryRun run = new QueryRun(seed, database, own);
+        try (own) {
           outcomes.merge(run.run(), 1, Integer::sum);
-          client.run("DROP MATERIALIZED VIEW IF EXISTS v");
+          own.run("DROP MATERIALIZED VIEW IF EXISTS v", "DROP VIEW IF EXISTS ordinary");
         } catch (SQLException | AssertionError e) {
           report(deployment.isPostgres() ? "postgres" : "h2", seed, run, e);
           return seed + 1;

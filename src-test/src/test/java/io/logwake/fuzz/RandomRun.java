@@ -57,6 +57,9 @@ final class RandomRun {
   }
 
   void run() throws SQLException {
+    if (postgres) {
+      judge.run("SET jit = off");
+    }
     for (String table : writes.schema()) {
       must(main, table);
     }
@@ -100,8 +103,9 @@ final class RandomRun {
     RandomQueries queries = new RandomQueries(random, postgres);
     for (int i = 0; i < VIEWS; i++) {
       String view = "v" + i;
-      views.put(view, queries.query());
-      must(main, "CREATE MATERIALIZED VIEW " + view + " AS " + views.get(view));
+      do {
+        views.put(view, queries.query());
+      } while (!create(view));
       Oracle.verifyColumns(judge, view, views.get(view));
       if (i == 1) {
         queries.offer(view);
@@ -120,6 +124,29 @@ final class RandomRun {
       String subset = random.nextInt(3) == 0 && !pads ? " WHERE x > 1 OR s IS NULL" : "";
       must(main, "CREATE BOOKMARK of_" + source + " FOR " + source + subset + " WITH SNAPSHOT");
       replays.put(new Replay(source, "of_" + source), "SELECT * FROM " + source + subset);
+    }
+  }
+
+  private boolean create(String view) throws SQLException {
+    try {
+      must(main, "CREATE MATERIALIZED VIEW " + view + " AS " + views.get(view));
+      return true;
+    } catch (SQLException e) {
+      if (!QueryRun.isRefusal(e) && !QueryRun.failsOnH2(judge, views.get(view))) {
+        throw e;
+      }
+      script.add("-- error: " + e.getSQLState());
+      return false;
+    }
+  }
+
+  private void verify(Client client, String view) throws SQLException {
+    try {
+      Oracle.verify(client, view, views.get(view));
+    } catch (SQLException e) {
+      if (!QueryRun.failsOnH2(client, views.get(view))) {
+        throw e;
+      }
     }
   }
 
@@ -187,7 +214,7 @@ final class RandomRun {
         : client.connection().getTransactionIsolation() <= Connection.TRANSACTION_READ_COMMITTED) {
       String view = "v" + random.nextInt(VIEWS);
       note(client, "SELECT * FROM " + view);
-      Oracle.verify(client, view, views.get(view));
+      verify(client, view);
     }
   }
 
@@ -218,8 +245,8 @@ final class RandomRun {
   }
 
   private void verify() throws SQLException {
-    for (Map.Entry<String, String> view : views.entrySet()) {
-      Oracle.verify(judge, view.getKey(), view.getValue());
+    for (String view : views.keySet()) {
+      verify(judge, view);
     }
     for (Map.Entry<Replay, String> replay : replays.entrySet()) {
       if (random.nextInt(3) == 0) {

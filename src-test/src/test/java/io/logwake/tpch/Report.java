@@ -1,15 +1,12 @@
 package io.logwake.tpch;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.harness.Cells;
 import io.logwake.harness.Client;
 import io.logwake.harness.Oracle;
 import io.logwake.harness.Replay;
-import io.trino.tpch.TpchTable;
 import java.io.IOException;
-import java.io.InputStream;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -23,9 +20,7 @@ final class Report {
 
   Report(Client client, int number) throws IOException, SQLException {
     view = "q" + number;
-    try (InputStream text = TpchTable.class.getResourceAsStream("queries/" + view + ".sql")) {
-      query = new String(text.readAllBytes(), UTF_8).replaceAll("decimal '([0-9.]+)'", "$1");
-    }
+    query = Queries.text(number);
     client.run("CREATE MATERIALIZED VIEW " + view + " AS " + query);
     Oracle.verifyColumns(client, view, query);
     replay = Replay.follow(client, view, view + "_reader");

@@ -29,7 +29,9 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.LocalDate;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** One of TPC-H's tables, with its rows at scale 0.01. */
 record Table<E extends TpchEntity>(TpchTable<E> shape, String key, Iterable<E> rows) {
@@ -63,6 +65,30 @@ record Table<E extends TpchEntity>(TpchTable<E> shape, String key, Iterable<E> r
   static final List<Table<?>> ALL =
       List.of(REGION, NATION, SUPPLIER, CUSTOMER, PART, PARTSUPP, ORDERS, LINEITEM);
 
+  /** All tables at another scale. */
+  static List<Table<?>> at(double scale) {
+    return List.of(
+        REGION,
+        NATION,
+        SUPPLIER.with(new SupplierGenerator(scale, 1, 1, WORDS, TEXT)),
+        CUSTOMER.with(new CustomerGenerator(scale, 1, 1, WORDS, TEXT)),
+        PART.with(new PartGenerator(scale, 1, 1, WORDS, TEXT)),
+        PARTSUPP.with(withoutRepeats(new PartSupplierGenerator(scale, 1, 1, TEXT))),
+        ORDERS.with(new OrderGenerator(scale, 1, 1, WORDS, TEXT)),
+        LINEITEM.with(new LineItemGenerator(scale, 1, 1, WORDS, TEXT)));
+  }
+
+  private Table<E> with(Iterable<E> otherRows) {
+    return new Table<>(shape, key, otherRows);
+  }
+
+  /** With few suppliers, the generator gives a part the same one twice. */
+  private static List<PartSupplier> withoutRepeats(Iterable<PartSupplier> rows) {
+    Map<List<Long>, PartSupplier> byKey = new LinkedHashMap<>();
+    rows.forEach(row -> byKey.putIfAbsent(List.of(row.getPartKey(), row.getSupplierKey()), row));
+    return List.copyOf(byKey.values());
+  }
+
   String create() {
     String columns =
         shape.getColumns().stream()
@@ -74,6 +100,17 @@ record Table<E extends TpchEntity>(TpchTable<E> shape, String key, Iterable<E> r
   String insert() {
     String marks = String.join(", ", Collections.nCopies(shape.getColumns().size(), "?"));
     return "INSERT INTO %s VALUES (%s)".formatted(shape.getTableName(), marks);
+  }
+
+  /** Copies the rows of one order, whose key is the parameter and the first column. */
+  String copyOfOrder(int keyOffset) {
+    List<String> names = shape.getColumns().stream().map(TpchColumn::getColumnName).toList();
+    return "INSERT INTO %s SELECT %s + %d, %s FROM %1$s WHERE %2$s = ?"
+        .formatted(
+            shape.getTableName(),
+            names.get(0),
+            keyOffset,
+            String.join(", ", names.subList(1, names.size())));
   }
 
   void bind(PreparedStatement insert, E row) throws SQLException {

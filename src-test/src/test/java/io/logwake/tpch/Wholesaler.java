@@ -59,7 +59,7 @@ final class Wholesaler {
     }
   }
 
-  private static <E extends TpchEntity> void load(Connection connection, Table<E> table)
+  static <E extends TpchEntity> void load(Connection connection, Table<E> table)
       throws SQLException {
     try (PreparedStatement insert = connection.prepareStatement(table.insert())) {
       Iterator<E> rows = table.rows().iterator();

@@ -128,6 +128,17 @@ record H2Dialect(org.h2.engine.Mode mode) implements Dialect {
     return mode.groupByColumnIndex;
   }
 
+  /** A NULL in any row can make it NULL, depending on how H2 runs the subquery. */
+  @Override
+  public boolean hasStandardRowIn() {
+    return false;
+  }
+
+  @Override
+  public boolean hasRecursiveUnion() {
+    return false;
+  }
+
   @Override
   public boolean prefersAlias() {
     return true;
@@ -326,9 +337,10 @@ record H2Dialect(org.h2.engine.Mode mode) implements Dialect {
     return "logwake.stored_form(" + value + ")";
   }
 
+  /** H2 first reads a recursive CTE's columns as strings, which compare with a UUID. */
   @Override
   public String digest(String values) {
-    return storedForm("ROW(" + values + ")");
+    return "CAST(SUBSTRING(" + storedForm("ROW(" + values + ")") + " FROM 1 FOR 16) AS UUID)";
   }
 
   @Override

@@ -52,7 +52,7 @@ public final class PostgresBackend implements Backend {
     this.link = entered;
     this.sql = PostgresSql.on(connection, entered::isPooled);
     this.transactions = new PostgresTransactions(sql, link);
-    this.metadata = new PostgresMetadata(sql, link, new ColumnTypes(sql));
+    this.metadata = new PostgresMetadata(sql, link, null);
     this.log = new PostgresLog(sql, link, transactions);
     this.installation = new Installation(sql);
   }

@@ -79,6 +79,16 @@ public record PostgresDialect() implements Dialect {
   }
 
   @Override
+  public boolean hasStandardRowIn() {
+    return true;
+  }
+
+  @Override
+  public boolean hasRecursiveUnion() {
+    return true;
+  }
+
+  @Override
   public boolean prefersAlias() {
     return false;
   }

@@ -10,6 +10,7 @@ import io.logwake.internal.sql.Syntax;
 import io.logwake.internal.sql.plan.ColumnType;
 import io.logwake.internal.sql.plan.Relation;
 import io.logwake.internal.sql.render.Dialect;
+import io.logwake.internal.sql.render.Lookup;
 import io.logwake.internal.sql.syntax.Tokens;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -17,11 +18,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
 /** PostgreSQL's catalog, with names resolved by the session's own search path. */
-record PostgresMetadata(Sql sql, Link link, ColumnTypes columnTypes) implements Metadata {
+record PostgresMetadata(Sql sql, Link link, @Nullable ColumnTypes remembered) implements Metadata {
   private static final Naming WITH_BACKSLASHES =
       new Naming(Naming.Folding.LOWER, false, Syntax.POSTGRES_WITH_BACKSLASHES);
   private static final String CLASS =
@@ -161,7 +163,12 @@ record PostgresMetadata(Sql sql, Link link, ColumnTypes columnTypes) implements 
 
   @Override
   public List<ColumnType> types(String query) throws SQLException {
-    return columnTypes.of(query);
+    return (remembered == null ? new ColumnTypes(sql) : remembered).of(query);
+  }
+
+  @Override
+  public Lookup remembering() {
+    return new PostgresMetadata(sql, link, new ColumnTypes(sql));
   }
 
   @Override

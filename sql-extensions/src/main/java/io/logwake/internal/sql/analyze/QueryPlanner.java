@@ -8,14 +8,17 @@ import io.logwake.internal.sql.mask.QueryMasker;
 import io.logwake.internal.sql.mask.StandIn;
 import io.logwake.internal.sql.plan.Block;
 import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Input;
 import io.logwake.internal.sql.render.Dialect;
 import io.logwake.internal.sql.rewrite.Joins;
+import io.logwake.internal.sql.rewrite.Recursions;
 import io.logwake.internal.sql.rewrite.SetOperations;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.JoinType;
 import org.apache.calcite.sql.SqlCall;
@@ -76,7 +79,7 @@ final class QueryPlanner {
       for (SqlNode definition : with.withList) {
         SqlWithItem item = (SqlWithItem) requireNonNull(definition);
         int before = scans;
-        Block rows = query(item.query, outer);
+        Block rows = definition(item, outer);
         tables.put(item.name.getSimple(), new Named(rows, scans - before));
         scans = before;
       }
@@ -92,6 +95,20 @@ final class QueryPlanner {
     return call.getKind() == SqlKind.UNION
         ? SetOperations.union(left, right, operator.isAll())
         : SetOperations.compare(left, right, operator.isAll(), call.getKind() == SqlKind.INTERSECT);
+  }
+
+  private Block definition(SqlWithItem item, Names.@Nullable Parameters outer) throws SQLException {
+    if (item.query.getKind() != SqlKind.UNION) {
+      return query(item.query, outer);
+    }
+    SqlCall union = (SqlCall) item.query;
+    boolean all = ((SqlSetOperator) union.getOperator()).isAll();
+    Block base = query(union.operand(0), outer);
+    Block step = query(union.operand(1), outer);
+    Optional<Input.Previous> previous = Recursions.readBy(step, item.name.getSimple());
+    return previous.isEmpty()
+        ? SetOperations.union(base, step, all)
+        : Recursions.of(base, step, previous.get(), all || !dialect.hasRecursiveUnion());
   }
 
   private Table from(SqlNode node, Names.@Nullable Parameters outer) throws SQLException {

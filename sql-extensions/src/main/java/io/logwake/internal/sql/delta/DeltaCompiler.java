@@ -51,7 +51,7 @@ public final class DeltaCompiler {
       Lookup lookup,
       Tables tables)
       throws SQLException {
-    Workspace workspace = new Workspace(prefix, lookup, tables);
+    Workspace workspace = new Workspace(prefix, lookup.remembering(), tables);
     DeltaCompiler compiler = new DeltaCompiler(workspace, new Usage(plan));
     for (Relation source : plan.sources()) {
       Usage.Use use = compiler.usage.of(new Input.Scan(source));
@@ -94,6 +94,11 @@ public final class DeltaCompiler {
     return new JoinDelta(block, inputs, workspace);
   }
 
+  /** Says what a recursive CTE's step reads in place of the CTE. */
+  void bind(Input.Previous previous, Stage stage) {
+    operators.put(previous, stage);
+  }
+
   private Stage operator(Input input) throws SQLException {
     Usage.Use use = usage.of(input);
     if (input instanceof Input.Union union) {
@@ -101,6 +106,9 @@ public final class DeltaCompiler {
     }
     if (input instanceof Input.Constant constant) {
       return ConstantDelta.compile(constant, use, workspace);
+    }
+    if (input instanceof Input.Recursion recursion) {
+      return new RecursionDelta(recursion, this, workspace).compile();
     }
     String rows = rows(input.feeds().get(0));
     Stage stage;

@@ -12,9 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Δ(R₁ ⋈ … ⋈ Rₙ) = Σᵢ R₁ ⋈ … ⋈ Rᵢ₋₁ ⋈ ΔRᵢ ⋈ old Rᵢ₊₁ ⋈ … ⋈ old Rₙ, where the tables hold the new
@@ -22,13 +20,10 @@ import java.util.stream.Stream;
  * new are the same and the sum is a single flat join.
  *
  * <p>If several changed, the terms hold pairs of an old and a new row that never existed together.
- * They cancel, but an expression could fail on them, so expressions wait until after netting.
+ * They cancel, but an expression could fail on them, so expressions wait until after netting; see
+ * {@link Pairs}.
  */
 final class JoinDelta {
-  private static final Pattern COMPARISONS =
-      Pattern.compile(
-          "(?i)(?:[\\s()<>=!,]|\\b(?:AND|OR|NOT|BETWEEN|IS|NULL|DISTINCT|FROM|IN)\\b)*+");
-
   private final Block block;
   private final List<Stage> inputs;
   private final Workspace workspace;
@@ -88,44 +83,46 @@ final class JoinDelta {
   }
 
   private void together(String target) throws SQLException {
-    List<Expr> late = block.conditions().stream().filter(c -> !isSafeOnAnyPair(c)).toList();
-    boolean direct =
-        late.isEmpty()
-            && block.outputs().stream().allMatch(e -> e instanceof Ref || e.isConstant());
-    List<Expr> carried =
-        Stream.concat(late.stream(), block.outputs().stream())
-            .<Expr>flatMap(Expr::refs)
-            .distinct()
-            .toList();
-    List<Expr> early = block.conditions().stream().filter(c -> !late.contains(c)).toList();
-    Block raw = direct ? block : new Block(block.inputs(), early, carried);
-    String definition = whole(raw.outputs(), Stage::definition, List.of());
-    String pairs = direct ? target : workspace.delta(definition);
+    Pairs halves = new Pairs(block);
+    Block raw = halves.isDirect() ? block : halves.raw();
+    String pairs =
+        halves.isDirect()
+            ? target
+            : workspace.delta(whole(raw.outputs(), Stage::definition, List.of()));
     for (int i = 0; i < inputs.size(); i++) {
       term(i, When.TOGETHER, raw, pairs);
     }
-    if (!direct) {
+    if (!halves.isDirect()) {
       String netted = workspace.net(When.UPKEEP, pairs, "the joined rows");
-      Function<Ref, String> columns = ref -> "t." + Workspace.column(carried.indexOf(ref));
-      String query =
-          Workspace.select("t.w", sql(block.outputs(), columns))
-              + " FROM "
-              + Workspace.qualified(netted)
-              + " t"
-              + where(late, columns);
       workspace.query(
-          When.UPKEEP, netted, target, query, "evaluate expressions on the joined rows");
+          When.UPKEEP,
+          netted,
+          target,
+          halves.evaluation(netted),
+          "evaluate expressions on the joined rows");
     }
   }
 
-  /** Whether a condition cannot fail merely because its rows never existed together. */
-  private static boolean isSafeOnAnyPair(Expr condition) {
-    if (condition.inputs().size() < 2) {
-      return true;
+  /**
+   * Adds the steps for the change of the block's {@link Pairs#raw first half} while one input stays
+   * as it is, and returns the delta table that they fill.
+   */
+  String pairsBeside(int unchanged) throws SQLException {
+    Block raw = new Pairs(block).raw();
+    String pairs = workspace.delta(whole(raw.outputs(), Stage::definition, List.of()));
+    for (int i = 0; i < inputs.size(); i++) {
+      if (i != unchanged) {
+        term(i, When.ALONE, raw, pairs);
+      }
+      if (i != unchanged && inputs.size() > 2) {
+        term(i, When.TOGETHER, raw, pairs);
+      }
     }
-    return condition instanceof Expr.Template template
-        && template.pieces().stream().allMatch(piece -> COMPARISONS.matcher(piece).matches())
-        && template.arguments().stream().allMatch(JoinDelta::isSafeOnAnyPair);
+    return pairs;
+  }
+
+  List<Stage> inputs() {
+    return inputs;
   }
 
   /** Adds the terms of the sum in which input {@code changed} gives its delta. */
@@ -159,11 +156,11 @@ final class JoinDelta {
         + where(conditions, columns);
   }
 
-  private static List<String> sql(List<Expr> expressions, Function<Ref, String> columns) {
+  static List<String> sql(List<Expr> expressions, Function<Ref, String> columns) {
     return expressions.stream().map(expression -> expression.sql(columns)).toList();
   }
 
-  private static String where(List<Expr> conditions, Function<Ref, String> columns) {
+  static String where(List<Expr> conditions, Function<Ref, String> columns) {
     return conditions.isEmpty()
         ? ""
         : sql(conditions, columns).stream().collect(joining(") AND (", " WHERE (", ")"));

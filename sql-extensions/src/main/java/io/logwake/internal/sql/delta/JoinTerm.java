@@ -66,8 +66,18 @@ record JoinTerm(Block join, List<Stage> inputs, List<Form> forms, Workspace work
     return new JoinTerm(join, inputs, changed, workspace);
   }
 
-  /** Adds the step, and the indexes that it needs. */
-  void add(Step.When when, List<String> others, String target) {
+  /** The forms of a join of one input's delta with the new rows of all others. */
+  static List<Form> drivenBy(int input, Block join) {
+    return IntStream.range(0, join.inputs().size())
+        .mapToObj(i -> i == input ? Form.DELTA : Form.NEW)
+        .toList();
+  }
+
+  /** A term's SQL, and what it does in words. */
+  record Rendered(String query, String strategy) {}
+
+  /** The term for the next step. This adds the indexes that it needs. */
+  Rendered render() {
     int first = forms.indexOf(Form.DELTA);
     List<Dialect.Joined> tables = new ArrayList<>();
     List<Expr> waiting = new ArrayList<>(join.conditions());
@@ -91,20 +101,26 @@ record JoinTerm(Block join, List<Stage> inputs, List<Form> forms, Workspace work
                 weight.toString(), join.outputs().stream().map(e -> e.sql(this::column)).toList())
             + " "
             + workspace.dialect().join(tables);
+    return new Rendered(query, strategy.toString());
+  }
+
+  /** Adds the term as a step. */
+  void add(Step.When when, List<String> others, String target) {
+    Rendered term = render();
     String suffix =
-        inputs.size() == 1
+        others.isEmpty()
             ? ""
             : when == Step.When.ALONE ? " (if it changed alone)" : " (if others changed too)";
     workspace.add(
         new Step(
             Step.Kind.QUERY,
             when,
-            inputs.get(first).delta(),
+            inputs.get(forms.indexOf(Form.DELTA)).delta(),
             target,
             others,
             List.of(),
-            query,
-            strategy + suffix));
+            term.query(),
+            term.strategy() + suffix));
   }
 
   private Dialect.Joined table(int input, List<Expr> conditions) {

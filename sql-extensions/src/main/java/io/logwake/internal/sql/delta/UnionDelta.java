@@ -111,7 +111,8 @@ record UnionDelta(DeltaCompiler compiler, Usage usage, Workspace workspace) {
     }
     String target = workspace.delta(String.join(" UNION ALL ", selects));
     for (int i = 0; i < selects.size(); i++) {
-      StringJoiner query = new StringJoiner(" UNION ALL ");
+      // H2 skips the conversion of a UNION ALL that it streams straight into a table.
+      StringJoiner query = new StringJoiner(" UNION ALL ", "SELECT * FROM (", ") u");
       for (int j = 0; j < selects.size(); j++) {
         query.add(selects.get(j) + (j == i ? "" : " WHERE FALSE"));
       }

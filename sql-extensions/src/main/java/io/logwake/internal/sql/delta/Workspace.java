@@ -144,6 +144,11 @@ final class Workspace {
     return requireNonNull(tables.get(table)).types();
   }
 
+  /** The types of a query's columns. */
+  List<ColumnType> typesOf(String query) throws SQLException {
+    return lookup.types(query);
+  }
+
   /** The type of an aggregate over a table. */
   ColumnType typeOver(String table, String aggregate) throws SQLException {
     return lookup.types("SELECT " + aggregate + " FROM (" + definition(table) + ") r").get(0);

@@ -26,11 +26,11 @@ record From(
   record Column(String name, Term value) {}
 
   static From of(Masked table, String alias) {
-    return of(table, alias, table.distinctColumns());
+    return of(table, alias, table.distinctColumns(), List.of());
   }
 
-  static From of(Masked table, String alias, List<String> shown) {
-    Scope.Table named = new Scope.Table(alias, table.distinctColumns(), shown);
+  static From of(Masked table, String alias, List<String> shown, List<String> types) {
+    Scope.Table named = new Scope.Table(alias, table.distinctColumns(), shown, types);
     String sql = table.sql() + " AS " + Name.quote(alias) + table.columnList();
     return new From(sql, List.of(named), columns(named), Map.of(), table.ordered());
   }
@@ -53,6 +53,18 @@ record From(
         .filter(column -> column.name().equals(name))
         .findFirst()
         .map(Column::value);
+  }
+
+  /** The name of a value's type, if it is a column of a source. */
+  Optional<String> type(Term value) {
+    return tables.stream()
+        .filter(t -> !t.types().isEmpty())
+        .flatMap(
+            t ->
+                value instanceof Term.ColumnName name && t.alias().equals(name.table())
+                    ? Stream.of(t.types().get(t.columns().indexOf(name.column())))
+                    : Stream.empty())
+        .findFirst();
   }
 
   /** The join with {@code right}, in which the {@code merged} columns stand for both sides'. */

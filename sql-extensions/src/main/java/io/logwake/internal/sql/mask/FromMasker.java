@@ -33,7 +33,7 @@ final class FromMasker {
   From oneRow() {
     Masks masks = queries.masks();
     String table = masks.table(new Input.Constant("VALUES (0)", 1, List.of()), 1);
-    return From.of(new Masked(table, List.of(""), false), masks.freshName(), List.of());
+    return From.of(new Masked(table, List.of(""), false), masks.freshName(), List.of(), List.of());
   }
 
   From mask(Span clause) throws SQLException {
@@ -150,9 +150,14 @@ final class FromMasker {
           right.column(name).orElseThrow(() -> span.unsupported(0, "USING on a hidden column"));
       conditions.add(Term.text(Expr.Template.EQUALS, first, second));
       Term either = Term.text(List.of("COALESCE(", ", ", ")"), first, second);
-      merged.add(
-          new From.Column(
-              name, kind.equals("FULL") ? either : kind.equals("RIGHT") ? second : first));
+      // PostgreSQL gives the merged column a type that holds both.
+      boolean converts =
+          postgres
+              && !left.type(first)
+                  .flatMap(type -> right.type(second).map(type::equals))
+                  .orElse(true);
+      Term kept = kind.equals("RIGHT") ? second : first;
+      merged.add(new From.Column(name, kind.equals("FULL") || converts ? either : kept));
     }
     String on = on(conditions, operand.get(0).is("LATERAL"));
     return new Parsed(left.join(kind, right, on, merged), rest);

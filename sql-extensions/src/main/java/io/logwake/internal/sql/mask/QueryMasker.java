@@ -124,6 +124,33 @@ public record QueryMasker(Lookup lookup, Masks masks) {
         masks.table(new Input.Constant(rows.toString(), width, null), width), names, false);
   }
 
+  /** A CTE whose last branch may read the CTE itself, as a stand-in table of its own. */
+  private Masked recursion(Span cte, Span body, List<String> names, String standIn, Scope scope)
+      throws SQLException {
+    List<Integer> unions = body.all("UNION");
+    int union = unions.isEmpty() ? 0 : unions.get(unions.size() - 1);
+    boolean all = body.get(union + 1).is("ALL");
+    Span last = body.skip(union + (all || body.get(union + 1).is("DISTINCT") ? 2 : 1));
+    if (unions.isEmpty()
+        || body.get(0).is("WITH")
+        || Tail.start(body) < body.size()
+        || last.find(i -> last.get(i).in(Set.of("EXCEPT", "MINUS"))) < last.size()) {
+      if (IntStream.range(0, body.size())
+          .anyMatch(i -> body.get(i).isIdentifier() && body.key(i).equals(cte.key(0)))) {
+        throw cte.unsupported(0, "a recursive CTE that is more than a UNION");
+      }
+      return query(body, scope).renamed(names);
+    }
+    Masked base = query(body.slice(0, union), scope).renamed(names);
+    String previous =
+        masks.table(new Input.Previous(standIn, cte.position(0)), base.columns().size());
+    Masked step = query(last, scope.with(cte.key(0), new Masked(previous, base.columns(), false)));
+    return new Masked(
+        base.bracketed().sql() + (all ? " UNION ALL " : " UNION ") + step.bracketed().sql(),
+        base.columns(),
+        false);
+  }
+
   private Masked with(Span span, Scope outer) throws SQLException {
     boolean recursive = span.get(1).is("RECURSIVE");
     Scope scope = outer;
@@ -135,14 +162,17 @@ public record QueryMasker(Lookup lookup, Masks masks) {
       int open = cte.find(i -> i > as && cte.get(i).is("("));
       Span inside = cte.inside(open);
       String name = cte.key(0);
-      if (recursive
-          && IntStream.range(0, inside.size())
-              .anyMatch(i -> inside.get(i).isIdentifier() && inside.key(i).equals(name))) {
-        throw span.unsupported(0, "WITH RECURSIVE");
-      }
+      List<String> names = cte.get(1).is("(") ? cte.inside(1).keys() : List.of();
+      String fresh = masks.freshName();
+      String standIn = Name.quote(fresh);
       Masked body =
-          query(inside, scope).renamed(cte.get(1).is("(") ? cte.inside(1).keys() : List.of());
-      String standIn = Name.quote(masks.freshName());
+          recursive
+              ? recursion(cte, inside, names, fresh, scope)
+              : query(inside, scope).renamed(names);
+      if (cte.get(cte.after(open)).in(Set.of("SEARCH", "CYCLE"))) {
+        throw cte.unsupported(
+            cte.after(open), cte.get(cte.after(open)).upper() + " in a recursive CTE");
+      }
       definitions.add(standIn + body.columnList() + " AS (" + body.sql() + ")");
       scope = scope.with(name, new Masked(standIn, body.columns(), body.ordered()));
       rest = cte.skip(cte.partner(open) + 1);

@@ -25,7 +25,8 @@ public final class RowConditions {
     }
     List<String> keys = columns.stream().map(lookup.naming()::key).toList();
     Scope scope =
-        Scope.EMPTY.inner(List.of(new Scope.Table(Scope.ANY_ALIAS, keys, keys)), Map.of());
+        Scope.EMPTY.inner(
+            List.of(new Scope.Table(Scope.ANY_ALIAS, keys, keys, List.of())), Map.of());
     ScalarMasker masker =
         new ScalarMasker(new QueryMasker(lookup, new Masks()), scope, Map.of(), false);
     return convert(masker.mask(span), keys, span);

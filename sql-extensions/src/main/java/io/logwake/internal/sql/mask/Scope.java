@@ -20,8 +20,11 @@ record Scope(
   /** The alias of a table that answers to every name. */
   static final String ANY_ALIAS = "";
 
-  /** A FROM item; {@code shown} are the columns that {@code *} gives. */
-  record Table(String alias, List<String> columns, List<String> shown) {}
+  /**
+   * A FROM item; {@code shown} are the columns that {@code *} gives, and {@code types} names the
+   * type of each if it is a source.
+   */
+  record Table(String alias, List<String> columns, List<String> shown, List<String> types) {}
 
   Scope inner(List<Table> innerTables, Map<String, Term> merged) {
     return new Scope(innerTables, merged, ctes, this);

@@ -2,6 +2,7 @@ package io.logwake.internal.sql.mask;
 
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.Naming;
+import io.logwake.internal.sql.plan.Position;
 import io.logwake.internal.sql.syntax.ChangesCall;
 import io.logwake.internal.sql.syntax.Token;
 import io.logwake.internal.sql.syntax.Tokens;
@@ -154,8 +155,8 @@ record Span(Tokens tokens, int from, int to) {
     return tokens.naming().key(get(offset).identifier(tokens.naming()));
   }
 
-  StandIn.Position position(int offset) {
-    return new StandIn.Position(tokens.where(tokens.get(from + offset)));
+  Position position(int offset) {
+    return new Position(tokens.where(tokens.get(from + offset)));
   }
 
   /** Refuses the construct at {@code offset}. */

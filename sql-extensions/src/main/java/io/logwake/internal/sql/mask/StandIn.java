@@ -1,9 +1,8 @@
 package io.logwake.internal.sql.mask;
 
-import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.plan.Limit;
 import io.logwake.internal.sql.plan.Operator;
-import java.sql.SQLException;
+import io.logwake.internal.sql.plan.Position;
 import java.util.List;
 
 /** What a function of a masked query stands for. */
@@ -45,13 +44,5 @@ public sealed interface StandIn {
     DISTINCT_ON,
     /** In ON: the right side may read the left. */
     LATERAL
-  }
-
-  /** A place in the query, in words. */
-  record Position(String words) {
-    /** Refuses the construct that stands here. */
-    public SQLException unsupported(String construct) {
-      return State.UNSUPPORTED.error(construct + " at " + words);
-    }
   }
 }

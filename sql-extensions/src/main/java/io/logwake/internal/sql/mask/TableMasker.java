@@ -41,13 +41,8 @@ record TableMasker(QueryMasker queries, Scope scope) {
     }
     Relation relation = lookup.relation(span.name(0));
     List<String> names = relation.columnNames().stream().map(lookup.naming()::key).toList();
-    List<Integer> hidden =
-        IntStream.range(0, names.size())
-            .filter(i -> !relation.columns().get(i).visible())
-            .boxed()
-            .toList();
     String table = queries.masks().table(new Input.Scan(relation), names.size());
-    return aliased(new Masked(table, names, false), span, length, hidden);
+    return aliased(new Masked(table, names, false), span, length, relation.columns());
   }
 
   /** A bracketed query that may read the tables before it. */
@@ -57,7 +52,7 @@ record TableMasker(QueryMasker queries, Scope scope) {
     return aliased(table, span, span.after(0), List.of());
   }
 
-  private From aliased(Masked table, Span span, int end, List<Integer> hidden) {
+  private From aliased(Masked table, Span span, int end, List<Relation.Attribute> stored) {
     Span rest = span.skip(span.get(end).is("AS") ? end + 1 : end);
     boolean aliased = rest.get(0).isIdentifier() && !rest.get(1).is("INDEX");
     String alias =
@@ -71,8 +66,9 @@ record TableMasker(QueryMasker queries, Scope scope) {
         named,
         alias,
         IntStream.range(0, columns.size())
-            .filter(i -> !hidden.contains(i))
+            .filter(i -> stored.isEmpty() || stored.get(i).visible())
             .mapToObj(columns::get)
-            .toList());
+            .toList(),
+        stored.stream().map(column -> column.type().name()).toList());
   }
 }

@@ -65,9 +65,7 @@ record Tail(Span span) {
         throw clause.unsupported(clause.all("PERCENT").get(0), "a limit in PERCENT");
       }
     }
-    boolean ties =
-        top.get(top.size() - 1).is("TIES")
-            || (count != null && span.get(span.size() - 2).is("WITH"));
+    boolean ties = top.get(top.size() - 1).is("TIES") || !span.all("WITH").isEmpty();
     return offset == null && count == null
         ? Optional.empty()
         : Optional.of(new Limit(offset, count, ties));

@@ -1,6 +1,7 @@
 package io.logwake.internal.sql.plan;
 
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,11 +69,15 @@ public sealed interface Input {
    *
    * @param keep a condition on those columns that its rows meet, or null
    */
-  record Windows(Block rows, int partitions, List<Window> functions, @Nullable Expr keep)
+  record Windows(
+      Block rows,
+      int partitions,
+      List<Window> functions,
+      @Nullable Expr keep,
+      @Override @Nullable List<Integer> key)
       implements Input {
-    @Override
-    public @Nullable List<Integer> key() {
-      return Keys.of(rows);
+    public Windows(Block rows, int partitions, List<Window> functions, @Nullable Expr keep) {
+      this(rows, partitions, functions, keep, Keys.of(rows));
     }
 
     @Override
@@ -82,15 +87,41 @@ public sealed interface Input {
   }
 
   /** ORDER BY with a limit. Its columns are the outputs of the rows. */
-  record Top(Block rows, List<Sort> order, Limit limit) implements Input {
-    @Override
-    public @Nullable List<Integer> key() {
-      return Keys.of(rows);
+  record Top(Block rows, List<Sort> order, Limit limit, @Override @Nullable List<Integer> key)
+      implements Input {
+    public Top(Block rows, List<Sort> order, Limit limit) {
+      this(rows, order, limit, Keys.of(rows));
     }
 
     @Override
     public List<Block> feeds() {
       return List.of(rows);
+    }
+  }
+
+  /**
+   * A recursive CTE: the base, and what the step gives for each of the CTE's own rows.
+   *
+   * @param previous the one of the step's inputs that stands for those rows
+   * @param all whether duplicates are kept
+   */
+  record Recursion(Block base, Block step, Previous previous, boolean all) implements Input {
+    @Override
+    public @Nullable List<Integer> key() {
+      return all ? null : IntStream.range(0, base.width()).boxed().toList();
+    }
+
+    @Override
+    public List<Block> feeds() {
+      return List.of(base, step);
+    }
+  }
+
+  /** A recursive CTE, by a name that no other has, as its own step reads it. */
+  record Previous(String name, Position position) implements Input {
+    @Override
+    public @Nullable List<Integer> key() {
+      return null;
     }
   }
 

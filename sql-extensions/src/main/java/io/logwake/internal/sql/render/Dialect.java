@@ -2,6 +2,7 @@ package io.logwake.internal.sql.render;
 
 import io.logwake.internal.sql.plan.ColumnType;
 import io.logwake.internal.sql.plan.Expr;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -59,6 +60,12 @@ public interface Dialect {
   /** Whether that argument of the function is a word, as DAY is in {@code DATEADD(DAY, 1, d)}. */
   boolean takesWord(String function, int argument);
 
+  /** Whether {@code (a, b) IN (query)} is NULL only where the comparison with some row is. */
+  boolean hasStandardRowIn();
+
+  /** Whether a recursive CTE's UNION drops duplicates, as opposed to meaning UNION ALL. */
+  boolean hasRecursiveUnion();
+
   /** Whether {@code GROUP BY 1} means the first column. */
   boolean groupsByOrdinal();
 
@@ -109,6 +116,14 @@ public interface Dialect {
    * stored forms are. It names each value once.
    */
   String digest(String values);
+
+  /** The {@link #digest} of some expressions. */
+  default Expr tag(List<Expr> values) {
+    String list = String.join(", ", Collections.nCopies(values.size(), "%s"));
+    return values.isEmpty()
+        ? Expr.text("0")
+        : Expr.format(digest(list), values.toArray(Expr[]::new));
+  }
 
   /**
    * What follows the table's name in a CREATE INDEX that gives rows in an order, if one can.

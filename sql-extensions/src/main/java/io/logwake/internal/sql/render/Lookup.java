@@ -29,6 +29,11 @@ public interface Lookup {
   /** The routine that {@code name} denotes, unless only the dialect knows it. */
   Optional<Routine> routine(Name name) throws SQLException;
 
+  /** This lookup for a time in which no type changes, so that it may remember their properties. */
+  default Lookup remembering() {
+    return this;
+  }
+
   /** The types of a query's columns. The query is not run. */
   List<ColumnType> types(String query) throws SQLException;
 }

@@ -69,7 +69,7 @@ public record Joins(Dialect dialect) {
       List<Expr> parameters,
       List<Expr> conditions,
       boolean outer) {
-    Block tagged = left.append(List.of(Tagged.tag(parameters, dialect))).append(parameters);
+    Block tagged = left.append(List.of(dialect.tag(parameters))).append(parameters);
     Block stored =
         new Subqueries(dialect).remove(tagged).fenced("rows that a lateral table depends on");
     Block domain = Tagged.domain(stored.slice(left.width(), stored.width()));
@@ -115,7 +115,7 @@ public record Joins(Dialect dialect) {
             .flatMap(ref -> rows.output(ref.column()).operands())
             .distinct()
             .toList();
-    Block stored = rows.select(columns.list()).append(List.of(Tagged.tag(read, dialect)));
+    Block stored = rows.select(columns.list()).append(List.of(dialect.tag(read)));
     return new Prepared(
         new Subqueries(dialect).remove(stored).fenced("preserved rows of an outer join"), outputs);
   }

@@ -7,6 +7,7 @@ import io.logwake.internal.sql.plan.Expr;
 import io.logwake.internal.sql.plan.Expr.Ref;
 import io.logwake.internal.sql.plan.Input;
 import io.logwake.internal.sql.plan.Keys;
+import io.logwake.internal.sql.plan.Limit;
 import io.logwake.internal.sql.plan.Operator;
 import io.logwake.internal.sql.render.Dialect;
 import java.util.ArrayList;
@@ -58,7 +59,7 @@ public record Subqueries(Dialect dialect) {
       Split split = new Split(block, storedInputs(block, parameters, inConditions));
       for (Expr.Call call : calls) {
         if (!call.arguments().isEmpty()) {
-          List<Expr> tag = new ArrayList<>(List.of(Tagged.tag(call.arguments(), dialect)));
+          List<Expr> tag = new ArrayList<>(List.of(dialect.tag(call.arguments())));
           tag.addAll(call.arguments());
           tags.put(call, tag.stream().map(split::store).toList());
         }
@@ -111,7 +112,7 @@ public record Subqueries(Dialect dialect) {
   private static Block oneRow(Operator.Subquery subquery) {
     Block plan = subquery.plan();
     if (subquery.exists()) {
-      return aggregated(plan.slice(0, 0), new Input.Call(Input.Aggregate.EXISTS, -1));
+      return aggregated(unlimited(plan).slice(0, 0), new Input.Call(Input.Aggregate.EXISTS, -1));
     }
     if (plan.conditions().isEmpty()
         && plan.inputs().stream().allMatch(i -> i instanceof Input.Grouping g && g.groups() == 0)) {
@@ -123,6 +124,16 @@ public record Subqueries(Dialect dialect) {
             new Input.Call(Input.Aggregate.FIRST, 0),
             new Input.Call(Input.Aggregate.COUNT, -1));
     return first.select(List.of(Expr.format(AT_MOST_ONE, first.output(0), first.output(1))));
+  }
+
+  /** The habitual LIMIT 1 within EXISTS changes nothing. */
+  private static Block unlimited(Block plan) {
+    return plan.inputs().size() == 1
+            && plan.conditions().isEmpty()
+            && plan.inputs().get(0) instanceof Input.Top top
+            && top.limit().equals(new Limit(null, "1", false))
+        ? top.rows()
+        : plan;
   }
 
   private static Block aggregated(Block rows, Input.Call... calls) {

@@ -4,9 +4,7 @@ import io.logwake.internal.sql.plan.Block;
 import io.logwake.internal.sql.plan.Expr;
 import io.logwake.internal.sql.plan.Input;
 import io.logwake.internal.sql.plan.Keys;
-import io.logwake.internal.sql.render.Dialect;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -17,14 +15,6 @@ import java.util.stream.IntStream;
  */
 final class Tagged {
   private Tagged() {}
-
-  static Expr tag(List<Expr> values, Dialect dialect) {
-    if (values.isEmpty()) {
-      return Expr.text("0");
-    }
-    String list = String.join(", ", Collections.nCopies(values.size(), "%s"));
-    return Expr.format(dialect.digest(list), values.toArray(Expr[]::new));
-  }
 
   /** Each tag of one stored input once, with the values that it stands for, which follow it. */
   static Block domain(Block tags) {

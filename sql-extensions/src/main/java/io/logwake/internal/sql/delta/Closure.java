@@ -1,0 +1,133 @@
+package io.logwake.internal.sql.delta;
+
+import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.plan.Block;
+import io.logwake.internal.sql.plan.ColumnType;
+import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Expr.Ref;
+import io.logwake.internal.sql.plan.Input;
+import io.logwake.internal.sql.render.Dialect;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * The two fixed points of a {@link RecursionDelta}, each as the database's own WITH RECURSIVE:
+ * closure(S) = S ∪ step(closure(S)), and the same along stored derivations.
+ *
+ * @param step the recursive branch
+ */
+record Closure(Input.Recursion recursion, JoinDelta step, Workspace workspace) {
+  /** A write that closes a cycle under UNION ALL must fail rather than run for ever. */
+  private static final int DEEPEST = 10_000;
+
+  /** Refuses a recursion whose rows the tags would not tell apart as the query does. */
+  void admit(String base) throws SQLException {
+    requireTypes(base, step.definition());
+    for (ColumnType type : workspace.types(base).subList(0, width())) {
+      if (type.loose() && !recursion.all()) {
+        throw refusal("a recursive UNION on " + type.name() + ", whose equal values can differ,");
+      }
+    }
+  }
+
+  private void requireTypes(String delta, String query) throws SQLException {
+    List<ColumnType> derived = workspace.typesOf(query);
+    for (int i = 0; i < width(); i++) {
+      if (!workspace.types(delta).get(i).name().equals(derived.get(i + 1).name())) {
+        throw refusal("a recursion whose branches give column " + (i + 1) + " different types");
+      }
+    }
+  }
+
+  private SQLException refusal(String construct) {
+    return recursion.previous().position().unsupported(construct);
+  }
+
+  /** A query for the tags of the rows that descend from a derivation of negative weight. */
+  String descendants(String changes, String derivations) {
+    String tag = Workspace.column(width());
+    List<String> from = List.of("s." + Workspace.column(width() + 1) + " = z.tag");
+    return "WITH RECURSIVE reached(tag) AS (SELECT DISTINCT d.%1$s FROM %2$s d WHERE d.w < 0 UNION SELECT DISTINCT s.%1$s %3$s) SELECT DISTINCT 1, tag FROM reached"
+        .formatted(
+            tag,
+            Workspace.qualified(changes),
+            workspace
+                .dialect()
+                .join(
+                    List.of(
+                        new Dialect.Joined("reached", "z", true, List.of(), List.of()),
+                        new Dialect.Joined(
+                            Workspace.qualified(derivations), "s", false, List.of(), from))));
+  }
+
+  /**
+   * Adds the step that derives rows from the seeds. Under UNION it stops at those that are stored.
+   *
+   * @param target the delta table of the stage that the recursive branch reads
+   */
+  void add(String seeds, String rows, String target) throws SQLException {
+    Block branch = recursion.step();
+    int self = branch.inputs().indexOf(recursion.previous());
+    String tag = Workspace.column(width());
+    String depth = "t" + self + ".depth";
+    String isNew =
+        "NOT EXISTS (SELECT 1 FROM "
+            + Workspace.qualified(rows)
+            + " s WHERE s."
+            + tag
+            + " = %s."
+            + tag
+            + ")";
+    Ref any = new Ref(self, width());
+    Expr goesOn =
+        recursion.all()
+            ? Expr.format(
+                "logwake.require("
+                    + depth
+                    + " < "
+                    + DEEPEST
+                    + " AND %s IS NOT NULL, '"
+                    + State.LIMIT.code()
+                    + "', 'The recursion is more than "
+                    + DEEPEST
+                    + " levels deep, so its rows may form a cycle')",
+                any)
+            : Expr.format(isNew.replace("%s." + tag, "%s"), any);
+    Block next =
+        branch
+            .where(List.of(goesOn))
+            .append(
+                List.of(
+                    workspace.dialect().tag(branch.outputs()),
+                    Expr.text(recursion.all() ? depth + " + 1" : "0")));
+    JoinTerm.Rendered term =
+        new JoinTerm(next, step.inputs(), JoinTerm.drivenBy(self, next), workspace).render();
+    List<String> columns = IntStream.rangeClosed(0, width()).mapToObj(Workspace::column).toList();
+    String list = String.join(", ", columns);
+    String query =
+        "WITH RECURSIVE derived(w, "
+            + list
+            + ", depth) AS (SELECT "
+            + (recursion.all() ? "w" : "CAST(1 AS BIGINT)")
+            + ", "
+            + list
+            + ", 0 FROM "
+            + Workspace.qualified(seeds)
+            + " d"
+            + (recursion.all() ? " UNION ALL " : " UNION ")
+            + term.query().replace("FROM " + Workspace.qualified(target) + " ", "FROM derived ")
+            + ") SELECT w, "
+            + list
+            + " FROM derived"
+            + (recursion.all() ? "" : " WHERE " + isNew.replace("%s", "derived"));
+    // H2 has its own rules for the types in a recursive branch.
+    requireTypes(seeds, query);
+    workspace.query(
+        Step.When.ALWAYS, seeds, target, query, "until no row is new, " + term.strategy());
+  }
+
+  private int width() {
+    return recursion.base().width();
+  }
+}

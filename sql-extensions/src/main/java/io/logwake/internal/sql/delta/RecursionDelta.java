@@ -1,0 +1,160 @@
+package io.logwake.internal.sql.delta;
+
+import io.logwake.internal.sql.delta.Step.When;
+import io.logwake.internal.sql.plan.Block;
+import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Expr.Ref;
+import io.logwake.internal.sql.plan.Input;
+import io.logwake.internal.sql.render.Dialect;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * R = B ∪ step(R), by deleting and deriving again. Beside R it stores each <em>derivation</em>: a
+ * row, its tag, and the tag of the row that it came from. With D the rows that descend from a lost
+ * derivation, ΔR = −D + closure(the derivations that remain for D, and the new ones from R − D).
+ */
+final class RecursionDelta {
+  private final Input.Recursion recursion;
+  private final DeltaCompiler compiler;
+  private final Workspace workspace;
+  private final int width;
+  private final String tag;
+  private final String parent;
+
+  RecursionDelta(Input.Recursion recursion, DeltaCompiler compiler, Workspace workspace) {
+    this.recursion = recursion;
+    this.compiler = compiler;
+    this.workspace = workspace;
+    this.width = recursion.base().width();
+    this.tag = Workspace.column(width);
+    this.parent = Workspace.column(width + 1);
+  }
+
+  Stage compile() throws SQLException {
+    // No row has the tag of a longer list.
+    Expr root = digest(Collections.nCopies(width + 1, Expr.text("0")));
+    String changes = compiler.join(derivations(recursion.base(), root)).compile();
+    String derivations = workspace.stateFor(changes);
+    String seeds = workspace.delta("SELECT w, " + row("d") + " FROM " + table(changes) + " d");
+    String rows = workspace.stateFor(seeds);
+    String grown = like(seeds);
+    workspace.index(derivations, Dialect.Access.EQUALITY, List.of(width));
+    workspace.index(derivations, Dialect.Access.EQUALITY, List.of(width + 1));
+    workspace.index(rows, Dialect.Access.EQUALITY, List.of(width));
+
+    int self = recursion.step().inputs().indexOf(recursion.previous());
+    Ref from = new Ref(self, width);
+    Block step = derivations(recursion.step(), from);
+    compiler.bind(recursion.previous(), Stage.of("derived rows", grown, rows, upTo(width + 1)));
+    JoinDelta join = compiler.join(step);
+    Closure closure = new Closure(recursion, join, workspace);
+    closure.admit(changes);
+    Pairs pairs = new Pairs(step);
+    String joined = workspace.net(When.UPKEEP, join.pairsBeside(self), "the joined rows");
+    upkeep(joined, changes, pairs.evaluation(joined, "t.w < 0"), "find the lost derivations");
+    String lost = workspace.net(When.ALWAYS, changes, "the derivations");
+
+    String doomed = workspace.delta("SELECT w, " + tag + " AS c0 FROM " + table(lost));
+    workspace.index(doomed, Dialect.Access.EQUALITY, List.of(0));
+    upkeep(
+        lost,
+        doomed,
+        closure.descendants(lost, derivations),
+        "find all rows that descend from a lost derivation");
+    String mended = like(changes);
+    always(
+        lost,
+        mended,
+        "SELECT d.* FROM " + table(lost) + " d WHERE " + notIn(doomed, "d." + parent),
+        "take the derivations that start at no such row");
+    upkeep(
+        joined,
+        mended,
+        pairs.evaluation(joined, "t.w > 0 AND " + notIn(doomed, pairs.column(from))),
+        "find the new derivations from the other rows");
+    upkeep(
+        doomed,
+        mended,
+        "SELECT -1, s.* " + matching(doomed, derivations, parent),
+        "take out the derivations from those rows");
+    String net = workspace.net(When.ALWAYS, mended, "the derivations");
+    workspace.keep(net, derivations, List.of(width, width + 1), "derivations");
+    String removed = like(seeds);
+    upkeep(doomed, removed, "SELECT -1, s.* " + matching(doomed, rows, tag), "take out those rows");
+    workspace.keep(removed, rows, List.of(width), "remaining rows");
+
+    upkeep(
+        doomed,
+        seeds,
+        "SELECT 1, " + row("s") + " " + matching(doomed, derivations, tag),
+        "take those that are still derived");
+    always(
+        net,
+        seeds,
+        "SELECT d.w, " + row("d") + " FROM " + table(net) + " d WHERE " + notIn(doomed, "d." + tag),
+        "take the newly derived rows");
+    closure.add(seeds, rows, grown);
+    String found = like(changes);
+    new JoinTerm(step, join.inputs(), JoinTerm.drivenBy(self, step), workspace)
+        .add(When.ALWAYS, List.of(), found);
+    workspace.keep(found, derivations, List.of(width, width + 1), "new derivations");
+    workspace.keep(grown, rows, List.of(width), "derived rows");
+    upkeep(removed, grown, "SELECT * FROM " + table(removed), "add the rows that were taken out");
+    return Stage.of(
+        "derived rows", workspace.net(When.ALWAYS, grown, "the derived rows"), rows, upTo(width));
+  }
+
+  private Block derivations(Block block, Expr from) {
+    return block.append(List.of(digest(block.outputs()), from));
+  }
+
+  private Expr digest(List<Expr> values) {
+    return workspace.dialect().tag(values);
+  }
+
+  /** A row's columns and its tag. */
+  private String row(String alias) {
+    return String.join(
+        ", ", upTo(width + 1).stream().map(c -> alias + "." + Workspace.column(c)).toList());
+  }
+
+  /**
+   * FROM and WHERE for the rows {@code s} of a state table that have one of the tags in a column.
+   */
+  private String matching(String tags, String state, String column) {
+    List<Dialect.Joined> tables = new ArrayList<>();
+    tables.add(new Dialect.Joined(table(tags), "z", true, List.of(), List.of()));
+    tables.add(
+        new Dialect.Joined(
+            table(state), "s", false, List.of(), List.of("s." + column + " = z.c0")));
+    return workspace.dialect().join(tables);
+  }
+
+  private static String notIn(String tags, String value) {
+    return "NOT EXISTS (SELECT 1 FROM " + table(tags) + " z WHERE z.c0 = " + value + ")";
+  }
+
+  private String like(String delta) throws SQLException {
+    return workspace.delta(workspace.definition(delta));
+  }
+
+  private void upkeep(String source, String target, String query, String strategy) {
+    workspace.query(When.UPKEEP, source, target, query, strategy);
+  }
+
+  private void always(String source, String target, String query, String strategy) {
+    workspace.query(When.ALWAYS, source, target, query, strategy);
+  }
+
+  private static String table(String name) {
+    return Workspace.qualified(name);
+  }
+
+  private static List<Integer> upTo(int count) {
+    return IntStream.range(0, count).boxed().toList();
+  }
+}

@@ -1,0 +1,47 @@
+package io.logwake.internal.sql.rewrite;
+
+import io.logwake.internal.sql.plan.Block;
+import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Input;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** WITH RECURSIVE, where the recursive branch is an inner join that reads the CTE once. */
+public final class Recursions {
+  private Recursions() {}
+
+  /** The CTE that a branch reads from within that CTE's own definition, if there is one. */
+  public static Optional<Input.Previous> readBy(Block branch, String name) {
+    return branch
+        .blocks()
+        .flatMap(block -> block.inputs().stream())
+        .flatMap(
+            input ->
+                input instanceof Input.Previous p && p.name().equals(name)
+                    ? Stream.of(p)
+                    : Stream.empty())
+        .findFirst();
+  }
+
+  public static Block of(Block base, Block step, Input.Previous previous, boolean all)
+      throws SQLException {
+    long uses = step.blocks().flatMap(b -> b.inputs().stream()).filter(previous::equals).count();
+    if (uses > 1 || !step.inputs().contains(previous)) {
+      throw previous
+          .position()
+          .unsupported(
+              "a recursive CTE that is read other than once, in an inner join, and by no subquery");
+    }
+    Block rows = Block.of(new Input.Recursion(base, step, previous, all), base.width());
+    if (rows.blocks()
+        .flatMap(Block::expressions)
+        .flatMap(Expr::parts)
+        .anyMatch(Expr.Outer.class::isInstance)) {
+      throw previous
+          .position()
+          .unsupported("a recursive CTE that reads an enclosing query's columns");
+    }
+    return rows;
+  }
+}
