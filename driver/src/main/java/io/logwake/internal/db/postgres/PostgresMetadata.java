@@ -92,7 +92,7 @@ record PostgresMetadata(Sql sql, Link link, @Nullable ColumnTypes remembered) im
             row -> {
               numbers.add(row.getInt(1));
               return new Relation.Attribute(
-                  row.getString(2), columnTypes.of(row.getLong(3), row.getInt(4)), true);
+                  row.getString(2), columnTypes().of(row.getLong(3), row.getInt(4)), true);
             },
             name.sql());
     String indexes =
@@ -163,7 +163,11 @@ record PostgresMetadata(Sql sql, Link link, @Nullable ColumnTypes remembered) im
 
   @Override
   public List<ColumnType> types(String query) throws SQLException {
-    return (remembered == null ? new ColumnTypes(sql) : remembered).of(query);
+    return columnTypes().of(query);
+  }
+
+  private ColumnTypes columnTypes() {
+    return remembered == null ? new ColumnTypes(sql) : remembered;
   }
 
   @Override

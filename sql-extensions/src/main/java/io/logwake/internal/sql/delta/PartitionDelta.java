@@ -105,10 +105,6 @@ final class PartitionDelta {
     return Stage.of(label, delta, state, workspace.columns(delta));
   }
 
-  private static String inRow(Expr.Ref column) {
-    return "r." + Workspace.column(column.column());
-  }
-
   private List<String> columns() {
     return workspace.columns(rows).stream().map(c -> "r." + Workspace.column(c)).toList();
   }
