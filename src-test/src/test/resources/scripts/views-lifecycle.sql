@@ -240,7 +240,7 @@ INSERT INTO t VALUES (5);
 COMMIT;
 -- on: main
 SELECT kind, subject FROM logwake.alerts;
--- eventually: view repaired,PUBLIC.V
+-- eventually: internal check failed,PUBLIC.V
 SELECT s FROM v;
 -- expect: 5
 

@@ -1,7 +1,4 @@
-/**
- * The driver and the data source. With the SQL they accept, they are Logwake's whole public
- * surface.
- */
+/** The driver and the data source. */
 @NullMarked
 package io.logwake.jdbc;
 

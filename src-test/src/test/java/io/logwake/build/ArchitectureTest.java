@@ -125,8 +125,11 @@ class ArchitectureTest {
   }
 
   @Test
-  void onePackageIsPublic() {
-    classes().should().resideInAnyPackage("io.logwake.jdbc", "io.logwake.internal..").check(MAIN);
+  void twoPackagesArePublic() {
+    classes()
+        .should()
+        .resideInAnyPackage("io.logwake.api", "io.logwake.jdbc", "io.logwake.internal..")
+        .check(MAIN);
   }
 
   private static Stream<JavaClass> typesInSignatures(JavaClass type) {

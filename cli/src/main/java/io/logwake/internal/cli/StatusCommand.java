@@ -30,7 +30,8 @@ final class StatusCommand implements Callable<Integer> {
           new Section("Bookmarks", "SELECT * FROM logwake.bookmarks ORDER BY name"),
           new Section("Retention", "SELECT * FROM logwake.retention ORDER BY source, kind, name"),
           new Section(
-              "Alerts", "SELECT raised, kind, subject, message FROM logwake.alerts ORDER BY id"));
+              "Alerts",
+              "SELECT last_raised, occurrences, kind, subject, message FROM logwake.alerts ORDER BY last_raised, id"));
 
   private final Environment environment;
 

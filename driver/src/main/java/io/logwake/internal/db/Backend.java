@@ -1,5 +1,6 @@
 package io.logwake.internal.db;
 
+import io.logwake.internal.alert.Alarm;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.syntax.Part;
 import java.sql.SQLException;
@@ -18,6 +19,8 @@ public interface Backend {
   Metadata metadata();
 
   Rights rights();
+
+  Alarm alarm();
 
   /** Whether a batch goes on after a statement fails. */
   boolean continuesBatches();

@@ -1,5 +1,6 @@
 package io.logwake.internal.db.h2;
 
+import io.logwake.internal.alert.Alarm;
 import io.logwake.internal.catalog.Format;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.db.Log;
@@ -107,6 +108,11 @@ public final class H2Backend implements Backend {
   @Override
   public Rights rights() {
     return rights;
+  }
+
+  @Override
+  public Alarm alarm() {
+    return transactions.alarm;
   }
 
   @Override

@@ -46,6 +46,7 @@ final class H2Profile implements Transactions.Profile {
 
   @Override
   public <T> T run(Work<T> execution) throws SQLException {
+    transactions.beforeStatement();
     T result = send(execution);
     if (isOnly("COMMIT") || isOnly("ROLLBACK")) {
       transactions.ended();

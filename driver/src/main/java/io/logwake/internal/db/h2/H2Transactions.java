@@ -21,6 +21,7 @@ final class H2Transactions implements Transactions {
   final Naming naming;
   final Facts facts;
   final Deferral deferral;
+  final H2Alarm alarm;
   private final Connection connection;
 
   /** Whether the user may have a transaction open. */
@@ -36,6 +37,7 @@ final class H2Transactions implements Transactions {
     this.facts = facts;
     this.deferral = new Deferral(sql, facts, embedded);
     this.begun = !connection.getAutoCommit();
+    this.alarm = new H2Alarm(this, embedded != null);
   }
 
   @Override
@@ -71,6 +73,13 @@ final class H2Transactions implements Transactions {
     action.run();
     if (wholly) {
       ended();
+    }
+  }
+
+  /** Before each of the user's statements. */
+  void beforeStatement() {
+    if (!begun) {
+      alarm.poll();
     }
   }
 

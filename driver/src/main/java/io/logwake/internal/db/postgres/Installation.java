@@ -20,6 +20,7 @@ record Installation(Sql sql) {
           "basics",
           "locks",
           "rights",
+          "alerts",
           "upkeep",
           "storage",
           "seal",

@@ -1,5 +1,6 @@
 package io.logwake.internal.db.postgres;
 
+import io.logwake.internal.alert.Alarm;
 import io.logwake.internal.catalog.Format;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.db.Log;
@@ -14,6 +15,7 @@ import io.logwake.internal.db.Work;
 import io.logwake.internal.db.postgres.site.Link;
 import io.logwake.internal.db.postgres.site.PostgresSql;
 import io.logwake.internal.db.postgres.site.Site;
+import io.logwake.internal.db.postgres.site.SiteAlarm;
 import io.logwake.internal.db.postgres.view.PostgresViewStore;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.State;
@@ -98,6 +100,16 @@ public final class PostgresBackend implements Backend {
   @Override
   public Rights rights() {
     return new PostgresRights(sql, transactions);
+  }
+
+  @Override
+  public Alarm alarm() {
+    return new SiteAlarm(
+        link.site().announcer(),
+        work ->
+            link.isIdle()
+                ? Optional.of(transactions.quietly(() -> work.on(sql)))
+                : link.site().spare().use(work, link.isPooled()));
   }
 
   @Override

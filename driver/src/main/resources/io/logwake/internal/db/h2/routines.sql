@@ -66,6 +66,10 @@ CREATE ALIAS IF NOT EXISTS logwake.harmless
 CREATE ALIAS IF NOT EXISTS logwake.run_for_user
   FOR 'io.logwake.internal.db.h2.hook.Routines.runForUser';
 
+-- Alerts.
+CREATE ALIAS IF NOT EXISTS logwake.raise_alert
+  FOR 'io.logwake.internal.db.h2.hook.Routines.raiseAlert';
+
 -- Pure functions for generated SQL.
 CREATE ALIAS IF NOT EXISTS logwake.row_json DETERMINISTIC
   FOR 'io.logwake.internal.db.h2.hook.Routines.rowJson';

@@ -21,16 +21,15 @@ BEGIN
   UPDATE logwake.view_lock SET refreshed = clock_timestamp(), attempted = clock_timestamp(), failure = NULL WHERE id = view;
 END $$;
 
--- The caller has the view's lock. A failure leaves the view as it was, and is noted and returned. One
--- that repeats raises no second alert. With "ends", the transaction is about to commit, so the views
+-- The caller has the view's lock. A failure leaves the view as it was, and is noted and returned.
+-- With "ends", the transaction is about to commit, so the views
 -- over this one are kept here, where their failure can be caught.
-CREATE FUNCTION logwake.try_refresh(view integer, whole boolean, ends boolean, OUT state text, OUT message text, OUT is_new boolean)
+CREATE FUNCTION logwake.try_refresh(view integer, whole boolean, ends boolean, OUT state text, OUT message text)
 LANGUAGE plpgsql AS $$
 DECLARE
   name text := (SELECT v.schema_name || '.' || v.name FROM logwake.view_def v WHERE id = view);
-  earlier text;
 BEGIN
-  SELECT failure INTO earlier FROM logwake.view_lock WHERE id = view FOR UPDATE;
+  PERFORM FROM logwake.view_lock WHERE id = view FOR UPDATE;
   PERFORM logwake.require(FOUND, 'LW001', 'The view has just been dropped or replaced; try again');
   BEGIN
     PERFORM logwake.run_refresh(view, whole);
@@ -42,11 +41,8 @@ BEGIN
   WHEN OTHERS THEN
     state := SQLSTATE;
     message := logwake.failure_text(name, SQLSTATE, SQLERRM);
-    is_new := message IS DISTINCT FROM earlier;
     UPDATE logwake.view_lock SET attempted = clock_timestamp(), failure = message WHERE id = view;
-    INSERT INTO logwake.alerts(id, kind, subject, message)
-    SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint, 'refresh failed', name, try_refresh.message WHERE is_new
-    ON CONFLICT DO NOTHING;
+    PERFORM logwake.raise_alert('refresh failed', name, message);
   END;
 END $$;
 
@@ -58,7 +54,7 @@ BEGIN
   SELECT r.state, r.message INTO state, message FROM logwake.try_refresh(view, whole, ends) r;
 END $$;
 
--- Any user's process may run it, but only as a transaction of its own. Returns a new failure's message.
+-- Any user's process may run it, but only as a transaction of its own. Returns a failure's message.
 CREATE FUNCTION logwake.refresh_if_due(view integer) RETURNS text LANGUAGE plpgsql
 SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -68,7 +64,7 @@ BEGIN
   IF NOT EXISTS (SELECT FROM logwake.schedule WHERE id = view AND due <= clock_timestamp()) THEN
     RETURN NULL;
   END IF;
-  RETURN (SELECT message FROM logwake.try_refresh(view, false, true) WHERE is_new);
+  RETURN (SELECT message FROM logwake.try_refresh(view, false, true));
 END $$;
 
 -- Brings a source's own objects into line with the view that has just taken its table over.

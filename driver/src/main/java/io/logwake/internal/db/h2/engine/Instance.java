@@ -43,6 +43,7 @@ final class Instance {
   final Names names;
   final SchemaLock schemaLock = new SchemaLock();
   final ViewLocks viewLocks = new ViewLocks();
+  final AlertTable alerts;
   final Sealer sealer;
   final Worker worker;
   final LogAccess access;
@@ -62,6 +63,7 @@ final class Instance {
   private Instance(Database database) {
     this.database = database;
     this.names = new Names(database);
+    this.alerts = new AlertTable(this);
     this.sealer = new Sealer(this);
     this.worker = new Worker(this);
     this.access = new LogAccess(this);

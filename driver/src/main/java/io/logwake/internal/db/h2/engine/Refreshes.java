@@ -1,8 +1,8 @@
 package io.logwake.internal.db.h2.engine;
 
+import io.logwake.api.Alert;
 import io.logwake.internal.catalog.Phase;
 import io.logwake.internal.catalog.View;
-import io.logwake.internal.db.Sql;
 import io.logwake.internal.db.Work;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -34,32 +34,24 @@ record Refreshes(Instance instance) {
     }
   }
 
-  /** A failure that repeats raises no second alert. H2's own messages may quote row values. */
+  /** H2's own messages may quote row values. */
   private void note(View view, SQLException failure) throws SQLException {
     String message =
         failure.getErrorCode() == 0
-            ? failure.getMessage()
+            ? String.valueOf(failure.getMessage())
             : "View "
                 + view.name()
                 + " could not be refreshed (SQLSTATE "
                 + failure.getSQLState()
                 + ")";
+    instance.alerts.raise(Alert.Kind.REFRESH_FAILED, view.name().toString(), message);
     instance.apart(
-        session -> {
-          Sql sql = Instance.sql(session);
-          if (sql.run(
-                  "INSERT INTO logwake.alerts(kind, subject, message) SELECT 'refresh failed', ?1, ?2 FROM logwake.view_lock WHERE id = ?3 AND failure IS DISTINCT FROM ?2",
-                  view.name().toString(),
-                  message,
-                  view.id())
-              > 0) {
-            LOG.warn(message);
-          }
-          return sql.run(
-              "UPDATE logwake.view_lock SET attempted = CURRENT_TIMESTAMP, failure = ? WHERE id = ?",
-              message,
-              view.id());
-        });
+        session ->
+            Instance.sql(session)
+                .run(
+                    "UPDATE logwake.view_lock SET attempted = CURRENT_TIMESTAMP, failure = ? WHERE id = ?",
+                    message,
+                    view.id()));
   }
 
   /** Runs those whose time has come, and returns the milliseconds until the next one's does. */

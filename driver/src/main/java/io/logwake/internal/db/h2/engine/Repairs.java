@@ -1,5 +1,6 @@
 package io.logwake.internal.db.h2.engine;
 
+import io.logwake.api.Alert;
 import io.logwake.internal.catalog.Phase;
 import io.logwake.internal.db.Sql;
 import java.sql.SQLException;
@@ -8,15 +9,12 @@ import java.util.TreeMap;
 import org.h2.engine.SessionLocal;
 import org.h2.value.ValueBigint;
 import org.h2.value.ValueInteger;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The last line of defence for views. If a transaction commits in a way that neither the driver nor
  * a trigger could see, the sealer finds rows that no upkeep took in, and the view is reloaded.
  */
 final class Repairs {
-  private static final Logger LOG = LoggerFactory.getLogger(Repairs.class);
   private static final String TABLE = "view_repair";
 
   private Repairs() {}
@@ -50,21 +48,20 @@ final class Repairs {
             Sql sql = Instance.sql(session);
             if (view != null) {
               new Upkeep(instance.writer(session)).load(view.id());
-              String message =
-                  "View "
-                      + view.view().name()
-                      + " missed a commit that bypassed the Logwake connection, and has been recomputed; commit through Logwake";
-              LOG.warn(message);
-              sql.run(
-                  "INSERT INTO logwake.alerts(kind, subject, message) VALUES ('view repaired', ?, ?)",
-                  view.view().name().toString(),
-                  message);
             }
             return sql.run(
                 "DELETE FROM logwake.view_repair WHERE view_id = ? AND id <= ?",
                 request.getKey(),
                 request.getValue());
           });
+      if (view != null) {
+        instance.alerts.raise(
+            Alert.Kind.CHECK_FAILED,
+            view.view().name().toString(),
+            "View "
+                + view.view().name()
+                + " missed a commit that bypassed the Logwake connection, and has been recomputed; commit through Logwake");
+      }
     }
   }
 }

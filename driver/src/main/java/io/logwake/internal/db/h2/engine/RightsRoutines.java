@@ -1,8 +1,11 @@
 package io.logwake.internal.db.h2.engine;
 
+import io.logwake.api.Alert;
 import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.State;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -34,5 +37,24 @@ public class RightsRoutines extends LogRoutines {
   public static void runForUser(Connection connection, String statement, @Nullable Long position)
       throws SQLException {
     new Deputy(instance(connection), session(connection)).run(statement, position);
+  }
+
+  /** Any user's process can run a consumer or a background thread. Returns whether it is stored. */
+  public static boolean raiseAlert(
+      Connection connection, String kind, String subject, String message) throws SQLException {
+    Alert.Kind known =
+        Arrays.stream(Alert.Kind.values())
+            .filter(one -> one.text().equals(kind))
+            .findFirst()
+            .orElseThrow(() -> State.INVALID_ARGUMENT.error("There is no such kind of alert"));
+    if (known != Alert.Kind.REPLICATION_FAILED && known != Alert.Kind.WORKER_DIED) {
+      user(connection).checkAdmin();
+    }
+    return instance(connection)
+        .alerts
+        .raise(
+            known,
+            Objects.requireNonNullElse(subject, ""),
+            Objects.requireNonNullElse(message, ""));
   }
 }

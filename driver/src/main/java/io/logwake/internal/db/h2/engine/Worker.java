@@ -1,5 +1,6 @@
 package io.logwake.internal.db.h2.engine;
 
+import io.logwake.internal.alert.Setbacks;
 import io.logwake.internal.db.h2.H2Captures;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -11,7 +12,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 import org.h2.engine.SessionLocal;
 import org.h2.message.DbException;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -19,13 +19,14 @@ import org.slf4j.LoggerFactory;
  * ends with the database's last connection. While nothing changes it only compares counters.
  */
 final class Worker {
-  private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
   private static final long SEAL_EVERY_MS = 200;
   private static final int SEALS_PER_TIDY = 3;
   private static final long MAX_BACKOFF_MS = 5_000;
   private static final long FINISH_WAIT_SECONDS = 30;
 
   private final Instance instance;
+  private final Setbacks setbacks;
+  private final DiskSpace disk;
   private final AtomicBoolean running = new AtomicBoolean();
   private final ReentrantLock working = new ReentrantLock(true);
   private final CountDownLatch finished = new CountDownLatch(1);
@@ -35,6 +36,8 @@ final class Worker {
 
   Worker(Instance instance) {
     this.instance = instance;
+    this.setbacks = new Setbacks(instance.alerts, "background thread");
+    this.disk = new DiskSpace(instance);
   }
 
   void start() {
@@ -62,7 +65,8 @@ final class Worker {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } catch (SQLException | RuntimeException e) {
-      report(e);
+      LoggerFactory.getLogger(Worker.class)
+          .info("Sealing failed with {}, and is left to the next start", Setbacks.describe(e));
     }
   }
 
@@ -98,11 +102,16 @@ final class Worker {
           tidyIfDue();
         }
         nextRefreshMs = new Refreshes(instance).runDue();
+        if (instance.layout().installed()) {
+          disk.checkIfDue();
+          instance.alerts.poll();
+        }
+        setbacks.worked();
       }
       return true;
-    } catch (SQLException | RuntimeException e) {
+    } catch (SQLException | RuntimeException | Error e) {
       if (isNeeded()) {
-        report(e);
+        setbacks.failed(e instanceof DbException h2 ? h2.getSQLException() : e);
       }
       return false;
     } finally {
@@ -169,15 +178,5 @@ final class Worker {
     session.commit(false);
     Repairs.run(instance);
     return done;
-  }
-
-  /** H2's messages may quote row values, so only their codes are logged. */
-  private void report(Exception failure) {
-    SQLException error = DbException.toSQLException(failure);
-    LOG.warn(
-        "Background work for database {} failed with SQLSTATE {} ({}) and will be tried again",
-        instance.database.getShortName(),
-        error.getSQLState(),
-        failure.getClass().getSimpleName());
   }
 }

@@ -1,23 +1,24 @@
 package io.logwake.internal.db.postgres.site;
 
+import io.logwake.internal.alert.Setbacks;
 import io.logwake.internal.db.Sql;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Runs the scheduled refreshes that are due, on a thread and a connection of their own, so that a
  * long one holds up no sealing. Of several processes, the first to take a view's lock runs it.
  */
 final class Refresher {
-  private static final Logger LOG = LoggerFactory.getLogger(Refresher.class);
-
   private final Spare spare;
+  private final Setbacks setbacks;
   private @Nullable Thread thread;
 
   Refresher(Site site) {
     this.spare = new Spare(site);
+    this.setbacks =
+        new Setbacks(
+            new SiteAlarm(site.announcer(), spare::inBackground), "scheduler of refreshes");
   }
 
   /** Starts a round, unless the last is still running. */
@@ -46,10 +47,11 @@ final class Refresher {
   private void round() {
     try {
       spare.inBackground(Refresher::refreshDue);
-    } catch (SQLException | RuntimeException e) {
-      LOG.debug(
-          "Scheduled refreshes failed with {} and will be tried again",
-          e.getClass().getSimpleName());
+      setbacks.worked();
+    } catch (SQLException | RuntimeException | Error e) {
+      if (!Thread.currentThread().isInterrupted()) {
+        setbacks.failed(e);
+      }
     }
   }
 
@@ -59,7 +61,7 @@ final class Refresher {
             "SELECT id FROM logwake.schedule WHERE due <= pg_catalog.clock_timestamp() ORDER BY turn",
             row -> row.getInt(1))) {
       PostgresSql.commit(sql, 0, "SELECT logwake.seal()");
-      PostgresSql.commit(sql, 0, "SELECT logwake.refresh_if_due(?)", view).ifPresent(LOG::warn);
+      PostgresSql.commit(sql, 0, "SELECT logwake.refresh_if_due(?)", view);
     }
     return true;
   }

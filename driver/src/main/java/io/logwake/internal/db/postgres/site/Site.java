@@ -2,6 +2,7 @@ package io.logwake.internal.db.postgres.site;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.logwake.internal.alert.Announcer;
 import io.logwake.internal.db.Opener;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -26,6 +27,7 @@ public final class Site {
   private static final IdentityHashMap<BaseConnection, Link> LINKS = new IdentityHashMap<>();
 
   private final Key key;
+  private final Announcer announcer;
   private final Spare spare = new Spare(this);
   private final Reaches reaches = new Reaches();
   private volatile Opener opener;
@@ -34,6 +36,7 @@ public final class Site {
 
   private Site(Key key, Opener opener) {
     this.key = key;
+    this.announcer = Announcer.of(key.url());
     this.opener = opener;
   }
 
@@ -91,6 +94,10 @@ public final class Site {
 
   Opener opener() {
     return opener;
+  }
+
+  public Announcer announcer() {
+    return announcer;
   }
 
   public Spare spare() {

@@ -70,6 +70,11 @@ public final class Spare {
     return lock.isLocked();
   }
 
+  /** Whether it has no connection to offer now, although it should. */
+  boolean isCutOff() {
+    return !closed && !hopeless && !borrows && kept == null;
+  }
+
   /** Runs the background thread's work, for which it may wait as long as the pool lets it. */
   <T> Optional<T> inBackground(Use<T> work) throws SQLException {
     return use(work, 0);

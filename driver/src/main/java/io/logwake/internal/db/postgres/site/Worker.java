@@ -1,19 +1,19 @@
 package io.logwake.internal.db.postgres.site;
 
+import io.logwake.internal.alert.Setbacks;
 import io.logwake.internal.catalog.Format;
 import io.logwake.internal.db.Sql;
+import io.logwake.internal.sql.State;
 import java.sql.SQLException;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The background thread of one site. It seals, purges and tidies, and waits for no other process's
  * thread, so none is special. While nothing changes it asks one question in each round.
  */
 final class Worker {
-  private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
   private static final long BUSY_PAUSE_MS = 200;
   private static final long IDLE_PAUSE_MS = 600;
   private static final long REFRESHING_PAUSE_MS = 50;
@@ -23,23 +23,34 @@ final class Worker {
   private static final String PULSE =
       "SELECT logwake.sealed_end() IS NULL, pg_catalog.pg_is_in_recovery(), version, concat_ws(' ', changed, (SELECT last_position FROM logwake.log_end),"
           + " (SELECT sum(acknowledged) FROM logwake.holder)),"
-          + " (SELECT ceil(extract(epoch FROM min(due) - clock_timestamp()) * 1000)::bigint FROM logwake.schedule) FROM logwake.format";
+          + " (SELECT ceil(extract(epoch FROM min(due) - clock_timestamp()) * 1000)::bigint FROM logwake.schedule),"
+          + " (SELECT concat(sum(occurrences), max(last_raised)) FROM logwake.alerts) FROM logwake.format";
 
   /** What the database needs; {@code dueInMs} is null if no view has a schedule. */
   private record Pulse(
-      boolean unsealed, boolean standby, int version, String state, @Nullable Long dueInMs) {}
+      boolean unsealed,
+      boolean standby,
+      int version,
+      String state,
+      @Nullable Long dueInMs,
+      String alerts) {}
 
   private final Site site;
   private final Refresher refresher;
+  private final Setbacks setbacks;
   private final Thread thread = new Thread(null, this::run, "logwake-postgres", 0, false);
   private boolean ended;
   private boolean wanted;
+  private String heard = "";
   private String tidied = "";
   private long tidiedAt = System.nanoTime() - TIDY_AT_MOST_EVERY;
 
   Worker(Site site) {
     this.site = site;
     this.refresher = new Refresher(site);
+    this.setbacks =
+        new Setbacks(
+            new SiteAlarm(site.announcer(), site.spare()::inBackground), "background thread");
   }
 
   void start() {
@@ -93,8 +104,15 @@ final class Worker {
   private long round(long pause) {
     boolean installing = site.links().stream().anyMatch(Link::mayBeInstalling);
     try {
-      return site.spare().inBackground(this::work).orElse(IDLE_PAUSE_MS);
-    } catch (SQLException | RuntimeException e) {
+      site.announcer().remind();
+      Optional<Long> next = site.spare().inBackground(this::work);
+      if (next.isPresent()) {
+        setbacks.worked();
+      } else if (site.spare().isCutOff()) {
+        throw State.CANNOT_CONNECT.error("No connection could be opened");
+      }
+      return next.orElse(IDLE_PAUSE_MS);
+    } catch (SQLException | RuntimeException | Error e) {
       if (e instanceof SQLException failure
           && PostgresSql.lacksSchema(failure)
           && isUninstalled()) {
@@ -103,13 +121,8 @@ final class Worker {
         }
         return BUSY_PAUSE_MS;
       }
-      // PostgreSQL's messages may quote row values, so only their codes are logged.
       if (!ended()) {
-        LOG.warn(
-            "Background work failed with {} and will be tried again",
-            e instanceof SQLException failure
-                ? "SQLSTATE " + failure.getSQLState()
-                : e.getClass().getSimpleName());
+        setbacks.failed(e);
       }
       return Math.min(Math.max(pause, BUSY_PAUSE_MS) * 2, MAX_BACKOFF_MS);
     }
@@ -135,8 +148,13 @@ final class Worker {
                         row.getBoolean(2),
                         row.getInt(3),
                         row.getString(4),
-                        row.getObject(5, Long.class)))
+                        row.getObject(5, Long.class),
+                        row.getString(6)))
             .orElseThrow();
+    if (!pulse.alerts().equals(heard)) {
+      site.announcer().hear(sql);
+      heard = pulse.alerts();
+    }
     if (pulse.standby() || pulse.version() > Format.VERSION) {
       return MAX_BACKOFF_MS;
     }

@@ -1,0 +1,43 @@
+package io.logwake.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.logwake.api.Alert;
+import io.logwake.api.Alerts;
+import io.logwake.harness.Polling;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+
+/** A listener for one database's alerts. */
+final class Heard implements Consumer<Alert>, AutoCloseable {
+  private final String database;
+  private final List<Alert> alerts = new CopyOnWriteArrayList<>();
+
+  Heard(String plainUrl) {
+    database = plainUrl.split("[?;]", 2)[0];
+    Alerts.addListener(this);
+  }
+
+  @Override
+  public void accept(Alert alert) {
+    if (alert.database().equals(database)) {
+      alerts.add(alert);
+    }
+  }
+
+  List<Alert> of(Alert.Kind kind) {
+    return alerts.stream().filter(alert -> alert.kind() == kind).toList();
+  }
+
+  Alert await(Alert.Kind kind) throws SQLException {
+    assertThat(Polling.until(() -> !of(kind).isEmpty())).as("%s among %s", kind, alerts).isTrue();
+    return of(kind).get(0);
+  }
+
+  @Override
+  public void close() {
+    Alerts.removeListener(this);
+  }
+}
