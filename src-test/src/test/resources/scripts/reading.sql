@@ -238,3 +238,29 @@ INSERT INTO t VALUES (1); ACKNOWLEDGE b;
 -- error: 42601 THROUGH
 SELECT name FROM logwake.bookmarks UNION ALL SELECT name FROM logwake.sources UNION ALL SELECT CAST(id AS VARCHAR) FROM t;
 -- expect: B;T;LOOSE
+
+-- case: after, through and max_bytes bound a read
+CREATE TABLE t(note VARCHAR(2000), id INT PRIMARY KEY);
+INSERT INTO t VALUES (REPEAT('x', 1000), 1);
+CREATE BOOKMARK b FOR t WITH SNAPSHOT;
+INSERT INTO t VALUES (REPEAT('x', 1000), 2);
+SELECT MIN(_position) AS one, MAX(_position) AS two FROM CHANGES('t', 'b');
+SELECT last_position - {two} FROM logwake.log;
+-- expect: 0
+INSERT INTO t VALUES (REPEAT('x', 1000), 3);
+SELECT id FROM CHANGES('t', 'b', after => {one});
+-- ordered: 2;3
+SELECT id FROM CHANGES('t', 'b', after => 1, through => {two});
+-- ordered: 1;2
+SELECT COUNT(*) FROM CHANGES('*', 'b', after => {two}, through => {two}, wait_ms => 600000);
+-- expect: 0
+SELECT id FROM CHANGES('t', 'b', max_bytes => 1);
+-- ordered: 1
+SELECT id FROM CHANGES('t', 'b', max_bytes => 2500);
+-- ordered: 1;2
+SELECT id FROM CHANGES('t', 'b', max_bytes => 9000, after => {one}, net => TRUE);
+-- expect: 2;3
+SELECT source, name, ordinal, is_key FROM logwake.columns;
+-- expect: T,NOTE,1,FALSE;T,ID,2,TRUE
+SELECT bookmark, source, subset, acknowledged < {one} FROM logwake.subscriptions;
+-- expect: B,T,NULL,TRUE

@@ -24,6 +24,17 @@ record Feed(@Nullable Holder holder, List<Subscription> parts, long position, bo
     return holder != null && holder.kind() == Holder.Kind.WATCH;
   }
 
+  /** The same records, less those up to a position. */
+  Feed after(long start) {
+    return new Feed(holder, parts, Math.max(position, start), asJson);
+  }
+
+  /** The sum of {@code _bytes} in a range. */
+  long bytes(Sql sql, long after, long through) throws SQLException {
+    String sums = union(part -> "SELECT SUM(r.bytes) AS n" + part.range(after, through));
+    return sql.number("SELECT SUM(n) FROM (" + sums + ") u").orElse(0L);
+  }
+
   /** The position of the n-th record in a range, counting from 1. */
   Optional<Long> nth(Sql sql, long after, long through, long n) throws SQLException {
     try {

@@ -42,6 +42,10 @@ public final class Reads {
         values.count(call.options().get(Option.MAX_ROWS), "max_rows").orElse(Long.MAX_VALUE);
     long waitMs = values.count(call.options().get(Option.WAIT_MS), "wait_ms").orElse(0L);
     boolean net = values.flag(call.options().get(Option.NET), "net");
+    long maxBytes =
+        values.count(call.options().get(Option.MAX_BYTES), "max_bytes").orElse(Long.MAX_VALUE);
+    long after = values.count(call.options().get(Option.AFTER), "after").orElse(0L);
+    long last = values.count(call.options().get(Option.THROUGH), "through").orElse(Long.MAX_VALUE);
     long started = System.nanoTime();
     Transactions transactions = backend.transactions();
     long sealed = transactions.quietly(() -> backend.installed() ? backend.log().seal() : 0);
@@ -51,22 +55,27 @@ public final class Reads {
         throw Feeds.pastTheEnd(feed.position(), sealed);
       }
       Optional<Long> fixed = acknowledgements.fixedEnd();
-      long end =
+      long logEnd =
           fixed.isPresent() ? fixed.get() : Math.min(sealed, new Sources(backend.sql()).end());
       if (feed.isWatch()) {
-        new Watches(backend).checkBuffer(feed, end);
+        new Watches(backend).checkBuffer(feed, logEnd);
       }
+      feed = feed.after(after);
+      long end = Math.min(logEnd, last);
       long rows =
           feed.isWatch() && statementMaxRows > 0 ? Math.min(maxRows, statementMaxRows) : maxRows;
       boolean found = rows > 0 && feed.nth(backend.sql(), feed.position(), end, 1).isPresent();
       long through = !found || rows == Long.MAX_VALUE ? end : bound(feed, end, rows, net);
+      if (found && maxBytes < Long.MAX_VALUE) {
+        through = fit(feed, through, maxBytes, net);
+      }
       found &= !net || waitMs == 0 || nets(feed, through);
       if (found) {
-        acknowledgements.fixEnd(end);
+        acknowledgements.fixEnd(logEnd);
       } else {
         refuseIfUncaptured(feed);
       }
-      boolean waits = !found && rows > 0 && fixed.isEmpty();
+      boolean waits = !found && rows > 0 && fixed.isEmpty() && logEnd < last;
       long before = sealed;
       while (waits && sealed == before) {
         long left = waitMs - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - started);
@@ -103,6 +112,22 @@ public final class Reads {
         return through;
       }
     }
+  }
+
+  /** Doubles the number of records while they fit, unless all do. The first always fits. */
+  private long fit(Feed feed, long through, long maxBytes, boolean net) throws SQLException {
+    if (feed.bytes(backend.sql(), feed.position(), through) <= maxBytes) {
+      return through;
+    }
+    long fitting = bound(feed, through, 1, net);
+    for (long rows = 2; fitting < through; rows *= 2) {
+      long next = bound(feed, through, rows, net);
+      if (feed.bytes(backend.sql(), feed.position(), next) > maxBytes) {
+        break;
+      }
+      fitting = next;
+    }
+    return Math.min(fitting, through);
   }
 
   private boolean nets(Feed feed, long through) throws SQLException {

@@ -4,6 +4,7 @@ GRANT SELECT ON logwake.source_def, logwake.source_column, logwake.holder, logwa
 
 -- Their counts come from routines that check the caller.
 GRANT SELECT ON logwake.sources, logwake.bookmarks, logwake.views, logwake.retention,
+  logwake.columns, logwake.subscriptions, logwake.log,
   logwake.alerts TO PUBLIC;
 
 -- For ACKNOWLEDGE and LOCK BOOKMARK. The trigger fires before the update, because H2 does not undo

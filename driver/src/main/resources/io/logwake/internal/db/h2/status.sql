@@ -47,3 +47,19 @@ FROM logwake.holder h
 JOIN logwake.subscription p ON p.holder_id = h.id
 JOIN logwake.source_def s ON s.id = p.source_id
 WHERE NOT h.overflowed;
+
+CREATE OR REPLACE VIEW logwake.columns AS
+SELECT s.schema_name, s.table_name AS source, c.name, c.ordinal + 1 AS ordinal,
+  COALESCE(REPLACE(REPLACE(s.key_columns, '[', ','), ']', ',') LIKE CONCAT('%,', c.ordinal, ',%'), FALSE) AS is_key
+FROM logwake.source_def s JOIN logwake.source_column c ON c.source_id = s.id
+WHERE s.phase = 'ACTIVE';
+
+CREATE OR REPLACE VIEW logwake.subscriptions AS
+SELECT h.name AS bookmark, h.acknowledged, s.schema_name, s.table_name AS source, p.subset
+FROM logwake.holder h
+JOIN logwake.subscription p ON p.holder_id = h.id
+JOIN logwake.source_def s ON s.id = p.source_id
+WHERE h.kind = 'BOOKMARK';
+
+CREATE OR REPLACE VIEW logwake.log AS
+SELECT last_position FROM logwake.log_end;

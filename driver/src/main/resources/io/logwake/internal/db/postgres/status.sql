@@ -67,8 +67,25 @@ SELECT CASE WHEN h.kind <> 'WATCH' THEN h.name END AS name, replace(h.kind, '_',
 FROM logwake.holder h JOIN logwake.subscription p ON p.holder_id = h.id
 WHERE NOT h.overflowed;
 
+CREATE VIEW logwake.columns WITH (security_invoker) AS
+SELECT s.schema_name, s.table_name AS source, c.name, c.ordinal + 1 AS ordinal,
+  COALESCE(REPLACE(REPLACE(s.key_columns, '[', ','), ']', ',') LIKE CONCAT('%,', c.ordinal, ',%'), FALSE) AS is_key
+FROM logwake.source_def s JOIN logwake.source_column c ON c.source_id = s.id
+WHERE s.phase = 'ACTIVE';
+
+CREATE VIEW logwake.subscriptions WITH (security_invoker) AS
+SELECT h.name AS bookmark, h.acknowledged, s.schema_name, s.table_name AS source, p.subset
+FROM logwake.holder h
+JOIN logwake.subscription p ON p.holder_id = h.id
+JOIN logwake.source_def s ON s.id = p.source_id
+WHERE h.kind = 'BOOKMARK';
+
+CREATE VIEW logwake.log WITH (security_invoker) AS
+SELECT last_position FROM logwake.log_end;
+
 SELECT logwake.withhold_relation(oid) FROM pg_class WHERE relnamespace = 'logwake'::regnamespace AND relkind = 'v';
 GRANT SELECT ON logwake.sources, logwake.bookmarks, logwake.views, logwake.retention TO PUBLIC;
+GRANT SELECT ON logwake.columns, logwake.subscriptions, logwake.log TO PUBLIC;
 
 -- Default privileges may have taken this away.
 GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA logwake TO PUBLIC;

@@ -36,7 +36,10 @@ public record ChangesCall(
   public enum Option {
     MAX_ROWS,
     WAIT_MS,
-    NET
+    NET,
+    AFTER,
+    THROUGH,
+    MAX_BYTES
   }
 
   private static final Set<String> OPEN_QUERY = Set.of("SELECT", "DELETE", "UPDATE", "MERGE");
@@ -132,7 +135,7 @@ public record ChangesCall(
       } else if (from == null && options.isEmpty()) {
         from = Argument.parse(tokens, part, "a bookmark, a position or ?");
       } else {
-        throw tokens.expected("max_rows =>, wait_ms => or net =>");
+        throw tokens.expected("a named argument, such as max_rows =>");
       }
     }
     int end = tokens.peek().end();
@@ -158,6 +161,6 @@ public record ChangesCall(
         return option;
       }
     }
-    throw tokens.expected("max_rows, wait_ms or net, each at most once");
+    throw tokens.expected("max_rows, max_bytes, wait_ms, net, after or through, each at most once");
   }
 }
