@@ -1,0 +1,98 @@
+package io.logwake.internal.consume;
+
+import io.logwake.api.Operation;
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.State;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.List;
+
+/** A bookmark, as SQL names it and as the status relations show it. */
+final class Bookmark {
+  /** Where it stands, and what it covers. Without a source it shows no position. */
+  record Standing(long acknowledged, List<Name> sources) {}
+
+  private record Subscription(long acknowledged, Name source) {}
+
+  final Records records;
+  private final Name name;
+
+  Bookmark(Connection connection, String text) throws SQLException {
+    records = new Records(connection);
+    name = records.parse(text, "bookmark", false);
+    // It fails if the bookmark is unknown, or if the user may not read one of its sources.
+    records.sql.number("SELECT _position FROM " + all("max_rows => 0"));
+  }
+
+  String name() {
+    return name.name();
+  }
+
+  /** A call that reads all of its sources. */
+  String all(String arguments) {
+    return "CHANGES('*', " + records.literal(name) + ", " + arguments + ")";
+  }
+
+  Records.Result read(Name source, String arguments) throws SQLException {
+    return records.read(source, records.literal(name) + ", " + arguments);
+  }
+
+  Standing standing() throws SQLException {
+    List<Subscription> parts =
+        records.sql.list(
+            "SELECT acknowledged, schema_name, source FROM logwake.subscriptions WHERE bookmark = ? ORDER BY 2, 3",
+            row -> new Subscription(row.getLong(1), new Name(row.getString(2), row.getString(3))),
+            name.name());
+    if (parts.isEmpty()) {
+      throw State.UNKNOWN_BOOKMARK.error(
+          "Bookmark " + name + " has been dropped, or has no source left; create it again");
+    }
+    return new Standing(
+        parts.get(0).acknowledged(), parts.stream().map(Subscription::source).toList());
+  }
+
+  void lock() throws SQLException {
+    records.sql.run("LOCK BOOKMARK " + name.sql());
+  }
+
+  void acknowledge(long position) throws SQLException {
+    records.sql.run("ACKNOWLEDGE " + name.sql() + " THROUGH ?", position);
+  }
+
+  /** Column {@code _position} or {@code _txn} of the first waiting record from a position on. */
+  long firstFrom(long position, String column) throws SQLException {
+    return records
+        .sql
+        .number("SELECT " + column + " FROM " + all("max_rows => 1, after => " + (position - 1)))
+        .orElse(0L);
+  }
+
+  /** Whether the waiting records start with a reset of each of so many sources. */
+  boolean startsOver(int sources) throws SQLException {
+    return records
+        .sql
+        .list("SELECT _op FROM " + all("max_rows => " + sources), row -> row.getString(1))
+        .equals(Collections.nCopies(sources, Operation.RESET.name()));
+  }
+
+  SQLException restored(long position) {
+    return State.POSITION_LOST.error(
+        "The log of bookmark "
+            + name
+            + " does not lead to position "
+            + position
+            + ", which has been delivered: the database was restored from an older backup, or lost"
+            + " commits in a crash; start over with ALTER BOOKMARK … RESET WITH SNAPSHOT");
+  }
+
+  SQLException passed(long position) {
+    return State.POSITION_LOST.error(
+        "Bookmark "
+            + name
+            + " has moved past position "
+            + position
+            + ", where the output ends: that was restored from an older backup, or someone else uses"
+            + " the bookmark; start over with ALTER BOOKMARK … RESET WITH SNAPSHOT");
+  }
+}

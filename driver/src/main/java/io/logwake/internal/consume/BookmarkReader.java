@@ -1,0 +1,189 @@
+package io.logwake.internal.consume;
+
+import io.logwake.api.Change;
+import io.logwake.api.ChangeReader;
+import io.logwake.api.Source;
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.State;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads ahead of a bookmark. Each page is checked afterwards against where the bookmark stands,
+ * since a move or a new source meanwhile would have left records out of it.
+ */
+public final class BookmarkReader implements ChangeReader {
+  private static final int TRIES = 5;
+
+  private final Bookmark bookmark;
+  private final Pager pager = new Pager();
+  private @Nullable Round round;
+  private List<Name> sources;
+  private long acknowledged;
+  private long position;
+  private boolean inTransaction;
+  private boolean automatic;
+  private boolean strict;
+
+  public BookmarkReader(Connection connection, String name) throws SQLException {
+    this(new Bookmark(connection, name));
+  }
+
+  BookmarkReader(Bookmark bookmark) throws SQLException {
+    this.bookmark = bookmark;
+    Bookmark.Standing standing = bookmark.standing();
+    sources = standing.sources();
+    acknowledged = standing.acknowledged();
+    position = acknowledged;
+  }
+
+  @Override
+  public List<Change> poll(Duration timeout) throws SQLException {
+    long waitMs = Pager.millis(timeout);
+    if (automatic) {
+      acknowledge();
+    }
+    for (int tries = 1; ; tries++) {
+      List<Change> page = null;
+      try {
+        page = pageIfUndisturbed(waitMs);
+      } catch (SQLException e) {
+        boolean altered =
+            e instanceof Failures.Again
+                || State.UNKNOWN_SOURCE.matches(e)
+                || State.UNKNOWN_BOOKMARK.matches(e);
+        if (!altered || tries >= TRIES) {
+          throw e;
+        }
+      } finally {
+        if (page == null) {
+          forget();
+        }
+      }
+      if (page != null) {
+        return page;
+      }
+    }
+  }
+
+  private @Nullable List<Change> pageIfUndisturbed(long waitMs) throws SQLException {
+    if (round == null && pager.isEmpty()) {
+      if (!stands()) {
+        return null;
+      }
+      round = Round.await(bookmark, position, waitMs, this::listed).orElse(null);
+      if (round == null) {
+        return List.of();
+      }
+    }
+    List<Change> page = pager.next(this::next);
+    if (page.isEmpty() || !stands()) {
+      return null;
+    }
+    Change last = page.get(page.size() - 1);
+    position = last.position();
+    inTransaction = !last.isLast();
+    return page;
+  }
+
+  private @Nullable Entry next() throws SQLException {
+    Entry entry = round == null ? null : round.next();
+    if (entry == null) {
+      round = null;
+    }
+    return entry;
+  }
+
+  private Bookmark.Standing listed() throws SQLException {
+    Bookmark.Standing standing = bookmark.standing();
+    sources = standing.sources();
+    return standing;
+  }
+
+  /** Whether what has been read ahead still holds. If not, it sets where to read again. */
+  private boolean stands() throws SQLException {
+    List<Name> known = sources;
+    long now = listed().acknowledged();
+    boolean passed = now > position;
+    boolean rewound = now < acknowledged && !strict;
+    if (passed && strict) {
+      if (!bookmark.startsOver(sources.size())) {
+        throw bookmark.passed(position);
+      }
+      if (inTransaction) {
+        throw State.SERIALIZATION.error(
+            "Bookmark " + bookmark.name() + " was reset within a transaction; open it again");
+      }
+    }
+    acknowledged = now;
+    if (passed || rewound) {
+      position = now;
+    }
+    return !passed && !rewound && known.equals(sources);
+  }
+
+  private void forget() {
+    round = null;
+    pager.clear();
+  }
+
+  @Override
+  public void acknowledge() throws SQLException {
+    acknowledge(position);
+  }
+
+  @Override
+  public void acknowledge(long through) throws SQLException {
+    if (through > position) {
+      throw new IllegalArgumentException(
+          "Position " + through + " has not been polled; acknowledging it would skip records");
+    }
+    if (through > acknowledged) {
+      bookmark.acknowledge(through);
+      acknowledged = through;
+    }
+  }
+
+  @Override
+  public ChangeReader autoAcknowledge() {
+    automatic = true;
+    return this;
+  }
+
+  /** Positions are never reused, so a log that has the record there has the same history. */
+  @Override
+  public void resumeAfter(long stored) throws SQLException {
+    forget();
+    acknowledged = listed().acknowledged();
+    if (stored > acknowledged && bookmark.firstFrom(stored, "_position") != stored) {
+      throw bookmark.restored(stored);
+    }
+    position = stored;
+    inTransaction = false;
+    strict = true;
+    boolean unused = stands();
+  }
+
+  @Override
+  public long position() {
+    return position;
+  }
+
+  @Override
+  public List<Source> sources() throws SQLException {
+    List<Source> shapes = new ArrayList<>();
+    for (Name source : bookmark.standing().sources()) {
+      shapes.add(bookmark.read(source, "max_rows => 0").source());
+    }
+    return List.copyOf(shapes);
+  }
+
+  @Override
+  public void close() {
+    forget();
+  }
+}

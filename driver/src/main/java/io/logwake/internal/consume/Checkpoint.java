@@ -1,0 +1,101 @@
+package io.logwake.internal.consume;
+
+import io.logwake.api.Change;
+import io.logwake.api.ChangeReader;
+import io.logwake.api.CheckpointHandler;
+import io.logwake.api.Column;
+import io.logwake.api.Operation;
+import io.logwake.internal.db.Sql;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+
+/**
+ * One checkpoint's transaction, which holds the bookmark's lock. It commits the handler's writes
+ * with the marks, and at its end with the acknowledgement.
+ */
+final class Checkpoint {
+  private final Bookmark bookmark;
+  private final Sql sql;
+  private final CheckpointHandler handler;
+  private final boolean writes;
+  private Marks marks;
+
+  /** {@code writes} says whether the handler has the connection. */
+  Checkpoint(Bookmark bookmark, CheckpointHandler handler, boolean writes, Marks marks) {
+    this.bookmark = bookmark;
+    this.sql = bookmark.records.sql;
+    this.handler = handler;
+    this.writes = writes;
+    this.marks = marks;
+  }
+
+  /** Delivers rows in the order of their first records, so that one position marks a prefix. */
+  void deliver(List<Change> changes) throws Exception {
+    Map<Object, List<Change>> rows = new LinkedHashMap<>();
+    for (Change change : changes) {
+      if (change.operation() != Operation.DDL) {
+        boolean keyed = change.source().columns().stream().anyMatch(Column::key);
+        rows.computeIfAbsent(keyed ? change.key() : change.position(), key -> new ArrayList<>(1))
+            .add(change);
+      }
+    }
+    for (List<Change> entries : rows.values()) {
+      Change first = entries.get(0);
+      if (first.position() > marks.handled()) {
+        call(() -> handler.handleChange(first.key(), type(entries), List.copyOf(entries)), first);
+        marks = marks.at(marks.version(), marks.began(), first.position());
+      }
+    }
+  }
+
+  private static Operation type(List<Change> entries) {
+    Operation last = entries.get(entries.size() - 1).operation();
+    if (last == Operation.DELETE || last == Operation.RESET) {
+      return last;
+    }
+    return entries.get(0).operation() == Operation.INSERT ? Operation.INSERT : Operation.UPDATE;
+  }
+
+  Marks complete(ChangeReader reader, long end) throws Exception {
+    call(() -> handler.onCheckpointComplete(marks.version()), "checkpoint " + marks.version());
+    marks = marks.at(marks.version(), 0, 0);
+    reader.acknowledge(end);
+    commit();
+    return marks;
+  }
+
+  /** Keeps what is handled so far. */
+  void commit() throws SQLException {
+    marks.write(sql, bookmark.name());
+    sql.connection().commit();
+    sql.connection().setAutoCommit(true);
+  }
+
+  private void call(Callable<Boolean> callback, Object what) throws Exception {
+    Savepoint before = writes ? sql.connection().setSavepoint("logwake_change") : null;
+    try {
+      if (!callback.call()) {
+        throw new Failures.Again("The handler has declined " + what);
+      }
+      if (before != null) {
+        sql.connection().releaseSavepoint(before);
+      }
+    } catch (Exception e) {
+      try {
+        // This fails if the database has rolled everything back, and the marks then go too.
+        if (before != null) {
+          sql.connection().rollback(before);
+        }
+        commit();
+      } catch (SQLException lost) {
+        e.addSuppressed(lost);
+      }
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package io.logwake.internal.consume;
+
+import io.logwake.api.Change;
+import io.logwake.api.ChangeReader;
+import io.logwake.api.Source;
+import io.logwake.internal.jdbc.LogwakeConnection;
+import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.State;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a watch, whose records are gone once they are read. */
+public final class WatchReader implements ChangeReader {
+  private static final String PAGE = "max_rows => 5000, max_bytes => 4194304, wait_ms => ";
+
+  private final Records records;
+  private final Name source;
+  private final Pager pager = new Pager();
+  private final Deque<Entry> taken = new ArrayDeque<>();
+  private long position;
+  private boolean inTransaction;
+
+  public WatchReader(Connection connection, String name) throws SQLException {
+    records = new Records(connection);
+    Name given = records.parse(name, "table or view", true);
+    records.sql.run("WATCH " + given.sql());
+    source =
+        connection.unwrap(LogwakeConnection.class).session().backend().metadata().resolve(given).orElseThrow();
+  }
+
+  @Override
+  public List<Change> poll(Duration timeout) throws SQLException {
+    long waitMs = Pager.millis(timeout);
+    if (taken.isEmpty() && pager.isEmpty()) {
+      take(waitMs);
+    }
+    List<Change> page = pager.next(this::next);
+    if (!page.isEmpty()) {
+      position = page.get(page.size() - 1).position();
+    }
+    return page;
+  }
+
+  private @Nullable Entry next() throws SQLException {
+    if (taken.isEmpty() && inTransaction) {
+      take(0);
+    }
+    return taken.poll();
+  }
+
+  private void take(long waitMs) throws SQLException {
+    inTransaction = false;
+    taken.addAll(records.read(source, PAGE + waitMs).entries());
+    inTransaction = !taken.isEmpty() && !taken.getLast().isLast();
+  }
+
+  @Override
+  public void acknowledge() {}
+
+  @Override
+  public void acknowledge(long through) {}
+
+  @Override
+  public ChangeReader autoAcknowledge() {
+    return this;
+  }
+
+  @Override
+  public void resumeAfter(long stored) throws SQLException {
+    throw State.UNSUPPORTED.error(
+        "The watch of " + source + " keeps nothing to resume from; use a bookmark");
+  }
+
+  @Override
+  public long position() {
+    return position;
+  }
+
+  @Override
+  public List<Source> sources() throws SQLException {
+    return List.of(records.read(source, "max_rows => 0").source());
+  }
+
+  @Override
+  public void close() throws SQLException {
+    if (!records.sql.connection().isClosed()) {
+      try {
+        records.sql.run("UNWATCH " + source.sql());
+      } catch (SQLException e) {
+        if (!State.UNKNOWN_SOURCE.matches(e)) {
+          throw e;
+        }
+      }
+    }
+  }
+}
