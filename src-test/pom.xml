@@ -201,6 +201,26 @@
                   <commandlineArgs>${benchmarks} postgres-write-cost</commandlineArgs>
                 </configuration>
               </execution>
+              <execution>
+                <id>h2-tpch</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>-Xmx6g ${benchmarks} h2-tpch</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>postgres-tpch</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>${benchmarks} postgres-tpch</commandlineArgs>
+                </configuration>
+              </execution>
             </executions>
           </plugin>
         </plugins>

@@ -1,5 +1,8 @@
 package io.logwake.bench;
 
+import io.logwake.harness.Deployment;
+import io.logwake.tpch.OrderCost;
+
 /** Runs the benchmark that is named, if its name starts with the value of {@code -Dbenchmark}. */
 public final class Benchmarks {
   private Benchmarks() {}
@@ -15,6 +18,8 @@ public final class Benchmarks {
       case "h2-backlog" -> Backlog.onH2();
       case "postgres-throughput" -> Throughput.onPostgres();
       case "postgres-write-cost" -> WriteCost.onPostgres();
+      case "h2-tpch" -> OrderCost.on(Deployment.MEMORY);
+      case "postgres-tpch" -> OrderCost.on(Deployment.POSTGRES);
       default -> throw new IllegalArgumentException("No benchmark is named " + arguments[0]);
     }
   }

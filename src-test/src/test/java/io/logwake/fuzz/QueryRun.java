@@ -14,7 +14,7 @@ import java.util.SplittableRandom;
 /**
  * One seed: one random query as a view, compared with the query after each of some random
  * transactions. The tables have no constraint but their keys, so they stay full and every write
- * counts.
+ * counts. Every fourth view is deferred.
  */
 final class QueryRun {
   /** How a seed ended, if not with a mismatch. */
@@ -38,6 +38,7 @@ final class QueryRun {
 
   private final Random random;
   private final boolean postgres;
+  private final boolean deferred;
   private final Client client;
   private final List<String> script = new ArrayList<>();
 
@@ -45,6 +46,7 @@ final class QueryRun {
     // Neighbouring seeds would start alike.
     this.random = new Random(new SplittableRandom(seed).nextLong());
     this.postgres = database.isPostgres();
+    this.deferred = seed % 4 == 0;
     this.client = client;
   }
 
@@ -101,7 +103,12 @@ final class QueryRun {
       if (indirect) {
         run("CREATE VIEW ordinary AS " + query);
       }
-      run("CREATE MATERIALIZED VIEW v AS " + (indirect ? "SELECT * FROM ordinary" : query));
+      String mode = deferred ? "REFRESH DEFERRED " : "";
+      run(
+          "CREATE MATERIALIZED VIEW v "
+              + mode
+              + "AS "
+              + (indirect ? "SELECT * FROM ordinary" : query));
     } catch (SQLException e) {
       if (isRefusal(e)) {
         System.out.println(e.getMessage());
@@ -121,6 +128,13 @@ final class QueryRun {
         run(write());
       }
       run("COMMIT");
+      if (deferred) {
+        // Every other refresh takes in two transactions.
+        if (i % 3 == 0) {
+          continue;
+        }
+        run("REFRESH MATERIALIZED VIEW v INCREMENTAL");
+      }
       Oracle.verify(client, "v", query);
       answers.add(client.rows("SELECT * FROM v").stream().sorted().toList());
     }

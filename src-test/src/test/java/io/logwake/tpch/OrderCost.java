@@ -4,102 +4,149 @@ import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.Oracle;
 import io.logwake.harness.TestDatabase;
+import java.io.IOException;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
 
 /**
- * For each TPC-H query as the only view: the time of one new order with its lines, commit and
- * capture included, against the time of the query. It takes {@code -Dscale}, {@code -Ddeployment}
- * and {@code -Dnumbers=1,3}.
+ * For each TPC-H query as the only view: the time of one new order with its lines, against the time
+ * of the query. The order's time is all that its writer waits for: the inserts, capture, upkeep and
+ * the commit. It takes {@code -Dscale} and {@code -Dnumbers=1,3}.
  */
-class OrderCost {
-  private static final int ORDERS = 300;
-  private static final int QUERY_SECONDS = 30;
+public final class OrderCost {
+  private static final int WARM_UP = 300;
+  private static final int ROUNDS = 7;
+  private static final int ORDERS_PER_ROUND = 40;
+  private static final int QUERY_SECONDS = 20;
   // TPC-H uses the first 8 of every 32 order keys, and leaves the rest for new orders.
   private static final int TO_FREE_KEY = 8;
 
-  @Test
-  void measure() throws Exception {
-    Deployment deployment = Deployment.valueOf(System.getProperty("deployment", "POSTGRES"));
-    String chosen = System.getProperty("numbers");
+  private final Client client;
+  private final List<String> keys;
+
+  private OrderCost(Client client) throws SQLException {
+    this.client = client;
+    this.keys =
+        client.rows(
+            "SELECT o_orderkey FROM orders ORDER BY 1 LIMIT "
+                + (WARM_UP + ROUNDS * ORDERS_PER_ROUND));
+  }
+
+  public static void on(Deployment deployment) throws SQLException, IOException {
+    String chosen = System.getProperty("numbers", "");
     int[] numbers =
-        chosen == null
+        chosen.isEmpty()
             ? IntStream.rangeClosed(1, Queries.COUNT).toArray()
             : Arrays.stream(chosen.split(",")).mapToInt(Integer::parseInt).toArray();
     try (TestDatabase database = new TestDatabase(deployment)) {
       Client client = database.connect();
-      Queries.load(client, Double.parseDouble(System.getProperty("scale", "0.1")));
-      List<String> keys =
-          client.rows("SELECT o_orderkey FROM orders ORDER BY 1 LIMIT " + 2 * ORDERS);
-      System.out.println("| query | create, s | recompute, ms | new order, ms | ratio |");
-      double logs = 0;
-      int affected = 0;
-      for (int number : numbers) {
-        String query = Queries.text(number);
-        if (query.matches("(?s).*\\b(orders|lineitem|revenue)\\b.*")) {
-          logs += Math.log(measure(client, number, query, keys));
-          affected++;
-        }
+      if (database.isPostgres()) {
+        client.run("SET synchronous_commit = off", "SET statement_timeout = 0");
       }
-      System.out.printf(
-          "Geometric mean over %d queries: %.0f%n", affected, Math.exp(logs / affected));
+      Queries.load(client, Double.parseDouble(System.getProperty("scale", "0.1")));
+      if (database.isPostgres()) {
+        client.run("VACUUM");
+      }
+      new OrderCost(client).print(numbers);
     }
   }
 
-  private static double measure(Client client, int number, String query, List<String> keys)
-      throws SQLException {
-    double recompute = recompute(client, query);
+  private void print(int[] numbers) throws SQLException, IOException {
+    System.out.println("| query | create, s | recompute, ms | new order, ms | ratio |");
+    place(keys);
+    removeNewOrders();
+    System.out.printf("| no view | | | %.2f | |%n", place(keys));
+    removeNewOrders();
+    double logs = 0;
+    int affected = 0;
+    for (int number : numbers) {
+      String query = Queries.text(number);
+      if (query.matches("(?s).*\\b(orders|lineitem|revenue)\\b.*")) {
+        logs += Math.log(measure(number, query));
+        affected++;
+      }
+    }
+    System.out.printf(
+        "Geometric mean over %d queries: %.0f%n", affected, Math.exp(logs / affected));
+  }
+
+  /** Orders and the query take turns, so that both meet the same load of the machine. */
+  private double measure(int number, String query) throws SQLException {
     long start = System.nanoTime();
     client.run("CREATE MATERIALIZED VIEW v AS " + query);
     double create = millisSince(start);
-    place(client, keys.subList(0, ORDERS));
-    double order = place(client, keys.subList(ORDERS, keys.size()));
-    client.run("DROP MATERIALIZED VIEW v");
-    for (String column : List.of("lineitem WHERE MOD(l_orderkey", "orders WHERE MOD(o_orderkey")) {
-      client.run("DELETE FROM " + column + ", 32) >= " + TO_FREE_KEY);
+    place(keys.subList(0, WARM_UP));
+    List<Double> orders = new ArrayList<>();
+    List<Double> queries = new ArrayList<>();
+    for (int first = WARM_UP; first < keys.size(); first += ORDERS_PER_ROUND) {
+      orders.add(place(keys.subList(first, first + ORDERS_PER_ROUND)));
+      if (queries.stream().mapToDouble(time -> time).sum() < QUERY_SECONDS * 500) {
+        queries.add(recompute(query));
+      }
     }
+    double recompute = median(queries);
+    boolean finished = recompute < QUERY_SECONDS * 1000;
+    if (finished) {
+      Oracle.verify(client, "v", query);
+    }
+    client.run("DROP MATERIALIZED VIEW v");
+    removeNewOrders();
+    double ratio = recompute / median(orders);
     System.out.printf(
-        "| Q%d | %.1f | %.0f | %.2f | %.0f |%n",
-        number, create / 1000, recompute, order, recompute / order);
-    return recompute / order;
+        "| Q%d | %.1f | %s%.0f | %.2f | %3$s%.0f |%n",
+        number, create / 1000, finished ? "" : "> ", recompute, median(orders), ratio);
+    return ratio;
   }
 
-  /** The better of two runs, or the timeout. */
-  private static double recompute(Client client, String query) throws SQLException {
-    double best = QUERY_SECONDS * 1000.0;
-    for (int run = 0; run < 2; run++) {
-      long start = System.nanoTime();
-      try (Statement statement = client.connection().createStatement()) {
-        statement.setQueryTimeout(QUERY_SECONDS);
-        statement.execute(Oracle.fresh(query));
-      } catch (SQLException e) {
-        if (!"57014".equals(e.getSQLState())) {
-          throw e;
-        }
-        break;
+  /** The query's time, or its timeout. */
+  private double recompute(String query) throws SQLException {
+    long start = System.nanoTime();
+    try (Statement statement = client.connection().createStatement()) {
+      statement.setQueryTimeout(QUERY_SECONDS);
+      statement.execute(Oracle.fresh(query));
+    } catch (SQLException e) {
+      if (!"57014".equals(e.getSQLState())) {
+        throw e;
       }
-      best = Math.min(best, millisSince(start));
+      return QUERY_SECONDS * 1000.0;
     }
-    return best;
+    return millisSince(start);
   }
 
   /** Places orders again under new keys, each in a transaction, and returns the mean time. */
-  private static double place(Client client, List<String> keys) throws SQLException {
+  private double place(List<String> originals) throws SQLException {
     client.connection().setAutoCommit(false);
-    long start = System.nanoTime();
-    for (String key : keys) {
-      for (Table<?> table : List.of(Table.ORDERS, Table.LINEITEM)) {
-        client.update(table.copyOfOrder(TO_FREE_KEY), Long.parseLong(key));
+    try (PreparedStatement order = client.prepare(Table.ORDERS.copyOfOrder(TO_FREE_KEY));
+        PreparedStatement lines = client.prepare(Table.LINEITEM.copyOfOrder(TO_FREE_KEY))) {
+      long start = System.nanoTime();
+      for (String key : originals) {
+        for (PreparedStatement insert : List.of(order, lines)) {
+          insert.setLong(1, Long.parseLong(key));
+          insert.executeUpdate();
+        }
+        client.commit();
       }
-      client.commit();
+      return millisSince(start) / originals.size();
+    } finally {
+      client.connection().setAutoCommit(true);
     }
-    double mean = millisSince(start) / keys.size();
-    client.connection().setAutoCommit(true);
-    return mean;
+  }
+
+  private void removeNewOrders() throws SQLException {
+    long last = Long.parseLong(keys.get(keys.size() - 1)) + TO_FREE_KEY;
+    String delete = "DELETE FROM %s WHERE %s <= %d AND MOD(%2$s, 32) >= %d";
+    client.run(
+        delete.formatted("lineitem", "l_orderkey", last, TO_FREE_KEY),
+        delete.formatted("orders", "o_orderkey", last, TO_FREE_KEY));
+  }
+
+  private static double median(List<Double> times) {
+    return times.stream().sorted().toList().get((times.size() - 1) / 2);
   }
 
   private static double millisSince(long start) {

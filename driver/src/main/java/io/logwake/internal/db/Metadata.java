@@ -4,7 +4,6 @@ import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.plan.ColumnType;
 import io.logwake.internal.sql.render.Lookup;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Optional;
 
 /** The database's own catalog, as the current session resolves names in it. */
@@ -14,9 +13,6 @@ public interface Metadata extends Lookup {
 
   /** The name under which a new object would be created. */
   Name placed(Name name) throws SQLException;
-
-  /** The column names of a query, after the database has checked it. It is not run. */
-  List<String> labels(String query) throws SQLException;
 
   /** Whether a valid query stays valid whatever the session's current schema. */
   boolean resolvesInAnySchema(String query) throws SQLException;

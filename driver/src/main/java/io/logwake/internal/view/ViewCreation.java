@@ -199,7 +199,9 @@ public record ViewCreation(Backend backend) {
               name,
               State.UNSUPPORTED.matches(e)
                   ? String.valueOf(e.getMessage())
-                  : "a name or expression that Logwake cannot resolve");
+                  : "42P16".equals(e.getSQLState())
+                      ? "a row without a named type as an intermediate result"
+                      : "a name or expression that Logwake cannot resolve");
       refusal.initCause(e);
       throw refusal;
     }
@@ -250,6 +252,11 @@ public record ViewCreation(Backend backend) {
     @Override
     public Optional<Routine> routine(Name name) throws SQLException {
       return backend.metadata().routine(name);
+    }
+
+    @Override
+    public List<String> labels(String query) throws SQLException {
+      return backend.metadata().labels(query);
     }
 
     @Override

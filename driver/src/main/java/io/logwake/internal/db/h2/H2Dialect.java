@@ -140,6 +140,16 @@ record H2Dialect(org.h2.engine.Mode mode) implements Dialect {
   }
 
   @Override
+  public boolean provesGrouping() {
+    return false;
+  }
+
+  @Override
+  public boolean hasOuterAggregates() {
+    return false;
+  }
+
+  @Override
   public boolean prefersAlias() {
     return true;
   }
@@ -177,6 +187,11 @@ record H2Dialect(org.h2.engine.Mode mode) implements Dialect {
             .map(column -> column.sql() + (greatest ? " DESC" : ""))
             .collect(joining(", ", " ORDER BY ", ""))
         + " FETCH FIRST ROW ONLY)";
+  }
+
+  @Override
+  public String settled(String constant) {
+    return constant;
   }
 
   @Override

@@ -193,7 +193,9 @@ final class H2Metadata implements Metadata {
                 new Routine(
                     new Name(row.getString(1), row.getString(2)),
                     "AGGREGATE".equals(row.getString(3)),
-                    "YES".equals(row.getString(4))),
+                    "YES".equals(row.getString(4)),
+                    false,
+                    List.of()),
             name.name());
     if (named.isEmpty()) {
       return Optional.empty();

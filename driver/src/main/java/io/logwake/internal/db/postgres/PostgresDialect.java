@@ -2,9 +2,12 @@ package io.logwake.internal.db.postgres;
 
 import static java.util.stream.Collectors.joining;
 
+import io.logwake.internal.sql.Syntax;
 import io.logwake.internal.sql.plan.ColumnType;
 import io.logwake.internal.sql.plan.Expr;
 import io.logwake.internal.sql.render.Dialect;
+import io.logwake.internal.sql.syntax.Lexer;
+import io.logwake.internal.sql.syntax.Token;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -68,7 +71,7 @@ public record PostgresDialect() implements Dialect {
 
   @Override
   public boolean takesWord(String function, int argument) {
-    return function.equals("EXTRACT")
+    return Set.of("EXTRACT", "XMLELEMENT", "XMLPI").contains(function)
         ? argument == 0
         : function.equals("NORMALIZE") && argument == 1;
   }
@@ -85,6 +88,16 @@ public record PostgresDialect() implements Dialect {
 
   @Override
   public boolean hasRecursiveUnion() {
+    return true;
+  }
+
+  @Override
+  public boolean provesGrouping() {
+    return true;
+  }
+
+  @Override
+  public boolean hasOuterAggregates() {
     return true;
   }
 
@@ -238,6 +251,19 @@ public record PostgresDialect() implements Dialect {
   @Override
   public String restored(String value, ColumnType type) {
     return value;
+  }
+
+  /** A string or NULL takes its type from its context, but from there on it is text. */
+  @Override
+  public String settled(String constant) {
+    List<Token> tokens =
+        Lexer.tokens(constant, Syntax.POSTGRES).stream()
+            .filter(t -> !t.opens() && !t.closes())
+            .toList();
+    boolean untyped =
+        tokens.size() == 1
+            && (tokens.get(0).is("NULL") || tokens.get(0).kind() == Token.Kind.STRING);
+    return untyped ? "CAST(" + constant + " AS text)" : constant;
   }
 
   @Override

@@ -143,13 +143,20 @@ record PostgresMetadata(Sql sql, Link link, @Nullable ColumnTypes remembered) im
     return sql.first(
         """
         SELECT CASE WHEN bool_or(n.nspname = 'pg_catalog') OR count(DISTINCT n.oid) > 1 THEN ?::text ELSE min(n.nspname) END,
-          bool_or(p.prokind = 'a'), bool_or(%s)
-        FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_namespace n ON n.oid = p.pronamespace
+          bool_or(p.prokind = 'a'), bool_or(%s), bool_or(p.proretset), min(fields)
+        FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_namespace n ON n.oid = p.pronamespace, LATERAL (SELECT COALESCE(
+          (SELECT array_agg(attname::text ORDER BY attnum) FROM pg_catalog.pg_type t JOIN pg_catalog.pg_attribute ON attrelid = t.typrelid
+           WHERE t.oid = p.prorettype AND attnum > 0 AND NOT attisdropped),
+          ARRAY(SELECT COALESCE(a.name, '') FROM unnest(p.proargmodes, p.proargnames) a(mode, name) WHERE a.mode IN ('o', 'b', 't')))) f(fields)
         WHERE p.proname = ? AND COALESCE(n.nspname = ?, n.nspname = ANY (pg_catalog.current_schemas(true))) HAVING count(*) > 0"""
             .formatted(Determinism.OF_FUNCTION),
         row ->
             new Routine(
-                new Name(row.getString(1), name.name()), row.getBoolean(2), row.getBoolean(3)),
+                new Name(row.getString(1), name.name()),
+                row.getBoolean(2),
+                row.getBoolean(3),
+                row.getBoolean(4),
+                List.of((String[]) row.getArray(5).getArray())),
         name.schema(),
         name.name(),
         name.schema());

@@ -19,21 +19,11 @@ final class Sums {
 
   static List<String> summands(String value, ColumnType type) {
     String name = type.name();
+    if (name.startsWith("time")) {
+      return ofInterval("CAST(" + value + " AS interval)");
+    }
     if (name.startsWith("interval")) {
-      String finite = "CASE WHEN isfinite(" + value + ") THEN ";
-      return List.of(
-          finite + "EXTRACT(year FROM " + value + ") * 12 + EXTRACT(month FROM " + value + ") END",
-          "CASE WHEN NOT isfinite(" + value + ") AND " + value + " > '0' THEN 1 END",
-          "CASE WHEN NOT isfinite(" + value + ") AND " + value + " < '0' THEN 1 END",
-          finite + "EXTRACT(day FROM " + value + ") END",
-          finite
-              + "EXTRACT(hour FROM "
-              + value
-              + ") * 3600000000 + EXTRACT(minute FROM "
-              + value
-              + ") * 60000000 + EXTRACT(microseconds FROM "
-              + value
-              + ") END");
+      return ofInterval(value);
     }
     if (!isFloating(type) && !name.startsWith("numeric")) {
       return List.of(name.equals("money") ? value : "CAST(" + value + " AS numeric)");
@@ -58,6 +48,23 @@ final class Sums {
       summands.add("CAST('1e' || " + DIGITS + " * scale(" + value + ") AS numeric)");
     }
     return summands;
+  }
+
+  private static List<String> ofInterval(String value) {
+    String finite = "CASE WHEN isfinite(" + value + ") THEN ";
+    return List.of(
+        finite + "EXTRACT(year FROM " + value + ") * 12 + EXTRACT(month FROM " + value + ") END",
+        "CASE WHEN NOT isfinite(" + value + ") AND " + value + " > '0' THEN 1 END",
+        "CASE WHEN NOT isfinite(" + value + ") AND " + value + " < '0' THEN 1 END",
+        finite + "EXTRACT(day FROM " + value + ") END",
+        finite
+            + "EXTRACT(hour FROM "
+            + value
+            + ") * 3600000000 + EXTRACT(minute FROM "
+            + value
+            + ") * 60000000 + EXTRACT(microseconds FROM "
+            + value
+            + ") END");
   }
 
   static String sum(List<String> totals, ColumnType argument) {

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
@@ -34,9 +35,9 @@ final class ExpressionPlanner {
   }
 
   /** The conjuncts of a clause, which keeps a row only if they are all true. */
-  List<Expr> conditions(SqlNode clause) throws SQLException {
+  List<Expr> conditions(List<SqlNode> conjuncts) throws SQLException {
     List<Expr> conditions = new ArrayList<>();
-    for (SqlNode conjunct : ((SqlCall) clause).getOperandList()) {
+    for (SqlNode conjunct : conjuncts) {
       conditions.add(
           conjunct instanceof SqlCall call
                   && queries.function(call) instanceof StandIn.Subquery subquery
@@ -71,17 +72,49 @@ final class ExpressionPlanner {
       }
       return planned;
     }
+    Names.Parameters outer = names.outer();
+    if (outer != null
+        && function instanceof StandIn.Call operation
+        && operation.operator() instanceof Operator.Aggregate
+        && queries.dialect.hasOuterAggregates()
+        && columns(call).findAny().isPresent()
+        && columns(call).noneMatch(names.names()::contains)) {
+      if (hasSubquery(call)) {
+        throw operation
+            .position()
+            .unsupported("an aggregate of a subquery and an enclosing query's columns");
+      }
+      return outer.pass(new ExpressionPlanner(queries, outer.enclosing()).value(call));
+    }
     List<Expr> arguments = arguments(call);
     if (function instanceof StandIn.Call operation) {
-      List<Expr> operands = arguments.stream().flatMap(Expr::operands).toList();
-      if (operation.operator() instanceof Operator.Aggregate
-          && !operands.isEmpty()
-          && operands.stream().allMatch(Expr.Outer.class::isInstance)) {
-        throw operation.position().unsupported("an aggregate of only an enclosing query's columns");
-      }
       return new Expr.Call(operation.operator(), arguments);
     }
+
     return new Expr.Template(((StandIn.Text) function).pieces(), arguments);
+  }
+
+  /** Whether an expression reads some of these columns, no other, and no subquery. */
+  static boolean readsOnly(SqlNode node, List<List<String>> names) {
+    return !hasSubquery(node)
+        && columns(node).findAny().isPresent()
+        && columns(node).allMatch(names::contains);
+  }
+
+  /** The columns that an expression names outside its subqueries. */
+  private static Stream<List<String>> columns(SqlNode node) {
+    if (node instanceof SqlIdentifier name) {
+      return Stream.of(name.names);
+    }
+    return node.getKind() == SqlKind.EXISTS
+        ? Stream.empty()
+        : ((SqlCall) node).getOperandList().stream().flatMap(ExpressionPlanner::columns);
+  }
+
+  private static boolean hasSubquery(SqlNode node) {
+    return node.getKind() == SqlKind.EXISTS
+        || (node instanceof SqlCall call
+            && call.getOperandList().stream().anyMatch(ExpressionPlanner::hasSubquery));
   }
 
   private Expr subquery(SqlCall call, StandIn.Subquery subquery, boolean onlyTruthCounts)

@@ -30,7 +30,12 @@ record Names(List<List<String>> names, List<Expr> values, @Nullable Parameters o
     }
 
     Expr resolve(List<String> name) {
-      Expr value = enclosing.resolve(name);
+      return pass(enclosing.resolve(name));
+    }
+
+    /** A value of the enclosing query, as the subquery reads it. */
+    Expr pass(Expr value) {
+
       if (value.operands().allMatch(Expr.Outer.class::isInstance)) {
         return value;
       }

@@ -61,8 +61,7 @@ final class QueryPlanner {
 
   Block query(SqlNode node, Names.@Nullable Parameters outer) throws SQLException {
     if (node instanceof SqlSelect select) {
-      return new SelectPlanner(this, select)
-          .plan(from(requireNonNull(select.getFrom()), outer), outer);
+      return new SelectPlanner(this, select).plan(outer);
     }
     if (node instanceof SqlIdentifier name) {
       Named table = requireNonNull(tables.get(name.names.get(name.names.size() - 1)));
@@ -111,30 +110,64 @@ final class QueryPlanner {
         : Recursions.of(base, step, previous.get(), all || !dialect.hasRecursiveUnion());
   }
 
-  private Table from(SqlNode node, Names.@Nullable Parameters outer) throws SQLException {
+  /** Plans a table or join. It takes those {@code filters} out of the list that it applies. */
+  Table from(SqlNode node, List<SqlNode> filters, Names.@Nullable Parameters outer)
+      throws SQLException {
     if (node instanceof SqlJoin join) {
-      return join(join, outer);
+      return join(join, filters, outer);
     }
     List<SqlNode> operands = ((SqlCall) node).getOperandList();
     if (node.getKind() != SqlKind.AS) {
-      return from(operands.get(0), outer);
+      return from(operands.get(0), filters, outer);
     }
     String alias = ((SqlIdentifier) operands.get(1)).getSimple();
+    Block rows = query(operands.get(0), outer);
     return new Table(
-        query(operands.get(0), outer),
+        rows.select(rows.outputs().stream().map(this::settled).toList()),
         operands.stream()
             .skip(2)
             .map(c -> List.of(alias, ((SqlIdentifier) c).getSimple()))
             .toList());
   }
 
-  private Table join(SqlJoin join, Names.@Nullable Parameters outer) throws SQLException {
+  private Expr settled(Expr output) {
+    return output.isConstant() ? Expr.text(dialect.settled(output.sql(ref -> ""))) : output;
+  }
+
+  /**
+   * The database applies WHERE to a join's left side before it pads that or calls a function for
+   * it. Rows that are left out need no storage, and the function may well fail on them.
+   */
+  private Table filtered(Table table, List<SqlNode> filters, Names.@Nullable Parameters outer)
+      throws SQLException {
+    List<SqlNode> own =
+        filters.stream()
+            .filter(filter -> ExpressionPlanner.readsOnly(filter, table.names()))
+            .toList();
+    filters.removeAll(own);
+    Names names = new Names(table.names(), table.rows().outputs(), outer);
+    return new Table(
+        table.rows().where(new ExpressionPlanner(this, names).conditions(own)), table.names());
+  }
+
+  private Table join(SqlJoin join, List<SqlNode> filters, Names.@Nullable Parameters outer)
+      throws SQLException {
     List<SqlNode> clauses = ((SqlCall) requireNonNull(join.getCondition())).getOperandList();
-    Table left = from(join.getLeft(), outer);
-    Names.Parameters lateral = parameters(new Names(left.names(), left.rows().outputs(), outer));
+    JoinType type = join.getJoinType();
     boolean isLateral =
         clauses.stream().anyMatch(clause -> function(clause) == StandIn.Clause.LATERAL);
-    Table right = from(join.getRight(), isLateral ? lateral : outer);
+    List<SqlNode> onLeft = type.generatesNullsOnLeft() ? new ArrayList<>() : filters;
+    Table left = from(join.getLeft(), onLeft, outer);
+    if (isLateral || type == JoinType.LEFT) {
+      left = filtered(left, onLeft, outer);
+    }
+    Names.Parameters lateral = parameters(new Names(left.names(), left.rows().outputs(), outer));
+
+    Table right =
+        from(
+            join.getRight(),
+            type.generatesNullsOnRight() ? new ArrayList<>() : filters,
+            isLateral ? lateral : outer);
 
     List<List<String>> names =
         Stream.concat(left.names().stream(), right.names().stream()).toList();
@@ -144,8 +177,8 @@ final class QueryPlanner {
       columns.add(i < width ? new Expr.Ref(0, i) : new Expr.Ref(1, i - width));
     }
     List<Expr> on =
-        new ExpressionPlanner(this, new Names(names, columns, outer)).conditions(clauses.get(0));
-    JoinType type = join.getJoinType();
+        new ExpressionPlanner(this, new Names(names, columns, outer))
+            .conditions(((SqlCall) clauses.get(0)).getOperandList());
     Joins joins = new Joins(dialect);
     return new Table(
         lateral.values().isEmpty()

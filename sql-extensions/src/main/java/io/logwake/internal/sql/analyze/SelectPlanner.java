@@ -8,6 +8,7 @@ import io.logwake.internal.sql.plan.Block;
 import io.logwake.internal.sql.plan.Expr;
 import io.logwake.internal.sql.plan.Input;
 import io.logwake.internal.sql.plan.Operator;
+import io.logwake.internal.sql.rewrite.Expansions;
 import io.logwake.internal.sql.rewrite.Groups;
 import io.logwake.internal.sql.rewrite.Limits;
 import io.logwake.internal.sql.rewrite.Subqueries;
@@ -36,11 +37,13 @@ final class SelectPlanner {
     this.subqueries = new Subqueries(queries.dialect);
   }
 
-  Block plan(QueryPlanner.Table from, Names.@Nullable Parameters outer) throws SQLException {
+  Block plan(Names.@Nullable Parameters outer) throws SQLException {
+    List<SqlNode> where = new ArrayList<>(conjuncts(Clause.WHERE));
+    QueryPlanner.Table from = queries.from(requireNonNull(select.getFrom()), where, outer);
     Block block = from.rows();
     ExpressionPlanner before =
         new ExpressionPlanner(queries, new Names(from.names(), block.outputs(), outer));
-    block = subqueries.removeFromConditions(block.where(conditions(Clause.WHERE, before)));
+    block = subqueries.removeFromConditions(block.where(before.conditions(where)));
     if (clauses(Clause.GROUPING_SET).size() > 1) {
       // A grouping set may leave out one column and keep another that has the same expression.
       block = block.fenced("rows of the grouping sets");
@@ -61,11 +64,11 @@ final class SelectPlanner {
       block = block.append(scalars.arguments(clause));
     }
     int keyed = block.width();
-    block = block.append(conditions(Clause.QUALIFY, scalars));
+    block = block.append(scalars.conditions(conjuncts(Clause.QUALIFY)));
     int qualified = block.width();
-    block = group(block.append(conditions(Clause.HAVING, scalars)), scalars);
+    block = group(block.append(scalars.conditions(conjuncts(Clause.HAVING))), scalars);
     block = new WindowFunctions(subqueries).remove(filter(block, qualified));
-    block = subqueries.remove(filter(block, keyed));
+    block = new Expansions(subqueries).remove(filter(block, keyed));
 
     if (keyed > sorted) {
       int keys = keyed - sorted;
@@ -110,12 +113,10 @@ final class SelectPlanner {
         block.slice(0, first).where(block.slice(first, block.width()).outputs()));
   }
 
-  private List<Expr> conditions(Clause kind, ExpressionPlanner scalars) throws SQLException {
-    List<Expr> conditions = new ArrayList<>();
-    for (SqlNode clause : clauses(kind)) {
-      conditions.addAll(scalars.conditions(clause));
-    }
-    return conditions;
+  private List<SqlNode> conjuncts(Clause kind) {
+    return clauses(kind).stream()
+        .flatMap(clause -> ((SqlCall) clause).getOperandList().stream())
+        .toList();
   }
 
   private List<SqlNode> clauses(Clause kind) {

@@ -104,6 +104,9 @@ public final class DeltaCompiler {
     if (input instanceof Input.Union union) {
       return new UnionDelta(this, usage, workspace).compile(union);
     }
+    if (input instanceof Input.Expansion expansion) {
+      return new ExpansionDelta(this, usage, workspace).compile(expansion);
+    }
     if (input instanceof Input.Constant constant) {
       return ConstantDelta.compile(constant, use, workspace);
     }

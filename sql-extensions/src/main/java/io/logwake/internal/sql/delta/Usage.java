@@ -54,6 +54,23 @@ final class Usage {
     return branch.select(of(union).columns().stream().map(branch::output).toList());
   }
 
+  /** Those outputs of an expansion's rows that its function or its readers need. */
+  List<Integer> carried(Input.Expansion expansion) {
+    return Stream.concat(
+            of(expansion).columns().stream(), expansion.query().refs().map(Expr.Ref::column))
+        .filter(column -> column < expansion.rows().width())
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  /** An expansion's rows with only those outputs. */
+  Block cut(Input.Expansion expansion) {
+    return expansion
+        .rows()
+        .select(carried(expansion).stream().map(expansion.rows()::output).toList());
+  }
+
   private void read(Block block) {
     boolean computes =
         Stream.concat(
@@ -72,6 +89,9 @@ final class Usage {
       if (input instanceof Input.Union union && (grew || !use.visited)) {
         use.visited = true;
         union.branches().forEach(branch -> read(cut(branch, union)));
+      } else if (input instanceof Input.Expansion expansion && (grew || !use.visited)) {
+        use.visited = true;
+        read(cut(expansion));
       } else if (!use.visited) {
         use.visited = true;
         input.feeds().forEach(this::read);

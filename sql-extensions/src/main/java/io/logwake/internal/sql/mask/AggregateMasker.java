@@ -5,6 +5,7 @@ import io.logwake.internal.sql.plan.Operator;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 
@@ -16,6 +17,9 @@ import java.util.stream.IntStream;
  */
 record AggregateMasker(Span call, int open, ScalarMasker scalars) {
   private static final Set<String> FROM_TOTALS = Set.of("COUNT", "SUM", "AVG", "MIN", "MAX");
+  private static final Set<String> RANKS =
+      Set.of("RANK", "DENSE_RANK", "PERCENT_RANK", "CUME_DIST", "RATIO_TO_REPORT");
+  private static final Set<String> WITHOUT_FRAME = Set.of("ROW_NUMBER", "NTILE", "LAG", "LEAD");
 
   /** The offset after the clauses that follow a call's arguments, which end at {@code end}. */
   static int end(Span span, int end) {
@@ -50,26 +54,31 @@ record AggregateMasker(Span call, int open, ScalarMasker scalars) {
     boolean distinct = argument.get(0).is("DISTINCT");
     Span value = argument.skip(distinct || argument.get(0).is("ALL") ? 1 : 0).bare();
     boolean star = value.get(value.size() - 1).is("*");
-    if (star
-        && value.size() > 1
-        && call.tokens().naming().syntax().isPostgres()
-        && (distinct || mayBePadded())) {
-      throw value.unsupported(0, "a whole row as a value");
+    Optional<Scope.Row> row =
+        Optional.of(value)
+            .filter(
+                v -> name.equals("COUNT") && !distinct && v.size() == (v.get(2).is("*") ? 3 : 1))
+            .flatMap(scalars.scope()::wholeRow)
+            .map(Scope.Table::row);
+    if (star && value.size() > 1 && isPostgres() && row.isEmpty()) {
+      star = false;
     }
+
     boolean plain =
         value.items().size() == 1
             && value.all("ORDER").isEmpty()
             && !value.get(0).is("ROW")
             && !(value.isBracketed() && !value.isQuery());
     if (!FROM_TOTALS.contains(name) || !plain) {
-      if (name.matches("(ARRAY_|STRING_|LIST|XML|JSON.*)AGG|GROUP_CONCAT")) {
-        scalars.requireOwnOrder(call, name);
-      }
-      function(text, call);
+      function(text, call, distinct ? List.of() : impliedOrder(name));
+
       return term(
           new Operator.Aggregate(Input.Aggregate.OTHER, false, text.pieces()), text.arguments());
     }
-    Term counted = star ? Term.text(List.of("1")) : scalars.mask(value);
+    Term counted =
+        row.isPresent()
+            ? row.get().present()
+            : star ? Term.text(List.of("1")) : scalars.mask(value);
     int filter = call.find(i -> i > open && call.get(i).is("FILTER"));
     if (filter < call.size()) {
       Term condition = scalars.mask(call.inside(filter + 1).skip(1));
@@ -79,37 +88,62 @@ record AggregateMasker(Span call, int open, ScalarMasker scalars) {
     boolean counts = function != Input.Aggregate.MIN && function != Input.Aggregate.MAX;
     return term(
         new Operator.Aggregate(function, distinct && counts, List.of()),
-        star && filter == call.size() ? List.of() : List.of(counted));
+        star && row.isEmpty() && filter == call.size() ? List.of() : List.of(counted));
   }
 
-  /** PostgreSQL's COUNT(t.*) leaves out the rows in which an outer join has padded t. */
-  private boolean mayBePadded() {
-    Span all = new Span(call.tokens(), 0, call.tokens().index());
-    return IntStream.range(0, all.size()).anyMatch(i -> FromMasker.isOuterJoin(all, i));
+  private boolean isPostgres() {
+    return call.tokens().naming().syntax().isPostgres();
+  }
+
+  /** The keys by which an aggregate without ORDER BY must sort, to meet rows as the query does. */
+  private List<Order.Key> impliedOrder(String name) throws SQLException {
+    boolean collects =
+        name.matches("(ARRAY_|STRING_|LIST|XML|JSON.*)AGG|GROUP_CONCAT")
+            || (isPostgres() && name.contains("."));
+    if (!collects || IntStream.range(0, call.size()).anyMatch(i -> call.get(i).is("ORDER"))) {
+      return List.of();
+    }
+    // H2's JSON_OBJECTAGG takes no ORDER BY.
+    boolean sorts = isPostgres() || !name.equals("JSON_OBJECTAGG") || !scalars.ofRows().exists();
+    return (sorts ? scalars.ofRows() : Order.UNKNOWN).keysFor(call, name);
   }
 
   /** A window function; {@code text} starts with its name. */
   Term window(String name, Text text) throws SQLException {
     int over = over();
-    function(text, call.slice(0, over));
+    function(text, call.slice(0, over), List.of());
     List<Span> parts =
         scalars.window(call.get(over + 1).is("(") ? call.inside(over + 1) : call.skip(over + 1));
     Text frame = new Text();
     List<Term> partition = new ArrayList<>();
     boolean ordered = false;
+    Span bounds = call.slice(0, 0);
+
     for (Span part : parts) {
-      int bounds = part.find(i -> isFrame(part, i));
-      int order = Math.min(bounds, part.find(i -> part.get(i).is("ORDER")));
+      bounds = part.skip(part.find(i -> isFrame(part, i)));
+      int end = part.size() - bounds.size();
+      int order = Math.min(end, part.find(i -> part.get(i).is("ORDER")));
+
       for (Span item : part.slice(Math.min(2, order), order).items()) {
         partition.add(scalars.mask(item.bare()));
       }
-      ordered |= order < bounds;
-      order(frame, part.slice(order, bounds));
-      frame.addAll(part.skip(bounds));
+      ordered |= order < end;
+      order(frame, part.slice(order, end));
     }
-    if (!ordered && (!FROM_TOTALS.contains(name) || frame.pieces().get(0).length() > 0)) {
-      scalars.requireOwnOrder(call, name);
+    boolean byRows = bounds.get(0).is("ROWS");
+    if (!ordered
+        && scalars.ofGroups().exists()
+        && !RANKS.contains(name)
+        && (byRows || !FROM_TOTALS.contains(name))) {
+      // An order would narrow any other frame.
+      Order order = byRows || bounds.size() == 0 ? scalars.ofGroups() : Order.UNKNOWN;
+      Order.write(order.keysFor(call, name), frame);
+      if (!byRows && !WITHOUT_FRAME.contains(name)) {
+        frame.add("ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING");
+      }
     }
+    frame.addAll(bounds);
+
     List<Term> arguments = new ArrayList<>(text.arguments());
     arguments.addAll(frame.arguments());
     arguments.addAll(partition);
@@ -125,7 +159,7 @@ record AggregateMasker(Span call, int open, ScalarMasker scalars) {
             < window.size();
   }
 
-  private void function(Text text, Span span) throws SQLException {
+  private void function(Text text, Span span, List<Order.Key> implied) throws SQLException {
     Span inside = span.inside(open);
     int first = inside.get(0).in(Set.of("DISTINCT", "ALL")) ? 1 : 0;
     int order = inside.find(i -> inside.get(i).is("ORDER"));
@@ -144,6 +178,10 @@ record AggregateMasker(Span call, int open, ScalarMasker scalars) {
       }
     }
     order(text, inside.skip(order));
+    if (!implied.isEmpty() && !isPostgres() && span.get(0).in(Set.of("LISTAGG", "GROUP_CONCAT"))) {
+      text.add(") WITHIN GROUP (");
+    }
+    Order.write(implied, text);
     text.add(")");
     for (int i = span.partner(open) + 1; i < span.size(); i++) {
       text.add(span, i);

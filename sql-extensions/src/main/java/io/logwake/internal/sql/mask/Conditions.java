@@ -31,12 +31,28 @@ final class Conditions {
     List<Integer> equals = span.all("=");
     if (equals.size() == 1 && span.find(i -> span.get(i).in(NOT_IN_EQUALITY)) == span.size()) {
       List<Span> sides = span.splitAt(equals);
-      Term left = masker.mask(sides.get(0).bare());
-      Term right = masker.mask(sides.get(1).bare());
-      return List.of(Term.text(Expr.Template.EQUALS, left.enclosed(), right.enclosed()));
+      List<Span> left = fields(sides.get(0));
+      List<Span> right = fields(sides.get(1));
+      if (left.size() == right.size()) {
+        for (int i = 0; i < left.size(); i++) {
+          conjuncts.add(
+              Term.text(
+                  Expr.Template.EQUALS,
+                  masker.mask(left.get(i).bare()).enclosed(),
+                  masker.mask(right.get(i).bare()).enclosed()));
+        }
+        return conjuncts;
+      }
     }
     conjuncts.add(masker.mask(span));
     return conjuncts;
+  }
+
+  /** The values of a row such as {@code (a, b)}, or else the one value. */
+  private static List<Span> fields(Span value) {
+    Span row = value.bare().skip(value.bare().get(0).is("ROW") ? 1 : 0);
+    boolean several = row.isBracketed() && !row.isQuery() && row.inside(0).items().size() > 1;
+    return several ? row.inside(0).items() : List.of(value);
   }
 
   /** The equalities of columns that every branch of an OR has. Without them no index is used. */

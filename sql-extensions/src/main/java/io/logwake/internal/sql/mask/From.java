@@ -13,14 +13,14 @@ import java.util.stream.Stream;
  *
  * @param star the columns that {@code *} gives
  * @param common the value of each column that USING or NATURAL has merged
- * @param ordered whether one of its tables has an ORDER BY
+ * @param order that of its tables, from left to right
  */
 record From(
     String sql,
     List<Scope.Table> tables,
     List<Column> star,
     Map<String, Term> common,
-    boolean ordered) {
+    Order order) {
 
   /** A column of a select list; its name is empty if it has none. */
   record Column(String name, Term value) {}
@@ -30,9 +30,27 @@ record From(
   }
 
   static From of(Masked table, String alias, List<String> shown, List<String> types) {
-    Scope.Table named = new Scope.Table(alias, table.distinctColumns(), shown, types);
-    String sql = table.sql() + " AS " + Name.quote(alias) + table.columnList();
-    return new From(sql, List.of(named), columns(named), Map.of(), table.ordered());
+    Scope.Table named = new Scope.Table(alias, table.distinctColumns(), shown, types, null);
+    String sql = table.table() + " AS " + Name.quote(alias) + table.columnList();
+    return new From(sql, List.of(named), columns(named), Map.of(), table.order(alias));
+  }
+
+  /** This one table, with a value for its alias as a whole row. */
+  From withRow(Scope.Row row) {
+    Scope.Table t = tables.get(0);
+    return new From(
+        sql,
+        List.of(new Scope.Table(t.alias(), t.columns(), t.shown(), t.types(), row)),
+        star,
+        common,
+        order);
+  }
+
+  /** This join, in which the columns that USING has merged also answer to an alias. */
+  From withAlias(String alias, List<Column> merged) {
+    Map<String, Term> names = new HashMap<>(common);
+    merged.forEach(column -> names.put(Scope.qualified(alias, column.name()), column.value()));
+    return new From(sql, tables, star, names, order);
   }
 
   Scope scope(Scope outer) {
@@ -41,10 +59,7 @@ record From(
 
   /** The columns of {@code alias.*}. */
   Optional<List<Column>> star(String alias) {
-    return tables.stream()
-        .filter(table -> table.alias().equals(alias))
-        .findFirst()
-        .map(From::columns);
+    return tables.stream().filter(table -> table.isNamed(alias)).findFirst().map(From::columns);
   }
 
   /** The value of a column that {@code *} gives. */
@@ -82,7 +97,7 @@ record From(
         Stream.concat(tables.stream(), right.tables.stream()).toList(),
         columns,
         names,
-        ordered || right.ordered);
+        order.then(right.order));
   }
 
   private static List<Column> columns(Scope.Table table) {

@@ -5,7 +5,6 @@ import io.logwake.internal.sql.plan.Input;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -32,15 +31,15 @@ final class FromMasker {
   /** What a SELECT without FROM reads. */
   From oneRow() {
     Masks masks = queries.masks();
-    String table = masks.table(new Input.Constant("VALUES (0)", 1, List.of()), 1);
-    return From.of(new Masked(table, List.of(""), false), masks.freshName(), List.of(), List.of());
+    String table = masks.table(Input.Constant.ONE_ROW, 1);
+    return From.of(new Masked(table, List.of("")), masks.freshName(), List.of(), List.of());
   }
 
   From mask(Span clause) throws SQLException {
     innerOnly = !hasOuterJoin(clause);
     From from = joins(clause.items().get(0), null).from();
     for (Span item : clause.items().stream().skip(1).toList()) {
-      if (item.get(0).is("LATERAL")) {
+      if (isLateral(item)) {
         // The joins that follow may hang on the whole left side, as long as they preserve no other.
         Parsed first = table(item, from);
         from = from.join("INNER", first.from(), on(List.of(), true), List.of());
@@ -106,6 +105,7 @@ final class FromMasker {
     Span rest = parsed.rest();
     List<Term> conditions = new ArrayList<>();
     List<String> using = List.of();
+    String alias = null;
     if (natural) {
       using =
           left.star().stream()
@@ -116,7 +116,8 @@ final class FromMasker {
       using = rest.inside(1).keys();
       rest = rest.skip(rest.after(1));
       if (rest.get(0).is("AS")) {
-        throw rest.unsupported(0, "an alias for USING");
+        alias = rest.key(1);
+        rest = rest.skip(2);
       }
     } else if (!unqualified && rest.get(0).is("ON")) {
       Span condition = rest.slice(1, 1 + endOfOperand(rest.skip(1)));
@@ -124,8 +125,7 @@ final class FromMasker {
         hoisted.add(condition);
       } else {
         Scope scope = left.join(kind, right, "", List.of()).scope(outer);
-        conditions.addAll(
-            Conditions.conjuncts(condition, new ScalarMasker(queries, scope, Map.of(), false)));
+        conditions.addAll(Conditions.conjuncts(condition, new ScalarMasker(queries, scope)));
       }
       rest = rest.skip(1 + condition.size());
     }
@@ -159,8 +159,8 @@ final class FromMasker {
       Term kept = kind.equals("RIGHT") ? second : first;
       merged.add(new From.Column(name, kind.equals("FULL") || converts ? either : kept));
     }
-    String on = on(conditions, operand.get(0).is("LATERAL"));
-    return new Parsed(left.join(kind, right, on, merged), rest);
+    From joined = left.join(kind, right, on(conditions, isLateral(operand)), merged);
+    return new Parsed(alias == null ? joined : joined.withAlias(alias, merged), rest);
   }
 
   /** Those of the names that several of the tables have. */
@@ -184,18 +184,29 @@ final class FromMasker {
     Span item = span.slice(0, endOfOperand(span));
     Span rest = span.skip(item.size());
     if (item.get(0).is("(") && !item.inside(0).isQuery()) {
-      if (!item.isBracketed()) {
-        throw item.unsupported(0, "an alias for a join");
-      }
-      return new Parsed(joins(item.inside(0), null).from(), rest);
+      From joined = joins(item.inside(0), null).from();
+      return new Parsed(
+          item.isBracketed() ? joined : new TableMasker(queries, outer).join(joined, item), rest);
     }
-    if (item.get(0).is("LATERAL") && item.get(1).is("(")) {
-      if (left == null || (rest.size() > 0 && isJoin(rest, 0) && !isSimple(span))) {
-        throw item.unsupported(0, "LATERAL at the start of a nested join");
-      }
-      return new Parsed(new TableMasker(queries, left.scope(outer)).lateral(item.skip(1)), rest);
+    if (!isLateral(item) || left == null) {
+      return new Parsed(
+          new TableMasker(queries, outer).mask(item.skip(item.get(0).is("LATERAL") ? 1 : 0), false),
+          rest);
     }
-    return new Parsed(new TableMasker(queries, outer).mask(item), rest);
+    if (rest.size() > 0 && isJoin(rest, 0) && !isSimple(span)) {
+      throw item.unsupported(0, "LATERAL at the start of a nested join");
+    }
+    return new Parsed(
+        new TableMasker(queries, left.scope(outer))
+            .mask(item.skip(item.get(0).is("LATERAL") ? 1 : 0), true),
+        rest);
+  }
+
+  /** On PostgreSQL a function reads the tables before it without being told. */
+  private boolean isLateral(Span item) {
+    return postgres
+        && item.get(0).isIdentifier()
+        && (item.get(0).is("LATERAL") || item.get(item.nameLength(0)).is("("));
   }
 
   /** Whether each join in the span has its own ON, so that none is left for an enclosing one. */

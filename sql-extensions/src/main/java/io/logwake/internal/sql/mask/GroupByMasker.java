@@ -2,6 +2,7 @@ package io.logwake.internal.sql.mask;
 
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -13,14 +14,13 @@ record GroupByMasker(SelectList list) {
 
   List<List<Term>> sets(Span clause) throws SQLException {
     boolean distinct = clause.get(0).is("DISTINCT");
-    if (distinct) {
-      throw clause.unsupported(0, "GROUP BY DISTINCT");
-    }
+
     List<List<Term>> sets = List.of(List.of());
-    for (Span item : clause.skip(clause.get(0).is("ALL") ? 1 : 0).items()) {
+    for (Span item : clause.skip(distinct || clause.get(0).is("ALL") ? 1 : 0).items()) {
       sets = product(sets, element(item), item);
     }
-    return sets;
+    Set<Set<Term>> seen = new HashSet<>();
+    return sets.stream().filter(set -> !distinct || seen.add(Set.copyOf(set))).toList();
   }
 
   private List<List<Term>> element(Span item) throws SQLException {

@@ -5,23 +5,62 @@ import static java.util.stream.Collectors.joining;
 import io.logwake.internal.sql.Name;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A masked query or table.
  *
  * @param columns the keys of its columns' names, which may repeat; empty for one without a name
- * @param ordered whether it has an ORDER BY, on which the query around it might rely
+ * @param sorted the same with the keys of its order, on which the query around it might rely, as
+ *     further columns; null if it has an order that no keys express
  */
-record Masked(String sql, List<String> columns, boolean ordered) {
+record Masked(String sql, List<String> columns, @Nullable Sorted sorted) {
+  /** A query whose last columns are sort keys, with a direction for each. */
+  record Sorted(String sql, List<String> directions) {}
+
+  /** One whose rows have no order. */
+  Masked(String sql, List<String> columns) {
+    this(sql, columns, new Sorted(sql, List.of()));
+  }
+
+  boolean isOrdered() {
+    return sorted == null || !sorted.directions().isEmpty();
+  }
+
+  /** The text to use as a table, which has the sort keys if there are any. */
+  String table() {
+    return sorted == null ? sql : sorted.sql();
+  }
+
   /** With the first columns named anew. */
   Masked renamed(List<String> names) {
     List<String> all = new ArrayList<>(names);
     all.addAll(columns.subList(names.size(), columns.size()));
-    return new Masked(sql, all, ordered);
+    return new Masked(sql, all, sorted);
+  }
+
+  Masked wrapped(UnaryOperator<String> text) {
+    return new Masked(
+        text.apply(sql),
+        columns,
+        sorted == null ? null : new Sorted(text.apply(sorted.sql()), sorted.directions()));
   }
 
   Masked bracketed() {
-    return new Masked("(" + sql + ")", columns, ordered);
+    return wrapped(query -> "(" + query + ")");
+  }
+
+  /** Its order, as a table with this alias. */
+  Order order(String alias) {
+    if (sorted == null) {
+      return Order.UNKNOWN;
+    }
+    List<Order.Key> keys = new ArrayList<>();
+    for (String direction : sorted.directions()) {
+      keys.add(new Order.Key(new Term.ColumnName(alias, "$key" + keys.size()), direction));
+    }
+    return new Order(keys, true);
   }
 
   /** The columns' names, with a made-up one for each that has none of its own. */
@@ -33,8 +72,15 @@ record Masked(String sql, List<String> columns, boolean ordered) {
     return names;
   }
 
-  /** The column list of an alias. */
+  /** The names of the {@link #table}'s columns. */
+  List<String> tableColumns() {
+    List<String> names = distinctColumns();
+    order("").keys().forEach(key -> names.add(((Term.ColumnName) key.value()).column()));
+    return names;
+  }
+
+  /** The column list of the {@link #table}'s alias. */
   String columnList() {
-    return distinctColumns().stream().map(Name::quote).collect(joining(", ", "(", ")"));
+    return tableColumns().stream().map(Name::quote).collect(joining(", ", "(", ")"));
   }
 }

@@ -7,6 +7,7 @@ import io.logwake.internal.sql.plan.Input;
 import io.logwake.internal.sql.render.Lookup;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * The stand-ins of one masked query. Calcite sees the n-th table as {@code "$Rn"}, and the n-th
@@ -63,6 +64,32 @@ public final class Masks {
     }
     Term.Call call = (Term.Call) term;
     return call("$T" + intern(functions, call.function()), call.arguments());
+  }
+
+  /** One SELECT, after its first words {@code head}, whose rows have the given order. */
+  Masked select(
+      String head,
+      List<Term> items,
+      List<String> names,
+      Order order,
+      From from,
+      List<Term> clauses) {
+    String rest = " FROM " + from.sql() + " WHERE " + clauses(clauses);
+    List<Term> all = new ArrayList<>(items);
+    order.keys().forEach(key -> all.add(key.value()));
+    return new Masked(
+        head + list(items) + rest,
+        names,
+        order.known()
+            ? new Masked.Sorted(
+                head + list(all) + rest, order.keys().stream().map(Order.Key::direction).toList())
+            : null);
+  }
+
+  private String list(List<Term> items) {
+    return IntStream.range(0, items.size())
+        .mapToObj(i -> value(items.get(i)) + " AS \"$" + i + "\"")
+        .collect(joining(", "));
   }
 
   String clauses(List<Term> clauses) {

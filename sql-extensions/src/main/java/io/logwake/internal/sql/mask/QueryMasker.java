@@ -2,14 +2,12 @@ package io.logwake.internal.sql.mask;
 
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.State;
-import io.logwake.internal.sql.plan.Expr;
 import io.logwake.internal.sql.plan.Input;
 import io.logwake.internal.sql.render.Lookup;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.stream.IntStream;
 
 /**
@@ -58,12 +56,10 @@ public record QueryMasker(Lookup lookup, Masks masks) {
     if (operators.isEmpty() && body.get(0).is("SELECT")) {
       return new SelectMasker(this, scope).select(body, tail);
     }
-    if (body.isBracketed() && tail.order().isEmpty() && tail.span().size() > 0) {
-      Span inner = body.inside(0);
-      if (Tail.start(inner) < inner.size()) {
-        throw span.unsupported(body.size(), "a limit outside the brackets of its ORDER BY");
-      }
+    if (body.isBracketed() && tail.order().isEmpty() && !tail.span().all("WITH").isEmpty()) {
+      throw span.unsupported(body.size(), "WITH TIES outside the brackets of its ORDER BY");
     }
+
     Masked rows;
     if (!operators.isEmpty()) {
       rows = setOperation(body, operators, scope);
@@ -73,7 +69,7 @@ public record QueryMasker(Lookup lookup, Masks masks) {
       return new SelectMasker(this, scope)
           .all(new FromMasker(this, scope).mask(body.skip(1)), tail);
     } else if (body.get(0).is("VALUES")) {
-      return new SelectMasker(this, scope).all(values(body), tail);
+      return new SelectMasker(this, scope).all(new FunctionMasker(this, scope).values(body), tail);
     } else {
       throw body.unsupported(0, body.get(0).upper());
     }
@@ -94,34 +90,20 @@ public record QueryMasker(Lookup lookup, Masks masks) {
     List<Span> operands = body.splitAt(operators);
     Masked first = query(operands.get(0), scope).bracketed();
     StringBuilder sql = new StringBuilder(first.sql());
-    boolean ordered = first.ordered();
+    boolean ordered = first.isOrdered();
     for (int i = 0; i < operators.size(); i++) {
       Span operand = operands.get(i + 1);
       boolean all = operand.get(0).is("ALL");
       Masked next = query(operand.skip(all || operand.get(0).is("DISTINCT") ? 1 : 0), scope);
       String operator = body.get(operators.get(i)).upper().replace("MINUS", "EXCEPT");
       sql.append(' ').append(operator).append(all ? " ALL " : " ").append(next.bracketed().sql());
-      ordered |= next.ordered();
+      ordered |= next.isOrdered();
     }
-    return new Masked(sql.toString(), first.columns(), ordered);
-  }
-
-  /** The stand-in table of constant rows. */
-  private Masked values(Span span) throws SQLException {
-    Span first = span.skip(span.get(1).is("ROW") ? 2 : 1).items().get(0);
-    int width = first.isBracketed() ? first.inside(0).items().size() : 1;
-    StringJoiner rows = new StringJoiner(", ", "VALUES ", "");
-    for (Span row : span.skip(1).items()) {
-      Expr constant = RowConditions.parse(row, List.of(), lookup);
-      rows.add(constant.sql(ref -> ""));
-    }
-    String prefix = lookup.naming().syntax().isPostgres() ? "column" : "C";
-    List<String> names =
-        IntStream.rangeClosed(1, width)
-            .mapToObj(i -> lookup.naming().key(lookup.naming().fold(prefix + i)))
-            .toList();
-    return new Masked(
-        masks.table(new Input.Constant(rows.toString(), width, null), width), names, false);
+    // Only UNION ALL hands rows on in the order in which they come.
+    boolean concatenates = operands.stream().skip(1).anyMatch(operand -> operand.get(0).is("ALL"));
+    return ordered && concatenates
+        ? new Masked(sql.toString(), first.columns(), null)
+        : new Masked(sql.toString(), first.columns());
   }
 
   /** A CTE whose last branch may read the CTE itself, as a stand-in table of its own. */
@@ -144,11 +126,10 @@ public record QueryMasker(Lookup lookup, Masks masks) {
     Masked base = query(body.slice(0, union), scope).renamed(names);
     String previous =
         masks.table(new Input.Previous(standIn, cte.position(0)), base.columns().size());
-    Masked step = query(last, scope.with(cte.key(0), new Masked(previous, base.columns(), false)));
+    Masked step = query(last, scope.with(cte.key(0), new Masked(previous, base.columns())));
     return new Masked(
         base.bracketed().sql() + (all ? " UNION ALL " : " UNION ") + step.bracketed().sql(),
-        base.columns(),
-        false);
+        base.columns());
   }
 
   private Masked with(Span span, Scope outer) throws SQLException {
@@ -173,14 +154,11 @@ public record QueryMasker(Lookup lookup, Masks masks) {
         throw cte.unsupported(
             cte.after(open), cte.get(cte.after(open)).upper() + " in a recursive CTE");
       }
-      definitions.add(standIn + body.columnList() + " AS (" + body.sql() + ")");
-      scope = scope.with(name, new Masked(standIn, body.columns(), body.ordered()));
+      definitions.add(standIn + body.columnList() + " AS (" + body.table() + ")");
+      scope = scope.with(name, body.wrapped(sql -> standIn));
       rest = cte.skip(cte.partner(open) + 1);
     } while (rest.get(0).is(","));
-    Masked main = query(rest, scope);
-    return new Masked(
-        "WITH " + String.join(", ", definitions) + " (" + main.sql() + ")",
-        main.columns(),
-        main.ordered());
+    return query(rest, scope)
+        .wrapped(main -> "WITH " + String.join(", ", definitions) + " (" + main + ")");
   }
 }

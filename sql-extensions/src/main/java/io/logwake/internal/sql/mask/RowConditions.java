@@ -14,10 +14,7 @@ public final class RowConditions {
   /** The condition, over input 0, whose columns have the given names. */
   public static Expr parse(String condition, List<String> columns, Lookup lookup)
       throws SQLException {
-    return parse(Span.of(condition, lookup.naming()), columns, lookup);
-  }
-
-  static Expr parse(Span span, List<String> columns, Lookup lookup) throws SQLException {
+    Span span = Span.of(condition, lookup.naming());
     for (int i = 0; i < span.size(); i++) {
       if (span.get(i).is("(") && span.inside(i).isQuery()) {
         throw span.unsupported(i + 1, "a subquery");
@@ -26,18 +23,17 @@ public final class RowConditions {
     List<String> keys = columns.stream().map(lookup.naming()::key).toList();
     Scope scope =
         Scope.EMPTY.inner(
-            List.of(new Scope.Table(Scope.ANY_ALIAS, keys, keys, List.of())), Map.of());
-    ScalarMasker masker =
-        new ScalarMasker(new QueryMasker(lookup, new Masks()), scope, Map.of(), false);
+            List.of(new Scope.Table(Scope.ANY_ALIAS, keys, keys, List.of(), null)), Map.of());
+    ScalarMasker masker = new ScalarMasker(new QueryMasker(lookup, new Masks()), scope);
     return convert(masker.mask(span), keys, span);
   }
 
-  private static Expr convert(Term term, List<String> columns, Span span) throws SQLException {
+  static Expr convert(Term term, List<String> columns, Span span) throws SQLException {
     if (term instanceof Term.ColumnName name) {
       return new Expr.Ref(0, columns.indexOf(name.column()));
     }
     if (!(term instanceof Term.Call call && call.function() instanceof StandIn.Text text)) {
-      throw span.unsupported(0, "an aggregate or a window function");
+      throw span.unsupported(0, "an aggregate, a window function or a function that returns a set");
     }
     List<Expr> arguments = new ArrayList<>();
     for (Term argument : call.arguments()) {

@@ -12,7 +12,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -65,27 +64,36 @@ final class ScalarMasker {
   private final Lookup lookup;
   private final Scope scope;
   private final Map<String, Span> windows;
-  private final boolean overOrderedRows;
+  private final Order ofRows;
+  private final Order ofGroups;
   private final Map<String, Term> aliases = new HashMap<>();
 
   /**
    * For the expressions of one query.
    *
    * @param windows the definitions of its WINDOW clause
-   * @param overOrderedRows whether it reads a query that has an ORDER BY
+   * @param ofRows the order in which aggregates meet its rows
+   * @param ofGroups the order in which window functions meet them
    */
   ScalarMasker(
-      QueryMasker queries, Scope scope, Map<String, Span> windows, boolean overOrderedRows) {
+      QueryMasker queries, Scope scope, Map<String, Span> windows, Order ofRows, Order ofGroups) {
+
     this.queries = queries;
     this.lookup = queries.lookup();
     this.scope = scope;
     this.windows = windows;
-    this.overOrderedRows = overOrderedRows;
+    this.ofRows = ofRows;
+    this.ofGroups = ofGroups;
+  }
+
+  /** For expressions that hold no aggregate and no window function. */
+  ScalarMasker(QueryMasker queries, Scope scope) {
+    this(queries, scope, Map.of(), Order.NONE, Order.NONE);
   }
 
   /** A masker for which a name that is none of the query's columns may be one of these. */
   ScalarMasker with(Map<String, Term> names) {
-    ScalarMasker masker = new ScalarMasker(queries, scope, windows, overOrderedRows);
+    ScalarMasker masker = new ScalarMasker(queries, scope, windows, ofRows, ofGroups);
     masker.aliases.putAll(names);
     return masker;
   }
@@ -109,12 +117,12 @@ final class ScalarMasker {
         : Stream.concat(window(base).stream(), Stream.of(definition.skip(1))).toList();
   }
 
-  /** Stored rows have no order, so a function that depends on one must state it. */
-  void requireOwnOrder(Span call, String name) throws SQLException {
-    if (overOrderedRows
-        && IntStream.range(0, call.size()).noneMatch(i -> call.get(i).is("ORDER"))) {
-      throw call.unsupported(0, name + " that relies on the ORDER BY of an inner query");
-    }
+  Order ofRows() {
+    return ofRows;
+  }
+
+  Order ofGroups() {
+    return ofGroups;
   }
 
   Term mask(Span span) throws SQLException {
@@ -192,10 +200,14 @@ final class ScalarMasker {
     if (first.in(Set.of("EXISTS", "ARRAY", "UNIQUE"))
         && span.get(1).is("(")
         && span.inside(1).isQuery()) {
-      if (!first.is("EXISTS")) {
-        throw span.unsupported(0, first.upper() + " of a subquery");
+      if (first.is("UNIQUE")) {
+        throw span.unsupported(0, "UNIQUE of a subquery");
       }
-      text.add(subqueries().of(span.inside(1), true));
+      text.add(
+          first.is("ARRAY")
+              ? subqueries().array(span.inside(1))
+              : subqueries().of(span.inside(1), true));
+
       return span.after(1);
     }
     if (first.opens() || first.is("CASE")) {
@@ -228,10 +240,19 @@ final class ScalarMasker {
             .own(name)
             .or(() -> Optional.ofNullable(length == 1 ? aliases.get(name.column()) : null))
             .or(() -> scope.column(name));
-    if (column.isEmpty()
-        && scope.hasTable(span.key(0))
-        && (next.is(".") || (length == 1 && lookup.naming().syntax().isPostgres()))) {
-      throw span.unsupported(0, "a whole row as a value");
+    Optional<Scope.Table> whole = column.isEmpty() ? scope.wholeRow(span) : Optional.empty();
+    if (whole.isPresent()) {
+      Scope.Row row = whole.get().row();
+      if (row == null || row.value() == null) {
+        throw span.unsupported(0, "a whole row of a table as a value");
+      }
+      text.add(row.value());
+      return next.is(".") ? 3 : 1;
+    }
+
+    if (column.isEmpty() && length == 3 && scope.table(span.key(0)).isPresent()) {
+      refuseVolatile(span, 2);
+      throw span.unsupported(0, "a column that its table's query gives no name");
     }
     column.ifPresent(text::add);
     return column.isPresent() ? length : 0;
@@ -276,7 +297,12 @@ final class ScalarMasker {
           new StandIn.Call(new Operator.GroupingBits(), span.position(0)), columns);
     }
     arguments(function, span.inside(open), text.add("("));
-    return text.add(")").build();
+    Term call = text.add(")").build();
+    return routine.filter(Lookup.Routine::returnsSet).isPresent()
+        ? new Term.Call(
+            new StandIn.Call(new Operator.SetCall(span.position(0)), span.position(0)),
+            List.of(call))
+        : call;
   }
 
   private void arguments(String function, Span list, Text text) throws SQLException {
@@ -293,7 +319,14 @@ final class ScalarMasker {
         text.add(",");
       }
       if (!lookup.dialect().takesWord(function, i)) {
+        if (item.get(item.size() - 1).is("*") && (function.isEmpty() || function.equals("ROW"))) {
+          throw item.unsupported(0, "a * within a row");
+        }
         text.add(mask(item));
+        // These take an element's name from its column, which has another name in upkeep.
+        if (function.matches("XMLFOREST|XMLATTRIBUTES") && item.nameLength(0) == item.size()) {
+          text.add("AS").add(item, item.size() - 1);
+        }
       } else if (item.get(1).is("FROM")) {
         text.addAll(item.slice(0, 2)).add(mask(item.skip(2)));
       } else {

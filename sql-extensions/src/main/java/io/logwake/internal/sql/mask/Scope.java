@@ -4,7 +4,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,9 +21,40 @@ record Scope(
 
   /**
    * A FROM item; {@code shown} are the columns that {@code *} gives, and {@code types} names the
-   * type of each if it is a source.
+   * type of each if it is a source. It has a {@code row} if the query may use one.
    */
-  record Table(String alias, List<String> columns, List<String> shown, List<String> types) {}
+  record Table(
+      String alias,
+      List<String> columns,
+      List<String> shown,
+      List<String> types,
+      @Nullable Row row) {
+    /** Whether the query's own name for it is this one; see {@link Scope#unique}. */
+    boolean isNamed(String name) {
+      return alias.equals(name) || alias.equals(ANY_ALIAS) || alias.startsWith(qualified(name, ""));
+    }
+  }
+
+  /** An alias for a table of an inner query. Calcite would let it hide all of an outer namesake. */
+  String unique(String alias, Masks masks) {
+    return table(alias).isPresent() ? qualified(alias, masks.freshName()) : alias;
+  }
+
+  /**
+   * A table's alias as a value.
+   *
+   * @param present NULL exactly where COUNT leaves the row out
+   * @param value null for a source, whose rows would change with each column added to it
+   */
+  record Row(Term present, @Nullable Term value) {}
+
+  /**
+   * Two names as one, such as the key in {@code common} of a column under an alias. No name holds
+   * the separator.
+   */
+  static String qualified(String alias, String column) {
+    return alias + '\0' + column;
+  }
 
   Scope inner(List<Table> innerTables, Map<String, Term> merged) {
     return new Scope(innerTables, merged, ctes, this);
@@ -43,23 +73,36 @@ record Scope(
 
   /** The same for this query alone. */
   Optional<Term> own(Term.ColumnName name) {
-    if (name.table() == null && common.containsKey(name.column())) {
-      return Optional.of(common.get(name.column()));
+    Term merged =
+        common.get(name.table() == null ? name.column() : qualified(name.table(), name.column()));
+    if (merged != null) {
+      return Optional.of(merged);
     }
-    Stream<Table> named =
-        tables.stream()
-            .filter(
-                t ->
-                    name.table() == null
-                        || t.alias().equals(name.table())
-                        || t.alias().equals(ANY_ALIAS));
-    return named.anyMatch(t -> t.columns().contains(name.column()))
-        ? Optional.of(name)
-        : Optional.empty();
+
+    return tables.stream()
+        .filter(
+            t ->
+                (name.table() == null || t.isNamed(name.table()))
+                    && t.columns().contains(name.column()))
+        .findFirst()
+        .map(t -> name.table() == null ? name : new Term.ColumnName(t.alias(), name.column()));
   }
 
-  boolean hasTable(String alias) {
-    return tables.stream().anyMatch(table -> table.alias().equals(alias))
-        || (outer != null && outer.hasTable(alias));
+  /** The table whose whole row the span starts with, as {@code t} or {@code t.*}. */
+  Optional<Table> wholeRow(Span span) {
+    boolean star = span.get(1).is(".") && span.get(2).is("*");
+    boolean bare =
+        span.get(0).isIdentifier()
+            && !span.get(1).is(".")
+            && span.tokens().naming().syntax().isPostgres()
+            && column(new Term.ColumnName(null, span.key(0))).isEmpty();
+    return star || bare ? table(span.key(0)) : Optional.empty();
+  }
+
+  Optional<Table> table(String alias) {
+    return tables.stream()
+        .filter(table -> table.isNamed(alias))
+        .findFirst()
+        .or(() -> outer == null ? Optional.empty() : outer.table(alias));
   }
 }

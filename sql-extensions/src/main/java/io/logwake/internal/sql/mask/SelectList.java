@@ -1,7 +1,6 @@
 package io.logwake.internal.sql.mask;
 
-import static java.util.stream.Collectors.joining;
-
+import io.logwake.internal.sql.plan.Operator;
 import io.logwake.internal.sql.render.Dialect;
 import io.logwake.internal.sql.syntax.Token;
 import java.sql.SQLException;
@@ -28,7 +27,8 @@ final class SelectList {
 
   void add(Span list) throws SQLException {
     if (list.size() == 0) {
-      throw list.unsupported(0, "an empty select list");
+      // PostgreSQL allows that where only the number of rows counts.
+      items.add(new From.Column("", Term.text(List.of("0"))));
     }
     for (Span written : list.items()) {
       int except = written.find(i -> written.get(i).is("EXCEPT") && written.get(i - 1).is("*"));
@@ -66,11 +66,14 @@ final class SelectList {
     }
   }
 
-  private static boolean names(Span name, From.Column column) {
+  private boolean names(Span name, From.Column column) {
     String last = name.key(name.size() - 1);
     return name.size() == 1
         ? column.name().equals(last)
-        : column.value().equals(new Term.ColumnName(name.key(name.size() - 3), last));
+        : columns
+            .scope()
+            .own(new Term.ColumnName(name.key(name.size() - 3), last))
+            .equals(Optional.of(column.value()));
   }
 
   /** For HAVING, QUALIFY and ORDER BY, where a name that is no column may be an alias. */
@@ -83,20 +86,33 @@ final class SelectList {
         .anyMatch(i -> span.get(i + 1).is("(") && dialect.isAggregate(span.get(i).upper()));
   }
 
-  String sql(Masks masks) {
-    return IntStream.range(0, items.size())
-        .mapToObj(i -> masks.value(items.get(i).value()) + " AS \"$" + i + "\"")
-        .collect(joining(", "));
+  List<Term> values() {
+    return items.stream().map(From.Column::value).toList();
+  }
+
+  boolean calls(Class<? extends Operator> kind) {
+    return values().stream().anyMatch(value -> value.calls(kind));
   }
 
   List<String> names() {
     return items.stream().map(From.Column::name).toList();
   }
 
+  /** What the items of an ORDER BY stand for. */
+  Order order(List<Span> clause) throws SQLException {
+    List<Order.Key> keys = new ArrayList<>();
+    for (Span item : clause) {
+      int end = Tail.directionAt(item);
+      keys.add(new Order.Key(sortKey(item.slice(0, end)), Tail.direction(item.skip(end))));
+    }
+    return new Order(keys, true);
+  }
+
   /** What an item of ORDER BY or DISTINCT ON stands for. */
   Term sortKey(Span written) throws SQLException {
     Span key = written.bare();
-    Optional<Term> item = numbered(key).or(() -> named(key));
+    Optional<Term> item =
+        numbered(key).or(() -> dialect.prefersAlias() ? namedForH2(key) : named(key));
     return item.isPresent() ? item.get() : withAliases().mask(key).enclosed();
   }
 
@@ -130,6 +146,18 @@ final class SelectList {
   private Optional<Term> named(Span key) {
     return items.stream()
         .filter(item -> isName(key) && item.name().equals(key.key(0)))
+        .findFirst()
+        .map(From.Column::value);
+  }
+
+  /** H2 takes the first item that has the name as its alias, or is that column under any alias. */
+  private Optional<Term> namedForH2(Span key) {
+    return items.stream()
+        .filter(
+            item ->
+                isName(key)
+                    && (item.name().equals(key.key(0))
+                        || item.value().equals(new Term.ColumnName(null, key.key(0)))))
         .findFirst()
         .map(From.Column::value);
   }

@@ -1,6 +1,8 @@
 package io.logwake.internal.sql.mask;
 
+import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.plan.Limit;
+import io.logwake.internal.sql.plan.Operator;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,9 +31,24 @@ record SelectMasker(QueryMasker queries, Scope outer) {
     for (Span window : clauses.getOrDefault("WINDOW", span.slice(0, 0)).items()) {
       windows.put(window.key(0), window.inside(2));
     }
-    ScalarMasker columns = new ScalarMasker(queries, from.scope(outer), windows, from.ordered());
+    Span items = clauses.getOrDefault("SELECT", span.slice(0, 0));
+    ScalarMasker columns =
+        new ScalarMasker(queries, from.scope(outer), windows, from.order(), from.order());
     SelectList list = new SelectList(from, columns);
-    list.add(clauses.getOrDefault("SELECT", span.slice(0, 0)));
+    list.add(items);
+    boolean grouped =
+        clauses.containsKey("GROUP")
+            || clauses.containsKey("HAVING")
+            || list.calls(Operator.Aggregate.class);
+    if (grouped && from.order().exists()) {
+      // Groups do not keep the order of their rows.
+      columns = new ScalarMasker(queries, from.scope(outer), windows, from.order(), Order.NONE);
+      list = new SelectList(from, columns);
+      list.add(items);
+    }
+    if (on.size() > 0 && list.calls(Operator.SetCall.class)) {
+      throw on.unsupported(0, "DISTINCT ON beside a function that returns a set");
+    }
 
     List<Term> masked = new ArrayList<>();
     List<Span> conditions = new ArrayList<>(joins.hoisted());
@@ -57,7 +74,14 @@ record SelectMasker(QueryMasker queries, Scope outer) {
     if (!keys.isEmpty()) {
       masked.add(new Term.Call(StandIn.Clause.DISTINCT_ON, keys));
     }
-    return finish(distinct && keys.isEmpty(), list, from, masked, tail, top);
+    Order implied = from.order();
+    if (list.calls(Operator.SetCall.class)) {
+      Term place =
+          new Term.Call(new StandIn.Call(new Operator.SetPlace(), span.position(0)), List.of());
+      implied = implied.then(new Order(List.of(new Order.Key(place, "")), true));
+    }
+    boolean merges = distinct && keys.isEmpty();
+    return finish(merges, list, from, grouped || merges ? Order.NONE : implied, masked, tail, top);
   }
 
   /** All columns of a table or of a bracketed query, ordered and limited. */
@@ -66,50 +90,70 @@ record SelectMasker(QueryMasker queries, Scope outer) {
   }
 
   Masked all(From from, Tail tail) throws SQLException {
-    SelectList list =
-        new SelectList(from, new ScalarMasker(queries, from.scope(outer), Map.of(), false));
+    SelectList list = new SelectList(from, new ScalarMasker(queries, from.scope(outer)));
     list.addAll();
-    return finish(false, list, from, new ArrayList<>(), tail, tail.span().slice(0, 0));
+    return finish(
+        false, list, from, from.order(), new ArrayList<>(), tail, tail.span().slice(0, 0));
   }
 
-  /** A view has no order, so an ORDER BY counts only where it chooses rows. */
+  /**
+   * A view has no order, so an ORDER BY counts only where it chooses rows, or where the query
+   * around it relies on it.
+   *
+   * @param implied the order that the rows have without an ORDER BY
+   */
   private Masked finish(
-      boolean distinct, SelectList list, From from, List<Term> clauses, Tail tail, Span top)
+      boolean distinct,
+      SelectList list,
+      From from,
+      Order implied,
+      List<Term> clauses,
+      Tail tail,
+      Span top)
       throws SQLException {
     Optional<Limit> limit = tail.limit(top);
     boolean chooses =
         limit.isPresent()
             || clauses.stream()
                 .anyMatch(c -> ((Term.Call) c).function() == StandIn.Clause.DISTINCT_ON);
-    if (chooses && tail.order().isEmpty() && from.ordered()) {
-      throw (top.size() > 0 ? top : tail.span())
-          .unsupported(0, "a choice of rows that relies on the ORDER BY of an inner query");
-    }
-    for (Span item : tail.order()) {
-      int end = Tail.directionAt(item);
-      if (chooses && item.get(end).is("USING")) {
-        throw item.unsupported(end, "ORDER BY … USING");
+    Order order = implied;
+    if (!tail.order().isEmpty()) {
+      try {
+        order = list.order(tail.order());
+      } catch (SQLException e) {
+        if (chooses
+            || !State.UNSUPPORTED.matches(e)
+            || tail.order().stream().anyMatch(list::hasAggregate)) {
+          throw e;
+        }
+        order = Order.UNKNOWN;
       }
+      // A set's rows tie, and the database leaves them as they come.
+      if (list.calls(Operator.SetCall.class)
+          && implied.known()
+          && limit.filter(Limit::withTies).isEmpty()) {
+        order = order.then(implied);
+      }
+    }
+    for (Order.Key key :
+        chooses
+            ? order.keysFor(top.size() > 0 ? top : tail.span(), "a choice of rows")
+            : order.keys()) {
       // An aggregate makes the query a grouped one, even in an ORDER BY that is otherwise ignored.
-      if (chooses || list.hasAggregate(item)) {
-        String direction = new Text().addAll(item.skip(end)).pieces().get(0);
-        clauses.add(
-            new Term.Call(
-                new StandIn.Sort(direction.isEmpty() ? "" : " " + direction),
-                List.of(list.sortKey(item.slice(0, end)))));
+      if (chooses || key.value().calls(Operator.Aggregate.class)) {
+        clauses.add(new Term.Call(new StandIn.Sort(key.direction()), List.of(key.value())));
       }
     }
     limit.ifPresent(rows -> clauses.add(new Term.Call(new StandIn.Rows(rows), List.of())));
-    Masks masks = queries.masks();
-    return new Masked(
-        (distinct ? "SELECT DISTINCT " : "SELECT ")
-            + list.sql(masks)
-            + " FROM "
-            + from.sql()
-            + " WHERE "
-            + masks.clauses(clauses),
-        list.names(),
-        from.ordered() || !tail.order().isEmpty());
+    return queries
+        .masks()
+        .select(
+            distinct ? "SELECT DISTINCT " : "SELECT ",
+            list.values(),
+            list.names(),
+            order,
+            from,
+            clauses);
   }
 
   /** The offset after H2's TOP clause, or 1. */

@@ -16,6 +16,9 @@ import java.util.function.IntPredicate;
 record Span(Tokens tokens, int from, int to) {
   private static final Set<String> QUERY = Set.of("SELECT", "WITH", "VALUES", "TABLE");
 
+  private static final Set<String> CASE = Set.of("CASE");
+  private static final Set<String> END = Set.of("END");
+
   static Span of(String sql, Naming naming) throws SQLException {
     Tokens tokens = new Tokens(sql, naming);
     tokens.skipUntil(() -> tokens.sees(";"));
@@ -41,12 +44,12 @@ record Span(Tokens tokens, int from, int to) {
 
   /** The offset of the bracket or END that closes what opens at {@code offset}. */
   int partner(int offset) {
-    boolean isCase = get(offset).is("CASE");
+    boolean isCase = isKeyword(offset, CASE);
     int depth = 0;
     for (int i = offset; i < size(); i++) {
       Token token = get(i);
       if (isCase) {
-        depth += token.is("CASE") ? 1 : token.is("END") ? -1 : 0;
+        depth += isKeyword(i, CASE) ? 1 : isKeyword(i, END) ? -1 : 0;
       } else {
         depth += token.opens() ? 1 : token.closes() ? -1 : 0;
       }
@@ -80,7 +83,7 @@ record Span(Tokens tokens, int from, int to) {
   /** The offsets of the tokens that are outside all brackets and CASE expressions. */
   List<Integer> outermost() {
     List<Integer> offsets = new ArrayList<>();
-    for (int i = 0; i < size(); i = get(i).opens() || get(i).is("CASE") ? partner(i) + 1 : i + 1) {
+    for (int i = 0; i < size(); i = get(i).opens() || isKeyword(i, CASE) ? partner(i) + 1 : i + 1) {
       offsets.add(i);
     }
     return offsets;
@@ -128,7 +131,8 @@ record Span(Tokens tokens, int from, int to) {
 
   boolean isQuery() {
     if (!get(0).is("(")) {
-      return get(0).in(QUERY);
+      // H2 has a function named TABLE.
+      return get(0).in(QUERY) && !(get(0).is("TABLE") && get(1).is("("));
     }
     return inside(0).isQuery() && (isBracketed() || get(partner(0) + 1).in(ChangesCall.AFTER_FROM));
   }

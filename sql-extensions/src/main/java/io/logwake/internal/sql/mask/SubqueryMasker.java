@@ -1,5 +1,7 @@
 package io.logwake.internal.sql.mask;
 
+import io.logwake.internal.sql.plan.Input;
+import io.logwake.internal.sql.plan.Operator;
 import io.logwake.internal.sql.syntax.Token;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -28,7 +30,9 @@ record SubqueryMasker(QueryMasker queries, Scope scope, ScalarMasker scalars) {
       Token token = span.get(i);
       if (token.in(BEFORE_PREDICATE) || ands.contains(i) || (token.is("NOT") && i == start)) {
         start = i + 1;
-      } else if (token.is("(") && isCompared(span, i) && span.inside(i).isQuery()) {
+      } else if (token.is("(")
+          && span.inside(i).isQuery()
+          && (isCompared(span, i) || comparesRow(span.slice(start, i)))) {
         found.put(start, span.slice(start, span.partner(i) + 1));
       }
     }
@@ -42,18 +46,61 @@ record SubqueryMasker(QueryMasker queries, Scope scope, ScalarMasker scalars) {
             && (before.kind() == Token.Kind.SYMBOL || before.in(PREDICATES)));
   }
 
+  /** Whether the span is a row of several values and a comparison. */
+  private static boolean comparesRow(Span span) {
+    Span row = span.skip(span.get(0).is("ROW") ? 1 : 0);
+    return row.get(0).is("(")
+        && row.after(0) == row.size() - 1
+        && row.get(row.size() - 1).in(COMPARISONS)
+        && !row.inside(0).isQuery()
+        && row.inside(0).items().size() > 1;
+  }
+
+  /** {@code (a, b) = (query)} as a scalar subquery that makes the comparison. */
+  private Term rowComparison(Span span, int open) throws SQLException {
+    Masked query = queries.query(span.inside(open), scope);
+    List<String> names =
+        query.columns().stream().map(column -> queries.masks().freshName()).toList();
+    From rows = From.of(new Masked(query.sql(), names).bracketed(), queries.masks().freshName());
+    Term left = scalars.mask(span.slice(0, open - 1));
+    if (left.calls(Operator.class)) {
+      throw span.unsupported(0, "comparing a row of aggregates with a subquery");
+    }
+    Text test = new Text().add(left).add(span, open - 1);
+    String before = "(";
+    for (From.Column column : rows.star()) {
+      test.add(before).add(column.value());
+      before = ",";
+    }
+    return scalar(test.add(")").build(), rows, span.skip(open));
+  }
+
+  private Term scalar(Term value, From rows, Span written) {
+    Masked masked =
+        queries.masks().select("SELECT ", List.of(value), List.of(""), Order.NONE, rows, List.of());
+    return new Term.Call(
+        new StandIn.Subquery(StandIn.Use.SCALAR, "", written.position(0)),
+        List.of(new Term.Query(masked.sql())));
+  }
+
   /** One of the {@link #comparisons}. */
   Term comparison(Span span) throws SQLException {
     List<Integer> offsets = span.outermost();
     int open = offsets.get(offsets.size() - 1);
+    if (!isCompared(span, open)) {
+      return rowComparison(span, open);
+    }
     boolean in = span.get(open - 1).is("IN");
     boolean negated = in && span.get(open - 2).is("NOT");
-    Span left = span.slice(0, Math.max(0, in && !negated ? open - 1 : open - 2));
-    String comparison = in ? "=" : span.get(open - 2).upper();
+    int operator = in ? open - 1 : startOfOperator(span, open - 2);
+    Span left = span.slice(0, Math.max(0, negated ? operator - 1 : operator));
+    String comparison =
+        in ? "=" : new Text().addAll(span.slice(operator, open - 1)).pieces().get(0);
     boolean all = span.get(open - 1).is("ALL");
-    if (!COMPARISONS.contains(comparison)) {
-      throw span.unsupported(open - 2, comparison + " with ANY or ALL of a subquery");
+    if (!in && span.get(open - 2).closes()) {
+      throw span.unsupported(open - 2, "OPERATOR with ANY or ALL of a subquery");
     }
+
     if (left.size() == 0
         || left.find(i -> left.get(i).in(PREDICATES) || left.get(i).in(COMPARISONS))
             < left.size()) {
@@ -75,6 +122,31 @@ record SubqueryMasker(QueryMasker queries, Scope scope, ScalarMasker scalars) {
     Term term =
         new Term.Call(new StandIn.Subquery(use, comparison, span.position(open)), arguments);
     return negated ? Term.text(List.of("(NOT ", ")"), term) : term;
+  }
+
+  /** An operator is several tokens in NOT LIKE, and in !~*. */
+  private static int startOfOperator(Span span, int last) {
+    Token before = span.get(last - 1);
+    boolean joined =
+        before.kind() == Token.Kind.SYMBOL
+            && !before.closes()
+            && before.end() == span.get(last).start();
+    return joined ? startOfOperator(span, last - 1) : before.is("NOT") ? last - 1 : last;
+  }
+
+  /** ARRAY of a query, as an aggregate of its rows in their order. */
+  Term array(Span query) throws SQLException {
+    From rows = From.of(queries.query(query, scope).bracketed(), queries.masks().freshName());
+    Text call = new Text().add("ARRAY_AGG(").add(rows.star().get(0).value());
+    Order.write(rows.order().keysFor(query, "ARRAY"), call);
+    Operator collect = new Operator.Aggregate(Input.Aggregate.OTHER, false, call.add(")").pieces());
+    Term value =
+        Term.text(
+            List.of(
+                "COALESCE(",
+                query.tokens().naming().syntax().isPostgres() ? ", '{}')" : ", ARRAY[])"),
+            new Term.Call(new StandIn.Call(collect, query.position(0)), call.arguments()));
+    return scalar(value, rows, query);
   }
 
   private static List<Span> fields(Span row, Masked query) throws SQLException {

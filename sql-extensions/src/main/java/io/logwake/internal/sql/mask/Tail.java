@@ -33,6 +33,20 @@ record Tail(Span span) {
                     || (item.get(i).is("NULLS") && item.get(i + 1).in(Set.of("FIRST", "LAST")))));
   }
 
+  /** What follows that offset, in a form that an index takes too. */
+  static String direction(Span words) throws SQLException {
+    Text text = new Text();
+    if (words.get(0).is("USING")) {
+      if (!words.get(1).in(Set.of("<", ">")) || (words.size() > 2 && !words.get(2).is("NULLS"))) {
+        throw words.unsupported(0, "ORDER BY … USING an operator other than < and >");
+      }
+      text.add(words.get(1).is("<") ? "ASC" : "DESC").addAll(words.skip(2));
+    } else {
+      text.addAll(words);
+    }
+    return words.size() == 0 ? "" : " " + text.pieces().get(0);
+  }
+
   List<Span> order() {
     int end = span.find(i -> span.isKeyword(i, LIMITS));
     return span.slice(Math.min(2, end), end).items();

@@ -2,6 +2,7 @@ package io.logwake.internal.sql.mask;
 
 import io.logwake.internal.sql.Naming;
 import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Operator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,18 @@ sealed interface Term {
             && call.function().equals(new StandIn.Text(Expr.Template.BRACKETS))
         ? call.arguments().get(0)
         : this;
+  }
+
+  /** Whether this term, outside its subqueries, calls that kind of operator. */
+  default boolean calls(Class<? extends Operator> kind) {
+    return this instanceof Call call
+        && ((call.function() instanceof StandIn.Call called && kind.isInstance(called.operator()))
+            || call.arguments().stream().anyMatch(argument -> argument.calls(kind)));
+  }
+
+  /** Whether it holds no column and no subquery. */
+  default boolean isConstant() {
+    return this instanceof Call call && call.arguments().stream().allMatch(Term::isConstant);
   }
 
   /** A column, by its table's alias if one is given. Both are {@link Naming#key keys}. */

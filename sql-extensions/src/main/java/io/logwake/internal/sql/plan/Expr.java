@@ -2,6 +2,7 @@ package io.logwake.internal.sql.plan;
 
 import static java.util.stream.Collectors.toSet;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -110,6 +111,32 @@ public sealed interface Expr {
 
     public static Template equality(Expr left, Expr right) {
       return new Template(EQUALS, List.of(left, right));
+    }
+
+    /** This text with the run that spells {@code part} made one argument, if it has such a run. */
+    public Optional<Expr> around(Expr part) {
+      if (!(part instanceof Template run) || run.arguments.isEmpty() || equals(run)) {
+        return Optional.empty();
+      }
+      int size = run.arguments.size();
+      for (int i = 0; i + size <= arguments.size(); i++) {
+        String before = pieces.get(i);
+        String after = pieces.get(i + size);
+        if (arguments.subList(i, i + size).equals(run.arguments)
+            && pieces.subList(i + 1, i + size).equals(run.pieces.subList(1, size))
+            && before.endsWith(run.pieces.get(0))
+            && after.startsWith(run.pieces.get(size))) {
+          List<String> text = new ArrayList<>(pieces.subList(0, i));
+          text.add(before.substring(0, before.length() - run.pieces.get(0).length()));
+          text.add(after.substring(run.pieces.get(size).length()));
+          text.addAll(pieces.subList(i + size + 1, pieces.size()));
+          List<Expr> values = new ArrayList<>(arguments.subList(0, i));
+          values.add(run);
+          values.addAll(arguments.subList(i + size, arguments.size()));
+          return Optional.of(new Template(text, values));
+        }
+      }
+      return Optional.empty();
     }
 
     public boolean isEquality() {

@@ -25,9 +25,30 @@ public sealed interface Input {
     }
   }
 
-  /** The rows of {@code VALUES}, which never change. */
+  /** The rows of {@code VALUES} or of another query that reads no table. They never change. */
   record Constant(String values, int width, @Override @Nullable List<Integer> key)
-      implements Input {}
+      implements Input {
+    /** What a SELECT without FROM reads. */
+    public static final Constant ONE_ROW = new Constant("VALUES (0)", 1, List.of());
+  }
+
+  /**
+   * Each of some rows, joined with those that a function returns for it. Its columns are the
+   * outputs of the rows, then the {@code width} columns of the query.
+   *
+   * @param query one that reads no table, where input 0 is the outputs of the rows
+   */
+  record Expansion(Block rows, Expr query, int width, Position position) implements Input {
+    @Override
+    public @Nullable List<Integer> key() {
+      return null;
+    }
+
+    @Override
+    public List<Block> feeds() {
+      return List.of(rows);
+    }
+  }
 
   /**
    * The rows of all branches. With one branch, it makes that block's outputs columns that can be

@@ -20,6 +20,15 @@ public sealed interface Operator {
   /** GROUPING(…): a bit for each argument, set if the row's grouping set leaves it out. */
   record GroupingBits() implements Operator {}
 
+  /** A function that returns a set, whose call is the only argument. */
+  record SetCall(Position position) implements Operator {}
+
+  /** The number of a row among those that the select list's {@link SetCall}s return. */
+  record SetPlace() implements Operator {}
+
+  /** One column of a query that reads no table, whose text is the only argument. */
+  record TableColumn(int column, int width, Position position) implements Operator {}
+
   /**
    * {@code function OVER (PARTITION BY … frame)}. The arguments are the function's, then those of
    * the order and frame, then the partition's expressions.

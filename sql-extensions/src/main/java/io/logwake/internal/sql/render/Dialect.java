@@ -66,6 +66,15 @@ public interface Dialect {
   /** Whether a recursive CTE's UNION drops duplicates, as opposed to meaning UNION ALL. */
   boolean hasRecursiveUnion();
 
+  /**
+   * Whether a query is rejected if it selects a column that its groups do not determine, as opposed
+   * to failing on a group in which that column has two values.
+   */
+  boolean provesGrouping();
+
+  /** Whether an aggregate of only an enclosing query's columns belongs to that query. */
+  boolean hasOuterAggregates();
+
   /** Whether {@code GROUP BY 1} means the first column. */
   boolean groupsByOrdinal();
 
@@ -98,6 +107,9 @@ public interface Dialect {
 
   /** A stored value as it was before it passed through a UNION or a CASE, which may alter it. */
   String restored(String value, ColumnType type);
+
+  /** A derived table's constant, with the type that it has once it has left that table's query. */
+  String settled(String constant);
 
   /** A value that came through a CASE, with the length, precision and scale of its column again. */
   String declared(String value, ColumnType type);

@@ -10,8 +10,17 @@ import java.util.Optional;
 
 /** The questions that the compiler asks of the database. It opens no connection itself. */
 public interface Lookup {
-  /** A function or aggregate. A name without a schema stands for one that is built in. */
-  record Routine(Name name, boolean aggregate, boolean deterministic) {}
+  /**
+   * A function or aggregate. A name without a schema stands for one that is built in.
+   *
+   * @param fields the names of its result's columns, if its declaration has any
+   */
+  record Routine(
+      Name name,
+      boolean aggregate,
+      boolean deterministic,
+      boolean returnsSet,
+      List<String> fields) {}
 
   /** One of the database's ordinary views. */
   record Definition(Name name, List<String> columns, String query) {}
@@ -33,6 +42,9 @@ public interface Lookup {
   default Lookup remembering() {
     return this;
   }
+
+  /** The column names of a query, after the database has checked it. It is not run. */
+  List<String> labels(String query) throws SQLException;
 
   /** The types of a query's columns. The query is not run. */
   List<ColumnType> types(String query) throws SQLException;

@@ -82,6 +82,8 @@ final class Decorrelation {
         result = new Input.Union(branches, union.converts(), withTag(union.key()), union.label());
       } else if (input instanceof Input.Grouping grouping) {
         result = grouping(grouping);
+      } else if (input instanceof Input.Expansion e) {
+        result = new Input.Expansion(of(e.rows()), shift(e.query()), e.width(), e.position());
       } else if (input instanceof Input.Top top) {
         result = windows(Limits.perPartition(top, 0));
       } else {

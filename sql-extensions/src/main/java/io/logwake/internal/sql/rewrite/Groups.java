@@ -46,7 +46,7 @@ public final class Groups {
         new Aggregates(
             groups,
             calls.stream().filter(c -> c.operator() instanceof Operator.Aggregate).toList());
-    Block rows = subqueries.remove(input.select(aggregates.columns()));
+    Block rows = new Expansions(subqueries).remove(input.select(aggregates.columns()));
     Block shared = sets.size() > 1 ? rows.fenced("rows to group") : rows;
     List<Block> branches =
         sets.stream().map(set -> branch(set, aggregates, shared, calls)).toList();
@@ -87,13 +87,35 @@ public final class Groups {
     slots.list().stream()
         .filter(slot -> slot instanceof Expr.Call call && isUngrouped(call))
         .flatMap(Expr::refs)
-        .filter(ref -> determined.contains(ref.input()) && !grouped.contains(ref))
+        .filter(ref -> !grouped.contains(ref) && isComparable(input, ref))
+        .filter(ref -> determined.contains(ref.input()) || (isProven() && !isPartOfGroup(ref)))
         .distinct()
         .forEach(groups::add);
   }
 
-  private static boolean isUngrouped(Expr.Call call) {
-    return call.operator().equals(Operator.Aggregate.of(Input.Aggregate.ONLY));
+  private boolean isUngrouped(Expr.Call call) {
+    return call.operator()
+        .equals(Operator.Aggregate.of(isProven() ? Input.Aggregate.FIRST : Input.Aggregate.ONLY));
+  }
+
+  private boolean isProven() {
+    return subqueries.dialect().provesGrouping();
+  }
+
+  private boolean isPartOfGroup(Expr column) {
+    return declared.stream().flatMap(Expr::refs).anyMatch(column::equals);
+  }
+
+  /** False for a source's column whose type may have no equality, as json has none. */
+  private static boolean isComparable(Block block, Ref column) {
+    Input source = block.inputs().get(column.input());
+    if (source instanceof Input.Scan scan) {
+      return scan.relation().columns().get(column.column()).type().indexable();
+    }
+    return source.feeds().stream()
+        .filter(feed -> column.column() < feed.width())
+        .allMatch(
+            feed -> feed.output(column.column()).refs().allMatch(ref -> isComparable(feed, ref)));
   }
 
   /** The value as an expression over the grouping columns and calls, which it adds to slots. */
@@ -103,13 +125,27 @@ public final class Groups {
           if (groups.contains(part) || isPerGroup(part)) {
             return Optional.of(slots.ref(part));
           }
-          if (isComputable(part) || part.parts().anyMatch(Groups::spansRows)) {
+          if (sets.size() > 1 && !isComputable(part) && part instanceof Expr.Template text) {
+            // In a + b + 1, rolled up by a + b, the sum must be NULL where its set leaves it out.
+            Optional<Expr> parsed =
+                declared.stream().flatMap(group -> text.around(group).stream()).findFirst();
+            if (parsed.isPresent()) {
+              return Optional.of(over(parsed.get(), slots));
+            }
+          }
+          if (isComputable(part)
+              || part.parts().anyMatch(Groups::spansRows)
+              || (sets.size() > 1 && !(part instanceof Ref))) {
             return Optional.empty();
           }
           // In a + b + SUM(c), grouped by a + b, the a and b of any one row will do.
-          boolean partOfGroup =
-              part instanceof Ref && groups.stream().flatMap(Expr::refs).anyMatch(part::equals);
-          Input.Aggregate function = partOfGroup ? Input.Aggregate.FIRST : Input.Aggregate.ONLY;
+          boolean partOfGroup = part instanceof Ref && isPartOfGroup(part);
+          if (partOfGroup && sets.size() > 1) {
+            throw new IllegalArgumentException("A grouping expression is spelled in two ways");
+          }
+          Input.Aggregate function =
+              partOfGroup || isProven() ? Input.Aggregate.FIRST : Input.Aggregate.ONLY;
+
           return Optional.of(
               slots.ref(new Expr.Call(Operator.Aggregate.of(function), List.of(part))));
         });

@@ -28,6 +28,12 @@ public record Joins(Dialect dialect) {
    * @param conditions where input 0 has the left side's outputs as columns, and input 1 the right's
    */
   public Block join(Side left, Side right, List<Expr> conditions) {
+    if (left.preserved() && !right.preserved() && Recursions.isStep(left.rows())) {
+      Optional<Block> inner = besideRecursion(left.rows(), right, conditions);
+      if (inner.isPresent()) {
+        return inner.get();
+      }
+    }
     Prepared first = prepare(left, 0, right.preserved(), conditions);
     Prepared second = prepare(right, 1, left.preserved(), conditions);
     Block product = first.rows().times(second.rows());
@@ -60,6 +66,38 @@ public record Joins(Dialect dialect) {
   }
 
   /**
+   * (P ⋈ L) ⟕ R = P ⋈ (L ⟕ R) if the condition does not read P. That keeps a recursive CTE's own
+   * rows P out of the outer join.
+   */
+  private Optional<Block> besideRecursion(Block left, Side right, List<Expr> conditions) {
+    Set<Integer> read =
+        conditions.stream()
+            .flatMap(Expr::refs)
+            .filter(ref -> ref.input() == 0)
+            .flatMap(ref -> left.output(ref.column()).inputs().stream())
+            .collect(Collectors.toSet());
+    if (read.isEmpty()
+        || read.stream().anyMatch(i -> left.inputs().get(i) instanceof Input.Previous)) {
+      return Optional.empty();
+    }
+    Split split = new Split(left, read);
+    List<Expr> on =
+        conditions.stream()
+            .map(
+                c ->
+                    c.map(
+                        ref ->
+                            ref.input() == 0
+                                ? split.moved(left.output(ref.column()).enclosed())
+                                : ref))
+            .toList();
+    Block lower = split.below();
+    Block padded = join(new Side(lower, true), right, on).fenced("rows of an outer join");
+    return Optional.of(
+        split.above(padded).append(padded.slice(lower.width(), padded.width()).outputs()));
+  }
+
+  /**
    * The join with a LATERAL right side, whose parameters are expressions over the left's inputs.
    */
   public Block lateral(
@@ -69,6 +107,24 @@ public record Joins(Dialect dialect) {
       List<Expr> parameters,
       List<Expr> conditions,
       boolean outer) {
+    Optional<Block> direct =
+        outer
+            ? Optional.empty()
+            : new Expansions(new Subqueries(dialect))
+                .beside(
+                    left,
+                    right,
+                    e ->
+                        e.replace(
+                            part ->
+                                part instanceof Expr.Outer parameter && parameter.scope() == scope
+                                    ? Optional.of(parameters.get(parameter.parameter()))
+                                    : Optional.empty()));
+    if (direct.isPresent()) {
+      Block joined = direct.get();
+      return joined.where(
+          conditions.stream().map(c -> over(c, joined.outputs(), left.width())).toList());
+    }
     Block tagged = left.append(List.of(dialect.tag(parameters))).append(parameters);
     Block stored =
         new Subqueries(dialect).remove(tagged).fenced("rows that a lateral table depends on");

@@ -56,7 +56,7 @@ public final class Quantifiers {
       return decided;
     }
     Expr unknown =
-        values.size() == 1
+        values.size() == 1 && comparison.matches("[<>=]|[<>!]=|<>")
             ? Expr.format(
                 "%s OR %s AND " + IS_NULL,
                 exists(List.of(Expr.format(IS_NULL, rows.output(0))), parameters),

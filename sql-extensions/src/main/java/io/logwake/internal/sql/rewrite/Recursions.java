@@ -44,4 +44,9 @@ public final class Recursions {
     }
     return rows;
   }
+
+  /** Whether the block is a recursive branch, which joins the CTE's own rows. */
+  static boolean isStep(Block block) {
+    return block.inputs().stream().anyMatch(Input.Previous.class::isInstance);
+  }
 }

@@ -92,6 +92,10 @@ public record Subqueries(Dialect dialect) {
    */
   private static Set<Integer> storedInputs(Block block, List<Expr> parameters, boolean mayNarrow) {
     Set<Integer> given = parameters.stream().flatMap(p -> p.inputs().stream()).collect(toSet());
+    if (Recursions.isStep(block) && !given.isEmpty()) {
+      // A recursive CTE's own rows must stay in the branch's join.
+      return given;
+    }
     if (!mayNarrow || given.size() != 1) {
       return Set.copyOf(Columns.upTo(block.inputs().size()));
     }

@@ -24,7 +24,7 @@ public record WindowFunctions(Subqueries subqueries) {
     if (columns.size() == 0) {
       columns.number(Expr.text("0"));
     }
-    Block rows = subqueries.remove(block.select(columns.list()));
+    Block rows = new Expansions(subqueries).remove(block.select(columns.list()));
     Block result = Block.of(new Input.Windows(rows, partition.size(), functions, null), 0);
     return remove(
         result.select(

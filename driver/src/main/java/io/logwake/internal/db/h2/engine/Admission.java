@@ -65,8 +65,8 @@ final class Admission {
   }
 
   /**
-   * H2 calls no window function, recursion or aggregate of a user deterministic. It counts the
-   * session's time zone against a conversion too, but a view is always kept in one zone.
+   * H2 calls no window function, recursion, ANY_VALUE or aggregate of a user deterministic. It
+   * counts the session's time zone against a conversion too, but a view is always kept in one zone.
    */
   private static boolean isBeyondJudgement(SessionLocal session, String query) {
     Set<String> aggregates =
@@ -80,6 +80,7 @@ final class Admission {
         && !tokens.sees("AT", "TIME", "ZONE")
         && !tokens.sees("AT", "LOCAL")
         && !tokens.sees("OVER", "(")
+        && !tokens.sees("ANY_VALUE", "(")
         && !tokens.sees("WITH", "RECURSIVE")
         && !aggregates.contains(tokens.peek().text())) {
       tokens.take();

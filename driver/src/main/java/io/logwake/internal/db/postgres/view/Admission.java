@@ -69,11 +69,7 @@ record Admission(Sql sql, Layout layout, String query) {
     if (function.isPresent()) {
       throw refusal("it calls " + function.get() + ", which is not deterministic");
     }
-    Optional<String> rows =
-        sql.text(TREES + "SELECT upper(proname) FROM called WHERE proretset LIMIT 1", anchor);
-    if (rows.isPresent()) {
-      throw refusal("it calls " + rows.get() + ", which returns a set of rows");
-    }
+
     // PostgreSQL turns 'today' into a date as it parses, so the stored query has fewer such
     // strings.
     if (movingTimes(query)

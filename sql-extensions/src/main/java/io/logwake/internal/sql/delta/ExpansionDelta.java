@@ -1,0 +1,56 @@
+package io.logwake.internal.sql.delta;
+
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.sql.plan.Block;
+import io.logwake.internal.sql.plan.Input;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** Δ(R ⋈ f(R)) = ΔR ⋈ f(ΔR), since a function's rows depend on nothing but its arguments. */
+record ExpansionDelta(DeltaCompiler compiler, Usage usage, Workspace workspace) {
+  private static final String LABEL = "rows of a function";
+
+  Stage compile(Input.Expansion expansion) throws SQLException {
+    List<Integer> carried = usage.carried(expansion);
+    Block block = usage.cut(expansion);
+    String rows = compiler.join(block).compile();
+    if (block.inputs().size() > 1 || !(block.inputs().get(0) instanceof Input.Scan)) {
+      // The function might fail on rows that cancel.
+      rows = workspace.net(Step.When.ALWAYS, rows, "the function's arguments");
+    }
+    IntFunction<String> ofRow = column -> "r." + Workspace.column(carried.indexOf(column));
+    String from =
+        " FROM "
+            + Workspace.qualified(rows)
+            + " r, LATERAL ("
+            + expansion.query().sql(ref -> ofRow.apply(ref.column()))
+            + ") f";
+    if (workspace.typesOf("SELECT f.*" + from).size() != expansion.width()) {
+      throw expansion
+          .position()
+          .unsupported("a function whose columns depend on its argument's type");
+    }
+    Usage.Use use = usage.of(expansion);
+    int first = expansion.rows().width();
+    List<String> columns =
+        use.columns().stream()
+            .map(c -> c < first ? ofRow.apply(c) : "f." + Workspace.column(c - first))
+            .toList();
+    String query =
+        Workspace.select("r.w", Workspace.named(columns.isEmpty() ? List.of("0") : columns))
+            + from
+            + IntStream.range(0, expansion.width())
+                .mapToObj(Workspace::column)
+                .collect(joining(", ", "(", ")"));
+    String delta = workspace.delta(query);
+    workspace.query(Step.When.ALWAYS, rows, delta, query, "call the function for each changed row");
+    if (use.isJoined()) {
+      delta = workspace.net(Step.When.ALWAYS, delta, "the " + LABEL);
+    }
+    return Stage.of(
+        LABEL, delta, use.isJoined() ? workspace.store(delta, null, LABEL) : null, use.columns());
+  }
+}

@@ -1,0 +1,150 @@
+package io.logwake.internal.sql.mask;
+
+import io.logwake.internal.sql.Naming;
+import io.logwake.internal.sql.plan.Input;
+import io.logwake.internal.sql.plan.Operator;
+import io.logwake.internal.sql.render.Lookup;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Masks the tables that read no other: VALUES, and functions in FROM. */
+record FunctionMasker(QueryMasker queries, Scope scope) {
+  private static final Set<String> OF_H2 =
+      Set.of("UNNEST", "TABLE", "TABLE_DISTINCT", "SYSTEM_RANGE", "GENERATE_SERIES");
+
+  Masked values(Span span) throws SQLException {
+    Span first = span.skip(span.get(1).is("ROW") ? 2 : 1).items().get(0);
+    int width = first.isBracketed() && !first.isQuery() ? first.inside(0).items().size() : 1;
+    Naming naming = span.tokens().naming();
+    List<String> names =
+        IntStream.rangeClosed(1, width)
+            .mapToObj(i -> naming.key(naming.fold((isPostgres() ? "column" : "C") + i)))
+            .toList();
+    Text text = new Text();
+    String before = "VALUES";
+    for (Span row : span.skip(1).items()) {
+      text.add(before).add(new ScalarMasker(queries, scope).mask(row));
+      before = ",";
+    }
+    Term query = text.build();
+    return isPostgres() && !query.isConstant()
+        ? computed(query, names, width, false, span)
+        : constants(query, names, span);
+  }
+
+  /** A call with all that follows it: WITH ORDINALITY, an alias, and columns. */
+  From function(Span span, boolean lateral) throws SQLException {
+    int open = span.nameLength(0);
+    Span call = span.slice(0, span.after(open));
+    Span rest = span.skip(call.size());
+    boolean numbered = rest.get(0).is("WITH");
+    rest = rest.skip(numbered ? 2 : 0);
+    rest = rest.skip(rest.get(0).is("AS") ? 1 : 0);
+    boolean aliased = rest.get(0).isIdentifier();
+    String alias = aliased ? rest.key(0) : span.key(open - 1);
+    rest = rest.skip(aliased ? 1 : 0);
+    Span given = rest.get(0).is("(") ? rest.inside(0) : rest.slice(0, 0);
+    Term term = new ScalarMasker(queries, scope).mask(call);
+    if (!isPostgres()) {
+      if (!call.get(0).in(OF_H2) && queries.lookup().routine(call.name(0)).isEmpty()) {
+        throw span.unsupported(0, call.get(0).upper() + " in FROM");
+      }
+      Term query = Term.text(List.of("SELECT * FROM ", numbered ? " WITH ORDINALITY" : ""), term);
+      return From.of(constants(query, labels(query, span), span).renamed(given.keys()), alias);
+    }
+    boolean typed = given.size() > 0 && given.items().get(0).size() > 1;
+    Text query = new Text().add("SELECT * FROM ROWS FROM (").add(term);
+    if (typed) {
+      query.add("AS (").addAll(given).add(")");
+    }
+    List<String> fields = typed ? given.keys() : fields(call, open);
+    List<String> names =
+        new ArrayList<>(fields.isEmpty() || fields.equals(List.of("")) ? List.of(alias) : fields);
+    while (names.size() < given.items().size() - (numbered ? 1 : 0)) {
+      names.add("");
+    }
+    boolean scalar = names.size() == 1 && !typed && !numbered;
+    if (numbered) {
+      names.add("ordinality");
+    }
+    query.add(") WITH ORDINALITY");
+    Masked table =
+        computed(query.build(), names, names.size() + (numbered ? 0 : 1), true, span)
+            .renamed(given.keys());
+    table = lateral ? table.wrapped(sql -> "LATERAL " + sql) : table;
+    Term value = new Term.ColumnName(alias, table.distinctColumns().get(0));
+    return scalar
+        ? From.of(table, alias).withRow(new Scope.Row(value, value))
+        : From.of(table, alias);
+  }
+
+  /** The names of a PostgreSQL function's columns; none if it returns plain values. */
+  private List<String> fields(Span call, int open) throws SQLException {
+    List<Span> arguments = call.inside(open).items();
+    if (call.get(0).is("UNNEST") && arguments.size() > 1) {
+      return Collections.nCopies(arguments.size(), "unnest");
+    }
+    if (call.key(open - 1).matches("jsonb?_populate_record(set)?")) {
+      return labels(
+          Term.text(
+              List.of("SELECT (", ").*"), new ScalarMasker(queries, scope).mask(arguments.get(0))),
+          call);
+    }
+    return queries.lookup().routine(call.name(0)).map(Lookup.Routine::fields).orElse(List.of());
+  }
+
+  private List<String> labels(Term query, Span span) throws SQLException {
+    Lookup lookup = queries.lookup();
+    return lookup.labels(constant(query, span)).stream().map(lookup.naming()::key).toList();
+  }
+
+  private static String constant(Term query, Span span) throws SQLException {
+    if (!query.isConstant()) {
+      throw span.unsupported(0, span.get(0).upper() + " of columns or subqueries");
+    }
+    return RowConditions.convert(query, List.of(), span).sql(ref -> "");
+  }
+
+  private Masked constants(Term query, List<String> names, Span span) throws SQLException {
+    return new Masked(
+        queries
+            .masks()
+            .table(new Input.Constant(constant(query, span), names.size(), null), names.size()),
+        names);
+  }
+
+  /**
+   * A query's rows as a SELECT without FROM. If they are {@code sorted}, the last column says how.
+   */
+  private Masked computed(Term query, List<String> names, int width, boolean sorted, Span span) {
+    List<Term> columns =
+        IntStream.range(0, width)
+            .<Term>mapToObj(
+                i ->
+                    new Term.Call(
+                        new StandIn.Call(
+                            new Operator.TableColumn(i, width, span.position(0)), span.position(0)),
+                        List.of(query)))
+            .toList();
+    Order order =
+        sorted ? new Order(List.of(new Order.Key(columns.get(width - 1), "")), true) : Order.NONE;
+    return queries
+        .masks()
+        .select(
+            "SELECT ",
+            columns.subList(0, names.size()),
+            names,
+            order,
+            new FromMasker(queries, scope).oneRow(),
+            List.of())
+        .bracketed();
+  }
+
+  private boolean isPostgres() {
+    return queries.lookup().naming().syntax().isPostgres();
+  }
+}

@@ -1,0 +1,7 @@
+CREATE TYPE stage AS ENUM ('new', 'paid', 'sent');
+CREATE TYPE pair AS (low INT, high INT);
+CREATE FUNCTION net(gross NUMERIC, rate NUMERIC DEFAULT 0.25) RETURNS NUMERIC LANGUAGE sql IMMUTABLE RETURN gross * (1 - rate);
+CREATE FUNCTION around(n INT) RETURNS pair LANGUAGE sql IMMUTABLE RETURN ROW(n - 1, n + 1)::pair;
+CREATE FUNCTION steps(n INT) RETURNS TABLE(step INT, square INT) LANGUAGE sql IMMUTABLE AS 'SELECT g, g * g FROM generate_series(1, n) g';
+CREATE AGGREGATE product(NUMERIC) (SFUNC = numeric_mul, STYPE = NUMERIC, INITCOND = '1');
+CREATE OPERATOR <~> (LEFTARG = INT, RIGHTARG = INT, FUNCTION = int4larger);
