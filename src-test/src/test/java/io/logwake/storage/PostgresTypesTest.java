@@ -116,7 +116,9 @@ class PostgresTypesTest {
   @EnumSource
   void valuesAreExact(Family family) throws Exception {
     // In binary transfer pgjdbc spells some values in its own way, from a query's sixth run on.
-    try (TestDatabase database = new TestDatabase(Deployment.POSTGRES, "&binaryTransfer=false")) {
+    // It takes points and boxes in binary even with binaryTransfer off.
+    String asText = "&binaryTransfer=false&binaryTransferDisable=POINT,BOX";
+    try (TestDatabase database = new TestDatabase(Deployment.POSTGRES, asText)) {
       List<Column> columns = family.columns();
       String firsts = list(columns, Column::first);
       Client client = database.connect();

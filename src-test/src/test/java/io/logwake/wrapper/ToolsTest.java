@@ -61,15 +61,17 @@ class ToolsTest {
   }
 
   @Test
-  void orReplaceCreatesAViewButRefusesToReplaceOne() throws SQLException {
+  void orReplaceCreatesAViewAndReplacesItIfItKeepsItsColumns() throws SQLException {
     client.run(
         "INSERT INTO t VALUES (1)", "CREATE OR REPLACE MATERIALIZED VIEW v AS SELECT id FROM t");
     assertThat(
             client
                 .failure("CREATE OR REPLACE MATERIALIZED VIEW v AS SELECT -id FROM t")
                 .getSQLState())
-        .isEqualTo("0A000");
+        .isEqualTo("LW005");
     assertThat(client.rows("SELECT * FROM v")).containsExactly("1");
+    client.run("CREATE OR REPLACE MATERIALIZED VIEW v AS SELECT -id AS id FROM t");
+    assertThat(client.rows("SELECT * FROM v")).containsExactly("-1");
   }
 
   @Test
