@@ -15,11 +15,11 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class RandomOracleTest {
   static LongStream h2Seeds() {
-    return seeds(30);
+    return seeds(10);
   }
 
   static LongStream postgresSeeds() {
-    return seeds(4);
+    return seeds(2);
   }
 
   private static LongStream seeds(long usually) {

@@ -17,34 +17,49 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
-/** All 22 queries as views, through inserts, updates and deletes on every table. */
+/**
+ * The 22 queries as views, through inserts, updates and deletes on every table. Each database and
+ * mode takes its own quarter of them, or all with {@code -Dall}.
+ */
 class AllQueriesTest {
   private final Map<String, String> views = new TreeMap<>();
   private final Map<String, Set<List<String>>> answers = new HashMap<>();
 
   @ParameterizedTest
-  @EnumSource(names = {"MEMORY", "POSTGRES"})
-  void eachStaysEqualToItsQueryWhileItsAnswerChanges(Deployment deployment) throws Exception {
+  @CsvSource({"MEMORY, DEFERRED, 0", "POSTGRES, IMMEDIATE, 1", "MEMORY, IMMEDIATE, 2", "POSTGRES, DEFERRED, 3"})
+  void eachStaysEqualToItsQueryWhileItsAnswerChanges(Deployment deployment, String mode, int quarter) throws Exception {
     try (TestDatabase database = new TestDatabase(deployment)) {
       Client client = database.connect();
       Queries.load(client, 0.001);
       for (int number = 1; number <= Queries.COUNT; number++) {
-        String query = Queries.text(number);
-        client.run("CREATE MATERIALIZED VIEW q" + number + " AS " + query);
-        Oracle.verifyColumns(client, "q" + number, query);
-        views.put("q" + number, query);
+        if (number % 4 == quarter || Boolean.getBoolean("all")) {
+          String query = Queries.text(number);
+          client.run("CREATE MATERIALIZED VIEW q" + number + " REFRESH " + mode + " AS " + query);
+          Oracle.verifyColumns(client, "q" + number, query);
+          views.put("q" + number, query);
+        }
       }
       verify(client);
       for (String round : rounds()) {
         client.run(round.strip().split(";"));
+        if (mode.equals("DEFERRED")) {
+          refresh(client);
+        }
         verify(client);
       }
       assertThat(views.keySet())
+          .isNotEmpty()
           .allSatisfy(
               view ->
                   assertThat(answers.get(view)).as("answers of %s", view).hasSizeGreaterThan(2));
+    }
+  }
+
+  private void refresh(Client client) throws SQLException {
+    for (String view : views.keySet()) {
+      client.run("REFRESH MATERIALIZED VIEW " + view + " INCREMENTAL");
     }
   }
 

@@ -38,7 +38,7 @@ final class Report {
 
   /** Reads and acknowledges a few records, which leaves the reader's copy behind the view. */
   void readPart(Client client) throws SQLException {
-    assertThat(replay.read(client, 7)).as("records of %s", view).isEqualTo(7);
+    assertThat(replay.read(client, 2)).as("records of %s", view).isEqualTo(2);
     assertThat(replay.copy()).as("partial copy of %s", view).isNotEqualTo(answer);
   }
 

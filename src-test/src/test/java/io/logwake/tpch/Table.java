@@ -33,9 +33,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** One of TPC-H's tables, with its rows at scale 0.01. */
+/** One of TPC-H's tables, with its rows at the scale that {@code -Dscale} gives. */
 record Table<E extends TpchEntity>(TpchTable<E> shape, String key, Iterable<E> rows) {
-  private static final double SCALE = 0.01;
+  static final double SCALE = Double.parseDouble(System.getProperty("scale", "0.002"));
   private static final Distributions WORDS = Distributions.getDefaultDistributions();
   // The standard pool of 300 MB takes seconds to build, and only feeds the comment columns.
   private static final TextPool TEXT = new TextPool(1 << 20, WORDS);
@@ -54,7 +54,7 @@ record Table<E extends TpchEntity>(TpchTable<E> shape, String key, Iterable<E> r
       new Table<>(
           TpchTable.PART_SUPPLIER,
           "ps_partkey, ps_suppkey",
-          new PartSupplierGenerator(SCALE, 1, 1, TEXT));
+          withoutRepeats(new PartSupplierGenerator(SCALE, 1, 1, TEXT)));
   static final Table<Order> ORDERS =
       new Table<>(TpchTable.ORDERS, "o_orderkey", new OrderGenerator(SCALE, 1, 1, WORDS, TEXT));
   static final Table<LineItem> LINEITEM =

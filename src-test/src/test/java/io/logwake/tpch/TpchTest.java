@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Q1, Q5 and Q6 as views, under a program that does not know Logwake. */
+/** Q1, Q5 and Q6 as views, under a program that does not know Logwake. It takes {@code -Dscale}. */
 @ParameterizedClass
 @EnumSource(names = {"FILE", "POSTGRES"})
 class TpchTest {
@@ -54,7 +54,7 @@ class TpchTest {
   }
 
   private void tradeAndReplay() throws SQLException {
-    assertThat(reader.number("SELECT COUNT(*) FROM lineitem")).isEqualTo(60_175);
+    assertThat(Table.LINEITEM.rows()).hasSize((int) reader.number("SELECT COUNT(*) FROM lineitem"));
     program.insertOrders(ORDERS_PER_STEP);
     verifyChanged("inserts");
     program.updateOrders(ORDERS_PER_STEP);

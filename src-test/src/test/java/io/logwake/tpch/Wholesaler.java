@@ -18,7 +18,7 @@ import java.util.Map;
 final class Wholesaler {
   private static final int ROWS_PER_LOAD = 2_000;
   private static final int ORDERS_PER_TRANSACTION = 20;
-  private static final int CUSTOMERS = 1_500;
+  private static final int CUSTOMERS = (int) (150_000 * Table.SCALE);
   // TPC-H uses the first 8 of every 32 order keys, and leaves the rest for new orders.
   private static final int TO_FREE_KEY = 8;
 
