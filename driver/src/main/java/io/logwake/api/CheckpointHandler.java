@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
  * Handles a bookmark's changes in checkpoints, each a run of whole committed transactions. A {@link
  * Follower} calls it, from one thread.
  *
- * <p>Returning {@code true} marks a change or a checkpoint as handled, and a restart skips it. After
- * {@code false} it is delivered again, following a pause. An exception ends the follower, unless it
- * is a lost connection or a deadlock, and the next start delivers it again. The marks are committed
- * when the checkpoint ends or fails, so a crash repeats the checkpoint's changes.
+ * <p>Returning {@code true} marks a change or a checkpoint as handled, and a restart skips it.
+ * After {@code false} it is delivered again, following a pause. An exception ends the follower,
+ * unless it is a lost connection or a deadlock, and the next start delivers it again. The marks are
+ * committed when the checkpoint ends or fails, so a crash repeats the checkpoint's changes.
  */
 @FunctionalInterface
 public interface CheckpointHandler {
@@ -25,9 +25,9 @@ public interface CheckpointHandler {
   }
 
   /**
-   * Supplies the connection that reads, again after each loss. Writes that {@link #handleChange} and
-   * {@link #onCheckpointComplete} make through it commit with their marks, and so happen exactly
-   * once. Do not commit, roll back or close it.
+   * Supplies the connection that reads, again after each loss. Writes that {@link #handleChange}
+   * and {@link #onCheckpointComplete} make through it commit with their marks, and so happen
+   * exactly once. Do not commit, roll back or close it.
    */
   default void onConnect(Connection connection) throws Exception {}
 

@@ -16,8 +16,8 @@ import java.util.function.Consumer;
  * Follower.of("billing", (key, type, entries) -> send(entries)).run(dataSource::getConnection);
  * }</pre>
  *
- * <p>A failure that is not an {@code SQLException} or unchecked becomes the cause of one, with state
- * {@code 58030} for input or output, and otherwise {@code 38000}.
+ * <p>A failure that is not an {@code SQLException} or unchecked becomes the cause of one, with
+ * state {@code 58030} for input or output, and otherwise {@code 38000}.
  */
 public final class Follower {
   private final Loop loop;

@@ -6,11 +6,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * A row of a source. It needs no connection.
  *
- * <p>A value is a {@code Boolean}, {@code Integer}, {@code Long}, {@code BigDecimal}, {@code Float},
- * {@code Double}, {@code String}, {@code byte[]}, {@code UUID}, one of {@code java.time}'s local and
- * offset types, or a {@code List} for an array. A decimal NaN or infinity is a {@code Double}. Any
- * other type comes as the database's text for it, and so does an array's {@code toString} on
- * PostgreSQL.
+ * <p>A value is a {@code Boolean}, {@code Integer}, {@code Long}, {@code BigDecimal}, {@code
+ * Float}, {@code Double}, {@code String}, {@code byte[]}, {@code UUID}, one of {@code java.time}'s
+ * local and offset types, or a {@code List} for an array. A decimal NaN or infinity is a {@code
+ * Double}. Any other type comes as the database's text for it, and so does an array's {@code
+ * toString} on PostgreSQL.
  */
 public interface Row {
   /** The values, in the order of {@link Source#columns}. */

@@ -46,13 +46,20 @@ final class Bank implements AutoCloseable {
       int amount = random.nextBoolean() ? 1 : -1;
       for (int side : List.of(amount, -amount)) {
         int id = 1 + lane + WRITERS * random.nextInt(20);
-        writer.update("UPDATE accounts SET balance = balance + ?, owner = ? WHERE id = ?", side, "o" + random.nextInt(5), id);
+        writer.update(
+            "UPDATE accounts SET balance = balance + ?, owner = ? WHERE id = ?",
+            side,
+            "o" + random.nextInt(5),
+            id);
         writer.update("INSERT INTO moves VALUES (?, ?)", id, side);
       }
       if (opened.isEmpty() || random.nextBoolean()) {
         int id = ids.incrementAndGet();
         opened.add(id);
-        writer.update("INSERT INTO accounts VALUES (?, 'o1', ?, 0)", id, LocalDate.of(2020, 1, 1).plusDays(id));
+        writer.update(
+            "INSERT INTO accounts VALUES (?, 'o1', ?, 0)",
+            id,
+            LocalDate.of(2020, 1, 1).plusDays(id));
       } else {
         writer.update("DELETE FROM accounts WHERE id = ?", opened.remove());
       }

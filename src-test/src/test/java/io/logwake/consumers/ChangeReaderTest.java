@@ -71,7 +71,8 @@ class ChangeReaderTest {
     assertThat(update.row().get("id", Long.class)).isEqualTo(1L);
     assertThat(update.changedColumns()).singleElement().asString().isEqualToIgnoringCase("note");
     assertThatThrownBy(() -> update.row().get("nope")).hasMessageContaining("no column nope");
-    assertThatThrownBy(() -> reader.acknowledge(update.position() + 1)).hasMessageContaining("skip");
+    assertThatThrownBy(() -> reader.acknowledge(update.position() + 1))
+        .hasMessageContaining("skip");
     assertThat(poll(reader)).isEmpty();
 
     reader.acknowledge(changes.get(1).position());
@@ -142,9 +143,19 @@ class ChangeReaderTest {
     UUID id = UUID.randomUUID();
     LocalDateTime time = LocalDateTime.parse("2026-03-29T02:30:00.123456");
     List<Object> values =
-        List.of(3, true, new BigDecimal("1.50"), Double.NaN, time.toLocalDate(), time, time.atOffset(ZoneOffset.UTC), id);
+        List.of(
+            3,
+            true,
+            new BigDecimal("1.50"),
+            Double.NaN,
+            time.toLocalDate(),
+            time,
+            time.atOffset(ZoneOffset.UTC),
+            id);
     try (ChangeReader reader = ChangeReader.watch(database.connect().connection(), "\"O'dd\"")) {
-      db.update("INSERT INTO \"O'dd\" VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'hi', ARRAY[1, NULL])", values.toArray());
+      db.update(
+          "INSERT INTO \"O'dd\" VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'hi', ARRAY[1, NULL])",
+          values.toArray());
       db.run("UPDATE \"O'dd\" SET \"q\"\"\\\" = NULL");
       List<Change> changes = reader.poll(Duration.ofSeconds(30));
       Row row = changes.get(0).row();

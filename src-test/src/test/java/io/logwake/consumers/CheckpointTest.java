@@ -112,7 +112,15 @@ class CheckpointTest {
         .containsExactly("log 1", "start", "INSERT [1]x2", "DELETE [2]x3", "complete", "STOPPED 1");
     db.run("ALTER BOOKMARK mark RESET WITH SNAPSHOT");
     assertThat(drain())
-        .containsExactly("log 1", "RESET 1", "log 2", "start", "RESET []x1", "INSERT [1]x1", "complete", "STOPPED 2");
+        .containsExactly(
+            "log 1",
+            "RESET 1",
+            "log 2",
+            "start",
+            "RESET []x1",
+            "INSERT [1]x1",
+            "complete",
+            "STOPPED 2");
     assertThat(drain()).containsExactly("log 2", "wait", "STOPPED 2");
   }
 
@@ -135,7 +143,8 @@ class CheckpointTest {
             "log 1; start; INSERT [2]x2; start; INSERT [2]x2; complete; start; complete;"
                 + " start; UPDATE [1]x1; complete; STOPPED 1");
     assertThat(db.rows("SELECT * FROM seen"))
-        .containsExactlyInAnyOrder("INSERT [1]x2", "INSERT [2]x2", "complete", "UPDATE [1]x1", "complete");
+        .containsExactlyInAnyOrder(
+            "INSERT [1]x2", "INSERT [2]x2", "complete", "UPDATE [1]x1", "complete");
   }
 
   @Test
@@ -144,7 +153,8 @@ class CheckpointTest {
     List<Object> handled = new ArrayList<>();
     AtomicBoolean declined = new AtomicBoolean();
     CheckpointHandler handler =
-        (key, type, entries) -> (handled.size() != 5_200 || declined.getAndSet(true)) && handled.add(key);
+        (key, type, entries) ->
+            (handled.size() != 5_200 || declined.getAndSet(true)) && handled.add(key);
     Follower.of("mark", handler).reportTo(line -> {}).drain(this::connect);
     assertThat(declined).isTrue();
     assertThat(handled).hasSize(5_300).doesNotHaveDuplicates();

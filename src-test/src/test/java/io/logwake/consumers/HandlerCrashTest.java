@@ -34,7 +34,8 @@ class HandlerCrashTest {
     }
 
     @Override
-    public boolean handleChange(RowKey key, Operation type, List<Change> entries) throws SQLException {
+    public boolean handleChange(RowKey key, Operation type, List<Change> entries)
+        throws SQLException {
       for (Change change : entries) {
         if (change.operation() != Operation.INSERT) {
           add(change.oldRow(), -1);
@@ -47,7 +48,11 @@ class HandlerCrashTest {
     }
 
     private void add(Row row, int sign) throws SQLException {
-      db.update("INSERT INTO totals VALUES (?, ?, ?)", row.get("id"), sign, sign * row.get("balance", Integer.class));
+      db.update(
+          "INSERT INTO totals VALUES (?, ?, ?)",
+          row.get("id"),
+          sign,
+          sign * row.get("balance", Integer.class));
     }
   }
 
@@ -60,10 +65,13 @@ class HandlerCrashTest {
       db.run("CREATE TABLE totals(id INT, copies INT, balance INT)");
       db.run("CREATE BOOKMARK mark FOR accounts WITH SNAPSHOT");
       try (Bank bank = new Bank(database)) {
-        Program.killRepeatedly(() -> db.rows("SELECT COUNT(*) FROM totals"), Totals.class, database.url());
+        Program.killRepeatedly(
+            () -> db.rows("SELECT COUNT(*) FROM totals"), Totals.class, database.url());
       }
       Follower.of("mark", new Totals()).drain(() -> DriverManager.getConnection(database.url()));
-      assertThat(db.rows("SELECT id, SUM(copies), SUM(balance) FROM totals GROUP BY id HAVING SUM(copies) <> 0 ORDER BY id"))
+      assertThat(
+              db.rows(
+                  "SELECT id, SUM(copies), SUM(balance) FROM totals GROUP BY id HAVING SUM(copies) <> 0 ORDER BY id"))
           .isEqualTo(db.rows("SELECT id, 1, balance FROM accounts ORDER BY id"));
     }
   }

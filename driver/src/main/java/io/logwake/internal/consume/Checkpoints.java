@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.logwake.api.Change;
 import io.logwake.api.ChangeReader;
 import io.logwake.api.ChangeSink;
-import io.logwake.api.CheckpointHandler.Reason;
 import io.logwake.api.CheckpointHandler;
+import io.logwake.api.CheckpointHandler.Reason;
 import io.logwake.api.Operation;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -131,7 +131,9 @@ public final class Checkpoints implements ChangeSink {
     /** An unfinished checkpoint must come again with the very same records. */
     void accept(List<Change> changes) throws Exception {
       for (Change change : changes) {
-        if (current == null && marks.resumesAt(position) && change.transaction() > marks.version()) {
+        if (current == null
+            && marks.resumesAt(position)
+            && change.transaction() > marks.version()) {
           deliverGathered();
         }
         gathered.add(change);

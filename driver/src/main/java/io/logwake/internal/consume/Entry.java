@@ -40,7 +40,17 @@ record Entry(
     return first == isFirst && last == isLast
         ? this
         : new Entry(
-            position, operation, row, oldRow, changed, transaction, first, last, time, origin, bytes);
+            position,
+            operation,
+            row,
+            oldRow,
+            changed,
+            transaction,
+            first,
+            last,
+            time,
+            origin,
+            bytes);
   }
 
   @Override

@@ -40,7 +40,8 @@ record Marks(long log, long logBegan, long version, long began, long handled) {
     return sql.first(
             SELECT,
             row ->
-                new Marks(row.getLong(1), row.getLong(2), row.getLong(3), row.getLong(4), row.getLong(5)),
+                new Marks(
+                    row.getLong(1), row.getLong(2), row.getLong(3), row.getLong(4), row.getLong(5)),
             bookmark)
         .orElse(new Marks(1, 0, 0, 0, 0));
   }

@@ -32,7 +32,8 @@ final class Progress {
     }
     if (rows > 0 && System.nanoTime() - reported >= EVERY) {
       Source source = page.get(page.size() - 1).source();
-      lines.accept(String.format(Locale.ROOT, "Snapshot: %,d rows so far, now in %s", rows, source));
+      lines.accept(
+          String.format(Locale.ROOT, "Snapshot: %,d rows so far, now in %s", rows, source));
       reported = System.nanoTime();
     }
   }

@@ -79,7 +79,8 @@ final class Records {
     }
   }
 
-  private static Entry entry(ResultSet row, ValueReader[] readers, Image none, @Nullable Entry previous)
+  private static Entry entry(
+      ResultSet row, ValueReader[] readers, Image none, @Nullable Entry previous)
       throws SQLException {
     Operation operation = Operation.valueOf(row.getString(2));
     Image after = image(row, HEAD, readers, none.source());

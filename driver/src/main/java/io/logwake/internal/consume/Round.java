@@ -54,7 +54,8 @@ final class Round {
             "SELECT _position, _op, _source, _first FROM "
                 + bookmark.all(
                     "after => " + after + ", max_rows => " + PROBE + ", wait_ms => " + waitMs),
-            row -> new Probe(row.getLong(1), row.getString(2), row.getString(3), row.getBoolean(4)));
+            row ->
+                new Probe(row.getLong(1), row.getString(2), row.getString(3), row.getBoolean(4)));
     if (probes.isEmpty()) {
       return Optional.empty();
     }
@@ -70,7 +71,9 @@ final class Round {
     more |= !sources.stream().map(Name::toString).toList().containsAll(ends.keySet());
     Round round = new Round(bookmark, end, sources.size(), probes.get(0).first());
     for (Name source : sources) {
-      round.add(round.new SourceLane(source, after, more ? end : ends.getOrDefault(source.toString(), 0L)));
+      round.add(
+          round
+          .new SourceLane(source, after, more ? end : ends.getOrDefault(source.toString(), 0L)));
     }
     if (more || probes.stream().anyMatch(probe -> probe.operation().equals("DDL"))) {
       round.add(round.new DdlLane(sources, after));
@@ -133,7 +136,8 @@ final class Round {
       if (after < through) {
         String arguments =
             ("after => " + after + ", through => " + through)
-                + (", max_rows => " + Math.max(FEWEST_ROWS, Math.min(MOST_ROWS, ROWS_IN_ALL / sources)))
+                + (", max_rows => "
+                    + Math.max(FEWEST_ROWS, Math.min(MOST_ROWS, ROWS_IN_ALL / sources)))
                 + (", max_bytes => " + Math.max(FEWEST_BYTES, BYTES_IN_ALL / sources));
         entries.addAll(bookmark.read(source, arguments).entries());
         after = entries.isEmpty() ? through : entries.getLast().position();
@@ -157,7 +161,9 @@ final class Round {
         String call = bookmark.all("after => " + after + ", through => " + end);
         entries.addAll(
             bookmark.records.sql.list(
-                "SELECT _position, _source, _txn, _time, _origin FROM " + call + " WHERE _op = 'DDL'",
+                "SELECT _position, _source, _txn, _time, _origin FROM "
+                    + call
+                    + " WHERE _op = 'DDL'",
                 this::entry));
         after = end;
       }
@@ -173,7 +179,17 @@ final class Round {
       Image none = Image.empty(bookmark.read(name, "max_rows => 0").source());
       Instant time = row.getObject(4, OffsetDateTime.class).toInstant();
       return new Entry(
-          row.getLong(1), Operation.DDL, none, none, null, row.getLong(3), true, true, time, row.getString(5), 0);
+          row.getLong(1),
+          Operation.DDL,
+          none,
+          none,
+          null,
+          row.getLong(3),
+          true,
+          true,
+          time,
+          row.getString(5),
+          0);
     }
   }
 }

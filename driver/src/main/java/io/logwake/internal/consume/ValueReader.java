@@ -30,7 +30,10 @@ interface ValueReader {
       case "timestamptz" -> as(OffsetDateTime.class);
       case "timetz" -> as(OffsetTime.class);
       case "money" -> ResultSet::getString;
-      default -> name.startsWith("ROW") && !name.endsWith("ARRAY") ? ValueReader::fields : of(columns.getColumnType(column));
+      default ->
+          name.startsWith("ROW") && !name.endsWith("ARRAY")
+              ? ValueReader::fields
+              : of(columns.getColumnType(column));
     };
   }
 

@@ -30,7 +30,13 @@ public final class WatchReader implements ChangeReader {
     Name given = records.parse(name, "table or view", true);
     records.sql.run("WATCH " + given.sql());
     source =
-        connection.unwrap(LogwakeConnection.class).session().backend().metadata().resolve(given).orElseThrow();
+        connection
+            .unwrap(LogwakeConnection.class)
+            .session()
+            .backend()
+            .metadata()
+            .resolve(given)
+            .orElseThrow();
   }
 
   @Override
