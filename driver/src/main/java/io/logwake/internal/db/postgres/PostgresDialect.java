@@ -1,5 +1,7 @@
 package io.logwake.internal.db.postgres;
 
+import org.h2.value.Value;
+
 import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.sql.Syntax;
@@ -213,12 +215,13 @@ public record PostgresDialect() implements Dialect {
     return conditions;
   }
 
+  /** The planner flattens these subqueries, unless a small run makes each a lookup by an OFFSET. */
   @Override
   public String join(List<Joined> tables) {
     StringBuilder sql =
         new StringBuilder("FROM " + tables.get(0).table() + " " + tables.get(0).alias());
     for (Joined table : tables.subList(1, tables.size())) {
-      sql.append(" JOIN " + table.table() + " " + table.alias() + " ON " + all(table.conditions()));
+      sql.append(" JOIN LATERAL (SELECT * FROM %s %s WHERE %s) %2$s ON TRUE".formatted(table.table(), table.alias(), all(table.conditions())));
     }
     return sql + " WHERE " + all(tables.get(0).conditions());
   }

@@ -116,7 +116,7 @@ record LargeRun(Layout layout) {
   private String step(Step step) {
     String source = "logwake." + step.source();
     return switch (step.kind()) {
-      case QUERY -> fill(step.target(), layout.query(step, delta -> "logwake." + delta));
+      case QUERY -> fill(step.target(), layout.largeQuery(step));
       case RECORDS -> records(step);
       case WHOLE -> fill(step.target(), "SELECT 1, * FROM " + layout.object("query"));
       case NET -> fill(step.target(), layout.netted(step.source(), source));

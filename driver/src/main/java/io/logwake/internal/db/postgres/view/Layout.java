@@ -176,8 +176,7 @@ record Layout(int view, Name name, Program program, Map<Name, Integer> sources, 
    * A step's query as the server takes it. Each source is read through the view that follows its
    * renaming, and each delta table through what {@code delta} gives.
    */
-  String query(Step step, UnaryOperator<String> delta) {
-    String sql = step.query();
+  private String query(String sql, UnaryOperator<String> delta) {
     Naming naming = new Naming(Naming.Folding.LOWER, false, syntax);
     Set<String> deltas = Set.copyOf(deltas());
     List<Token> tokens = Lexer.tokens(sql, syntax);
@@ -201,6 +200,16 @@ record Layout(int view, Name name, Program program, Map<Name, Integer> sources, 
       }
     }
     return syntax.unescape(result.append(sql, copied, sql.length()).toString());
+  }
+
+  /** A step's query over the delta tables. */
+  String largeQuery(Step step) {
+    return query(step.query(), delta -> "logwake." + delta);
+  }
+
+  /** A step's query over the arrays that hold small deltas. */
+  String smallQuery(Step step) {
+    return query(Lookups.forced(step.query(), syntax), this::unnested);
   }
 
   /** The variable that holds a small delta. */

@@ -169,7 +169,7 @@ record SmallRun(Layout layout) {
                   layout.array(step.target()),
                   collected(
                       step.target(),
-                      layout.query(step, layout::unnested),
+                      layout.smallQuery(step),
                       " LIMIT " + (MOST_ROWS + 1)),
                   MOST_ROWS,
                   ordinal + 1);

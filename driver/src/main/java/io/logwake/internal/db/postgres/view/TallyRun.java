@@ -87,7 +87,7 @@ record TallyRun(Layout layout, Tally tally) {
         + ")::logwake."
         + tally.delta()
         + " FROM ("
-        + layout.query(join, layout::unnested)
+        + layout.smallQuery(join)
         + ") q("
         + Layout.list("w", layout.columns(tally.rows(), ""))
         + ")"
