@@ -19,8 +19,10 @@
     <maven.deploy.skip>true</maven.deploy.skip>
     <!-- Tests with these tags need those programs on the machine. The profile pgbouncer runs them. -->
     <excludedGroups>pgbouncer,psql</excludedGroups>
-    <!-- Each JVM has its own PostgreSQL. This order starts the longest classes early. -->
-    <forkCount>2</forkCount>
+    <!-- Each JVM has its own PostgreSQL, and often waits. This order starts the longest classes early. -->
+    <forkCount>3</forkCount>
+    <!-- The tests are too short for the optimizing compiler to pay off. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms256m -XX:ReservedCodeCacheSize=256m</argLine>
     <surefire.runOrder>reversealphabetical</surefire.runOrder>
   </properties>
 

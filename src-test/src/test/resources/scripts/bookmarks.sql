@@ -150,9 +150,6 @@ SELECT * FROM CHANGES('*', 'b');
 -- expect:
 SELECT name FROM logwake.sources;
 -- expect: C
-ALTER BOOKMARK b SET MAX LAG NONE;
-ALTER BOOKMARK b SET MAX LAG 1 HOURS;
--- error: 0A000 MAX LAG
 
 -- case: rewinding among retained records
 CREATE TABLE t(id INT PRIMARY KEY);

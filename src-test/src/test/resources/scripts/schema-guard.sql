@@ -2,26 +2,6 @@
 CREATE TABLE t(id INT CONSTRAINT t_key PRIMARY KEY, x INT);
 CREATE TABLE free(id INT PRIMARY KEY);
 CREATE BOOKMARK b FOR t;
-ALTER TABLE t ADD COLUMN y INT;
--- error: LW005 bookmark B
-ALTER TABLE t ADD index INT;
--- error: LW005
-ALTER TABLE IF EXISTS public.t DROP COLUMN x;
--- error: LW005
-ALTER TABLE t ALTER COLUMN x SET DATA TYPE BIGINT USING x + 1;
--- error: LW005
-ALTER TABLE t ALTER COLUMN x RENAME TO y;
--- error: LW005
--- only: h2
-ALTER TABLE t RENAME COLUMN x TO y;
--- error: LW005
-ALTER TABLE t RENAME TO u;
--- error: LW005
-ALTER TABLE t DROP PRIMARY KEY;
--- error: LW005
--- only: h2
-ALTER TABLE t DROP CONSTRAINT t_key;
--- error: LW005
 DROP TABLE free, t;
 -- error: LW005 bookmark B
 DROP TRIGGER logwake_row_1;
@@ -30,9 +10,6 @@ DROP TRIGGER logwake_row_1;
 SELECT MIN(tgname) AS ours FROM {triggers};
 -- only: postgres
 DROP TRIGGER {ours} ON t;
--- error: LW005
--- only: postgres
-ALTER TABLE ONLY t ALTER x SET DEFAULT 1, ALTER x TYPE BIGINT;
 -- error: LW005
 -- only: postgres
 DROP TABLE logwake.pending_1 CASCADE;
@@ -45,7 +22,7 @@ DROP TABLE logwake.{ours} CASCADE;
 -- only: postgres
 DROP SCHEMA logwake;
 -- error: LW005
-SELECT 1; ALTER TABLE t ADD COLUMN y INT;
+SELECT 1; DROP TABLE t;
 -- error: LW005
 EXECUTE IMMEDIATE 'ALTER TABLE t ' || 'ADD COLUMN y INT';
 -- error: LW005
@@ -108,7 +85,7 @@ INSERT INTO t VALUES (3);
 SELECT table_name FROM {tables};
 -- expect: T
 
--- case: columns changed from outside stop writes until that is undone
+-- case: columns changed from outside stop writes
 -- only: h2
 CREATE TABLE t(id INT PRIMARY KEY, x INT);
 CREATE MATERIALIZED VIEW v AS SELECT SUM(x) s FROM t;
@@ -126,7 +103,8 @@ SELECT name FROM logwake.sources WHERE error IS NOT NULL UNION ALL SELECT name F
 ALTER TABLE t DROP COLUMN y;
 INSERT INTO t VALUES (1, 3);
 -- on: main
-SELECT x, (SELECT s FROM v) FROM CHANGES('t', 'b');
+REPAIR SOURCE t;
+SELECT x, (SELECT s FROM v) FROM CHANGES('t', 'b', net => TRUE) WHERE _op = 'INSERT';
 -- expect: 3,3
 
 -- case: PostgreSQL itself refuses the outside changes that would break capture

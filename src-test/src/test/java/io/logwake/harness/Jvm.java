@@ -15,12 +15,16 @@ public final class Jvm implements AutoCloseable {
   private final PrintWriter orders;
 
   public Jvm(Class<?> main) throws IOException {
+    this(main, System.getProperty("java.class.path"));
+  }
+
+  public Jvm(Class<?> main, String classPath) throws IOException {
     process =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
                 "-cp",
-                System.getProperty("java.class.path"),
+                classPath,
                 main.getName())
             .redirectError(ProcessBuilder.Redirect.INHERIT)
             .start();

@@ -19,7 +19,13 @@ class ScriptsTest {
   @TestFactory
   Stream<DynamicTest> scripts() throws IOException {
     return tests(
-        System.getProperty("script", ""), System.getProperty("deployments", "MEMORY,TCP,POSTGRES"));
+        System.getProperty("script", ""), System.getProperty("deployments", "MEMORY,POSTGRES"));
+  }
+
+  /** What a view computes does not depend on how its client is connected, so those are left out. */
+  @TestFactory
+  Stream<DynamicTest> overTcp() throws IOException {
+    return tests("main-job|reading|rights-h2|schema-changes|views-transactions", "TCP");
   }
 
   @TestFactory

@@ -43,6 +43,7 @@ public final class Main {
             .addSubcommand(new TailCommand(environment))
             .addSubcommand(new StatusCommand(environment))
             .addSubcommand(new CheckCommand(environment))
+            .addSubcommand(new UninstallCommand(environment))
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExpandAtFiles(false)
             .setOut(new PrintWriter(help))

@@ -41,7 +41,12 @@ public record Captures(Backend backend) {
     }
     List<Source> started = new ArrayList<>();
     for (int id : backend.log().capture(relations, logged)) {
-      started.add(sources.find(id).orElseThrow());
+      Source source = sources.find(id).orElseThrow();
+      if (!source.columns().equals(relations.get(started.size()).columnNames())) {
+        throw State.SERIALIZATION.error(
+            "The columns of " + source.name() + " have just been changed; try again");
+      }
+      started.add(source);
     }
     return started;
   }

@@ -8,15 +8,30 @@ import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The version of what Logwake stores. */
+/**
+ * The version of what Logwake stores. Each version after the first has a script here, {@code
+ * format-<n>.sql}, that leads to it from the one before; see {@link Migration}.
+ */
 public final class Format {
-  public static final int VERSION = 1;
+  public static final int VERSION = newest();
 
   private Format() {}
 
-  /** Fails if the installed schema was written by a newer Logwake. */
-  public static void check(Sql sql) throws SQLException {
-    long stored = sql.number("SELECT MAX(version) FROM logwake.format").orElse(0L);
+  private static int newest() {
+    int version = 1;
+    while (Format.class.getResource(script(version + 1)) != null) {
+      version++;
+    }
+    return version;
+  }
+
+  static String script(int version) {
+    return "format-" + version + ".sql";
+  }
+
+  /** The installed schema's version. Fails if that was written by a newer Logwake. */
+  public static int stored(Sql sql) throws SQLException {
+    int stored = sql.number("SELECT MAX(version) FROM logwake.format").orElse(0L).intValue();
     if (stored > VERSION) {
       throw State.NEWER_FORMAT.error(
           "Schema logwake has format version "
@@ -24,6 +39,20 @@ public final class Format {
               + ", but this driver knows only up to "
               + VERSION
               + "; upgrade the Logwake driver");
+    }
+    return stored;
+  }
+
+  /** Fails unless the installed schema has this driver's version. */
+  public static void check(Sql sql) throws SQLException {
+    int stored = stored(sql);
+    if (stored < VERSION) {
+      throw State.WOULD_BREAK.error(
+          "Schema logwake has format version "
+              + stored
+              + ", and this driver needs "
+              + VERSION
+              + "; connect once through Logwake as an administrator, which migrates it");
     }
   }
 

@@ -7,7 +7,9 @@ import io.logwake.internal.sql.Name;
  *
  * @param name for a watch, the token of its connection
  * @param position the last position handled
- * @param capacity a watch's buffer in rows, or a change table's retention in milliseconds
+ * @param capacity a watch's buffer in rows; in milliseconds, a change table's retention or a
+ *     bookmark's MAX LAG, where 0 is none
+ * @param overflowed whether it went past that, and holds nothing any more
  * @param owner the user who created it
  */
 public record Holder(
@@ -28,5 +30,14 @@ public record Holder(
       case WATCH -> "a connection's watch";
       case CHANGE_TABLE -> "change table " + name;
     };
+  }
+
+  /** What a bookmark that has overflowed is told. */
+  public String expiry() {
+    return "Bookmark "
+        + name
+        + " fell further behind than its MAX LAG, so it has expired; run ALTER BOOKMARK "
+        + Name.quote(name.name())
+        + " RESET WITH SNAPSHOT";
   }
 }

@@ -63,8 +63,16 @@ public record Holders(Sql sql) {
         holder.owner());
   }
 
+  /** Gives a holder a new start, which ends its expiry. */
   public void move(int id, long position) throws SQLException {
-    sql.run("UPDATE logwake.holder SET acknowledged = ? WHERE id = ?", position, id);
+    sql.run(
+        "UPDATE logwake.holder SET acknowledged = ?, overflowed = FALSE WHERE id = ?",
+        position,
+        id);
+  }
+
+  public void limit(int id, long capacity) throws SQLException {
+    sql.run("UPDATE logwake.holder SET capacity = ? WHERE id = ?", capacity, id);
   }
 
   /** Removes a holder, and the relation if it is a change table. */

@@ -1,6 +1,7 @@
 package io.logwake.internal.catalog;
 
 import io.logwake.internal.db.Backend;
+import io.logwake.internal.db.Edit;
 import io.logwake.internal.db.SchemaChange;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.Naming;
@@ -16,7 +17,10 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Stands between the database's own DDL and capture: refuses it, or takes dependents along. */
+/**
+ * Stands between the database's own DDL and capture: refuses it, follows it, or takes dependents
+ * along.
+ */
 public final class SchemaGuard {
 
   /** What is left to do: a statement to send, or nothing but an update count to report. */
@@ -24,8 +28,10 @@ public final class SchemaGuard {
 
   private final Backend backend;
   private final Dependents dependents;
+  private final Alteration alteration;
 
-  public SchemaGuard(Backend backend) {
+  public SchemaGuard(Backend backend, Alteration.Renewal changeTables) {
+    this.alteration = new Alteration(backend, changeTables);
     this.backend = backend;
     this.dependents = new Dependents(backend);
   }
@@ -64,6 +70,16 @@ public final class SchemaGuard {
             .map(rows -> new Rest(null, rows))
             .orElse(unchanged);
       }
+    } else if (change instanceof SchemaChange.Alter alter) {
+      if (alter.edits().stream().allMatch(edit -> edit.kind() == Edit.Kind.ADD_KEY)
+          && new Views(backend.sql()).find(alter.table()).isPresent()) {
+        return unchanged;
+      }
+      refuseIfOwn(alter.table(), "alter");
+      if (alteration.run(alter, part.text())) {
+        return new Rest(null, 0);
+      }
+      backend.release(alter.table());
     } else if (change instanceof SchemaChange.Reshape reshape) {
       refuseIfOwn(reshape.relation(), "alter");
       dependents.refuseIfAny(

@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A captured table or view.
  *
+ * @param slots for each column, the number in the names of its copies in Logwake's tables. It stays
+ *     when other columns come and go, so SQL that names a copy never reads another column.
  * @param key the columns that pair an old row with a new one; null if it has no key
  * @param logged whether anything holds its log; if not, only views use its changes
  */
@@ -14,6 +16,7 @@ public record Source(
     int id,
     Name name,
     List<String> columns,
+    List<Integer> slots,
     @Nullable List<Integer> key,
     Phase phase,
     boolean logged) {
@@ -24,12 +27,12 @@ public record Source(
   }
 
   /** The log column that holds a source column after the change. */
-  public static String after(int column) {
-    return "c" + column;
+  public String after(int column) {
+    return "c" + slots.get(column);
   }
 
   /** The log column that holds a source column before the change. */
-  public static String before(int column) {
-    return "o" + column;
+  public String before(int column) {
+    return "o" + slots.get(column);
   }
 }

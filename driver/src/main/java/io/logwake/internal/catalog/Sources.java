@@ -5,7 +5,10 @@ import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.plan.Relation;
 import java.sql.SQLException;
 import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -34,27 +37,33 @@ public record Sources(Sql sql) {
     return where("id = ?", id).stream().findFirst();
   }
 
+  /** One query reads a source and its columns, so that both are from the same side of any DDL. */
   private List<Source> where(String condition, @Nullable Object... parameters) throws SQLException {
-    return sql.list(
-        "SELECT id, schema_name, table_name, key_columns, phase, logged FROM logwake.source_def WHERE "
+    Map<Integer, Source> sources = new LinkedHashMap<>();
+    sql.list(
+        "SELECT id, schema_name, table_name, key_columns, phase, logged, name, slot FROM logwake.source_def"
+            + " JOIN logwake.source_column ON source_id = id WHERE place IS NOT NULL AND "
             + condition
-            + " ORDER BY id",
-        row ->
-            new Source(
-                row.getInt(1),
-                new Name(row.getString(2), row.getString(3)),
-                columns(row.getInt(1)),
-                Format.key(row.getString(4)),
-                Phase.valueOf(row.getString(5)),
-                row.getBoolean(6)),
+            + " ORDER BY id, place",
+        row -> {
+          Source source = sources.get(row.getInt(1));
+          if (source == null) {
+            source =
+                new Source(
+                    row.getInt(1),
+                    new Name(row.getString(2), row.getString(3)),
+                    new ArrayList<>(),
+                    new ArrayList<>(),
+                    Format.key(row.getString(4)),
+                    Phase.valueOf(row.getString(5)),
+                    row.getBoolean(6));
+            sources.put(source.id(), source);
+          }
+          source.columns().add(row.getString(7));
+          return source.slots().add(row.getInt(8));
+        },
         parameters);
-  }
-
-  private List<String> columns(int source) throws SQLException {
-    return sql.list(
-        "SELECT name FROM logwake.source_column WHERE source_id = ? ORDER BY ordinal",
-        row -> row.getString(1),
-        source);
+    return List.copyOf(sources.values());
   }
 
   /** Adds a STARTING source whose log begins after {@code position}. */
@@ -66,13 +75,43 @@ public record Sources(Sql sql) {
         relation.name().name(),
         Format.encode(relation.key()));
     for (int i = 0; i < relation.columns().size(); i++) {
-      sql.run(
-          "INSERT INTO logwake.source_column(source_id, ordinal, name) VALUES (?, ?, ?)",
-          id,
-          i,
-          relation.columns().get(i).name());
+      addColumn(id, i, i, relation.columns().get(i).name());
     }
     sql.run("INSERT INTO logwake.source_log(source_id, purged) VALUES (?, ?)", id, position);
+  }
+
+  private void addColumn(int source, int slot, int place, String name) throws SQLException {
+    sql.run(
+        "INSERT INTO logwake.source_column(source_id, slot, place, name) VALUES (?, ?, ?, ?)",
+        source,
+        slot,
+        place,
+        name);
+  }
+
+  /** The first slot that none of a source's columns has ever had. */
+  public int freeSlot(int source) throws SQLException {
+    return sql.number("SELECT MAX(slot) + 1 FROM logwake.source_column WHERE source_id = ?", source)
+        .orElseThrow()
+        .intValue();
+  }
+
+  /** Stores a source's new name, columns and key. */
+  public void reshape(Source source) throws SQLException {
+    sql.run(
+        "UPDATE logwake.source_def SET schema_name = ?, table_name = ?, key_columns = ? WHERE id = ?",
+        source.name().schema(),
+        source.name().name(),
+        Format.encode(source.key()),
+        source.id());
+    sql.run("UPDATE logwake.source_column SET place = NULL WHERE source_id = ?", source.id());
+    for (int i = 0; i < source.columns().size(); i++) {
+      sql.run(
+          "DELETE FROM logwake.source_column WHERE source_id = ? AND slot = ?",
+          source.id(),
+          source.slots().get(i));
+      addColumn(source.id(), source.slots().get(i), i, source.columns().get(i));
+    }
   }
 
   public void set(int id, Phase phase, boolean logged) throws SQLException {
@@ -86,6 +125,7 @@ public record Sources(Sql sql) {
   public void remove(int id) throws SQLException {
     sql.run("DELETE FROM logwake.source_column WHERE source_id = ?", id);
     sql.run("DELETE FROM logwake.source_log WHERE source_id = ?", id);
+    sql.run("DELETE FROM logwake.shape_log WHERE source_id = ?", id);
     sql.run("DELETE FROM logwake.source_def WHERE id = ?", id);
   }
 

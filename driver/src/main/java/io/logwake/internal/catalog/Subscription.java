@@ -24,6 +24,9 @@ public record Subscription(
    */
   public record Filter(String text, String after, String before, boolean sessionBound) {}
 
+  /** The id of a snapshot that DDL gives to every reader. Deferred views pass over it. */
+  public static final long FOR_ALL = -1;
+
   /** All that it could deliver under any condition. */
   public Subscription unfiltered() {
     return new Subscription(source, null, since, snapshot, snapshotPurged);
@@ -68,7 +71,9 @@ public record Subscription(
   /** A condition that the record is delivered. */
   public String delivers() {
     String audience =
-        snapshot == 0 ? "r.snapshot_id = 0" : "r.snapshot_id IN (0, " + snapshot + ")";
+        snapshot == 0
+            ? "r.snapshot_id <= 0"
+            : "(r.snapshot_id <= 0 OR r.snapshot_id = " + snapshot + ")";
     if (filter == null) {
       return audience;
     }
@@ -104,6 +109,13 @@ public record Subscription(
         + through
         + " AND "
         + delivers();
+  }
+
+  /** A query for the position of the last RESET in a range, or 0. What precedes that is void. */
+  public String lastReset(long after, long through) {
+    return "SELECT COALESCE(MAX(r.pos), 0)"
+        + unfiltered().range(after, through)
+        + " AND r.op = 'RESET'";
   }
 
   /** The position of the n-th delivered record in a range, counting from 1. */

@@ -154,6 +154,24 @@ public record Views(Sql sql) {
         view);
   }
 
+  /** Stores a new view's query as the database writes it back. */
+  public void resolve(int id, String query) throws SQLException {
+    sql.run("UPDATE logwake.view_def SET resolved_query = ? WHERE id = ?", query, id);
+  }
+
+  String resolved(int id) throws SQLException {
+    return sql.text("SELECT COALESCE(resolved_query, query) FROM logwake.view_def WHERE id = ?", id)
+        .orElseThrow();
+  }
+
+  /** Makes that the view's query, which then means the same whatever columns its tables gain. */
+  void spellOut(int id) throws SQLException {
+    String query = resolved(id);
+    sql.run("UPDATE logwake.view_def SET query = ? WHERE id = ?", query, id);
+    sql.run(
+        "UPDATE logwake.view_step SET query = ? WHERE view_id = ? AND kind = 'WHOLE'", query, id);
+  }
+
   public void schedule(int id, @Nullable Duration every) throws SQLException {
     sql.run(
         "UPDATE logwake.view_def SET every_ms = NULLIF(CAST(? AS BIGINT), 0) WHERE id = ?",

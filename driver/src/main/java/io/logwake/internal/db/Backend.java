@@ -41,6 +41,8 @@ public interface Backend {
 
   ViewStore views();
 
+  Shapes shapes();
+
   /** Whether the database has Logwake's schema, at this moment. */
   boolean installed() throws SQLException;
 

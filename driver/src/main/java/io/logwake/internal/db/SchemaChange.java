@@ -16,6 +16,9 @@ public sealed interface SchemaChange {
     if (this instanceof Truncate truncate) {
       return test.test(truncate.table());
     }
+    if (this instanceof Alter alter) {
+      return test.test(alter.table());
+    }
     return !(this instanceof Reshape reshape) || test.test(reshape.relation());
   }
 
@@ -33,7 +36,10 @@ public sealed interface SchemaChange {
 
   record Truncate(Name table, boolean restartIdentity) implements SchemaChange {}
 
-  /** Changes a relation's name, columns, key, definition or Logwake triggers. */
+  /** Changes a table's name, columns or key, in ways that capture can follow. */
+  record Alter(Name table, List<Edit> edits) implements SchemaChange {}
+
+  /** Changes a relation in any other way that matters, as its definition or Logwake's triggers. */
   record Reshape(Name relation) implements SchemaChange {}
 
   /** Drops or changes a function, domain or constant, which a query may name. */

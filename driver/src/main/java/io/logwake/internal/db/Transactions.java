@@ -74,4 +74,9 @@ public interface Transactions {
   default <T> T tentatively(Work<T> work) throws SQLException {
     return work.run();
   }
+
+  /** Whether a failure has left the open transaction unable to run another statement. */
+  default boolean hasFailed() {
+    return false;
+  }
 }

@@ -2,6 +2,7 @@ package io.logwake.internal.db;
 
 import io.logwake.internal.catalog.View;
 import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.delta.Program;
 import java.sql.SQLException;
 import java.util.List;
@@ -58,8 +59,27 @@ public interface ViewStore {
    */
   String check(int view) throws SQLException;
 
-  /** Fails with LW005 if one of the database's ordinary views reads this one. */
-  void refuseIfRead(Name view) throws SQLException;
+  /** A published view's query as the database writes it back, with each {@code *} expanded. */
+  String resolved(int view) throws SQLException;
+
+  /** Whether the database looks up a view's columns by name each time, so a new one can clash. */
+  boolean resolvesByName();
+
+  /** One of the database's ordinary views that reads this relation. */
+  Optional<String> readerOf(Name relation) throws SQLException;
+
+  /** Fails with LW005 if there is such a view. */
+  default void refuseIfRead(Name relation) throws SQLException {
+    Optional<String> reader = readerOf(relation);
+    if (reader.isPresent()) {
+      throw State.WOULD_BREAK.error(
+          "Cannot drop "
+              + relation
+              + ", because view "
+              + reader.get()
+              + " reads it; drop that first");
+    }
+  }
 
   /** Stops a view's upkeep and drops its visible table. Its other tables may go later. */
   void drop(int view) throws SQLException;

@@ -1,6 +1,7 @@
 package io.logwake.internal.feed;
 
 import io.logwake.internal.catalog.Holder;
+import io.logwake.internal.catalog.Holders;
 import io.logwake.internal.catalog.Sources;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.sql.State;
@@ -74,13 +75,19 @@ public final class Acknowledgements {
       throw Feeds.pastTheEnd(position.get(), backend.log().seal());
     }
     backend.transactions().join();
-    return backend
-        .sql()
-        .run(
-            "UPDATE logwake.holder SET acknowledged = ? WHERE id = ? AND acknowledged < ?",
-            position.get(),
-            bookmark.id(),
-            position.get());
+    int moved =
+        backend
+            .sql()
+            .run(
+                "UPDATE logwake.holder SET acknowledged = ? WHERE id = ? AND acknowledged < ? AND NOT overflowed",
+                position.get(),
+                bookmark.id(),
+                position.get());
+    if (moved == 0
+        && new Holders(backend.sql()).find(bookmark.id()).filter(Holder::overflowed).isPresent()) {
+      throw State.POSITION_LOST.error(bookmark.expiry());
+    }
+    return moved;
   }
 
   /** Fails unless this transaction has locked the bookmark. */

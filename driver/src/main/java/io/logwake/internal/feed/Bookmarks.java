@@ -11,6 +11,7 @@ import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.syntax.Command;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -100,13 +101,14 @@ public record Bookmarks(Backend backend) {
   }
 
   public void setMaxLag(Command.SetMaxLag command) throws SQLException {
-    owned(command.name());
-    if (command.lag() != null) {
-      throw State.UNSUPPORTED.error(
-          "MAX LAG is not available yet, so bookmark "
-              + command.name()
-              + " never expires; watch lag_seconds in logwake.bookmarks");
+    Duration lag = command.lag();
+    if (lag != null && lag.isZero()) {
+      throw State.INVALID_ARGUMENT.error(
+          "The MAX LAG of bookmark " + command.name() + " must be above 0; NONE removes it");
     }
+    alter(
+        command.name(),
+        bookmark -> holders().limit(bookmark.id(), lag == null ? 0 : lag.toMillis()));
   }
 
   public void drop(Command.DropBookmark command) throws SQLException {

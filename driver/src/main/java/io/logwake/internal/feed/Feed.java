@@ -9,7 +9,8 @@ import io.logwake.internal.db.Sql;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,19 +32,22 @@ record Feed(@Nullable Holder holder, List<Subscription> parts, long position, bo
 
   /** The sum of {@code _bytes} in a range. */
   long bytes(Sql sql, long after, long through) throws SQLException {
-    String sums = union(part -> "SELECT SUM(r.bytes) AS n" + part.range(after, through));
-    return sql.number("SELECT SUM(n) FROM (" + sums + ") u").orElse(0L);
+    long bytes = 0;
+    for (Subscription part : parts) {
+      bytes += sql.number("SELECT SUM(r.bytes)" + part.range(after, through)).orElse(0L);
+    }
+    return bytes;
   }
 
   /** The position of the n-th record in a range, counting from 1. */
   Optional<Long> nth(Sql sql, long after, long through, long n) throws SQLException {
     try {
-      if (parts.size() < 2) {
+      if (!asJson || parts.isEmpty()) {
         return parts.isEmpty() ? Optional.empty() : parts.get(0).nth(sql, after, through, n);
       }
       String first = " ORDER BY r.pos FETCH FIRST " + n + " ROWS ONLY";
       String nth = " ORDER BY 1 OFFSET " + (n - 1) + " ROWS FETCH FIRST ROW ONLY";
-      return sql.number(union(part -> "SELECT r.pos" + part.range(after, through) + first) + nth);
+      return sql.number(union(after, through, range -> "SELECT r.pos" + range + first) + nth);
     } catch (SQLException e) {
       if (!String.valueOf(e.getSQLState()).startsWith("22")) {
         throw e;
@@ -64,16 +68,22 @@ record Feed(@Nullable Holder holder, List<Subscription> parts, long position, bo
         : sql.number(
             "SELECT MAX(n) FROM ("
                 + union(
-                    part ->
+                    after,
+                    through,
+                    range ->
                         "SELECT r."
                             + column
                             + " AS n"
-                            + part.range(after, through)
+                            + range
                             + " ORDER BY r.pos DESC FETCH FIRST ROW ONLY")
                 + ") u");
   }
 
-  private String union(Function<Subscription, String> query) {
-    return parts.stream().map(query).collect(joining(") UNION ALL (", "(", ")"));
+  private String union(long after, long through, UnaryOperator<String> query) {
+    return Stream.concat(
+            parts.stream().map(part -> part.range(after, through)),
+            asJson ? Stream.of(new ShapeRecords(parts).range(after, through)) : Stream.empty())
+        .map(query)
+        .collect(joining(") UNION ALL (", "(", ")"));
   }
 }

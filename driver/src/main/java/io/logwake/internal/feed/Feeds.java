@@ -69,9 +69,10 @@ record Feeds(Backend backend) {
     if (source == null) {
       List<Subscription> parts = holders.subscriptions(bookmark.id());
       for (Subscription part : parts) {
-        backend.rights().requireRead(part.source().name());
+        requireRead(part.source());
         requireTrusted(bookmark, part);
       }
+      new Expiry(backend.sql()).refuse(bookmark, parts);
       return new Feed(bookmark, parts, bookmark.position(), true);
     }
     Optional<Subscription> part = holders.subscription(bookmark.id(), source);
@@ -79,7 +80,20 @@ record Feeds(Backend backend) {
       throw Bookmarks.notCovered(bookmark, source.name());
     }
     requireTrusted(bookmark, part.get());
+    new Expiry(backend.sql()).refuse(bookmark, List.of(part.get()));
     return new Feed(bookmark, List.of(part.get()), bookmark.position(), false);
+  }
+
+  /** Nobody has rights on a table that was renamed or dropped, and that is the cause to name. */
+  private void requireRead(Source source) throws SQLException {
+    try {
+      backend.rights().requireRead(source.name());
+    } catch (SQLException e) {
+      if (State.NO_RIGHT.matches(e)) {
+        new Captures(backend).requireIntact(source);
+      }
+      throw e;
+    }
   }
 
   private void requireTrusted(Holder bookmark, Subscription part) throws SQLException {

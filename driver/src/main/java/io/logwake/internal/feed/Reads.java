@@ -57,11 +57,20 @@ public final class Reads {
       Optional<Long> fixed = acknowledgements.fixedEnd();
       long logEnd =
           fixed.isPresent() ? fixed.get() : Math.min(sealed, new Sources(backend.sql()).end());
+      refuseIfUncaptured(feed);
       if (feed.isWatch()) {
         new Watches(backend).checkBuffer(feed, logEnd);
       }
       feed = feed.after(after);
       long end = Math.min(logEnd, last);
+      Optional<Long> ddl =
+          net && feed.asJson() && maxRows > 0
+              ? new ShapeRecords(feed.parts()).first(backend.sql(), feed.position(), end)
+              : Optional.empty();
+      if (ddl.isPresent()) {
+        acknowledgements.fixEnd(logEnd);
+        return upTo(ddl.get(), feed, maxRows, maxBytes);
+      }
       long rows =
           feed.isWatch() && statementMaxRows > 0 ? Math.min(maxRows, statementMaxRows) : maxRows;
       boolean found = rows > 0 && feed.nth(backend.sql(), feed.position(), end, 1).isPresent();
@@ -72,8 +81,6 @@ public final class Reads {
       found &= !net || waitMs == 0 || nets(feed, through);
       if (found) {
         acknowledgements.fixEnd(logEnd);
-      } else {
-        refuseIfUncaptured(feed);
       }
       boolean waits = !found && rows > 0 && fixed.isEmpty() && logEnd < last;
       long before = sealed;
@@ -93,7 +100,16 @@ public final class Reads {
     }
   }
 
-  /** An empty result must not pass for "nothing has changed" where changes are being missed. */
+  /** A netted read ends before a DDL record, which is a batch of its own. */
+  private Read upTo(long ddl, Feed feed, long rows, long maxBytes) throws SQLException {
+    long through = rows == Long.MAX_VALUE ? ddl - 1 : bound(feed, ddl - 1, rows, true);
+    through = maxBytes == Long.MAX_VALUE ? through : fit(feed, through, maxBytes, true);
+    return nets(feed, through)
+        ? new Read(backend, feed, true, through)
+        : new Read(backend, feed.after(ddl - 1), false, ddl);
+  }
+
+  /** Records must not pass for the whole story where changes may have been missed. */
   private void refuseIfUncaptured(Feed feed) throws SQLException {
     for (Subscription part : feed.parts()) {
       new Captures(backend).requireIntact(part.source());

@@ -52,8 +52,17 @@ final class RecordQuery {
     }
     String union =
         feed.parts().stream()
-            .map(part -> jsonRecords(part) + part.range(after, through))
-            .collect(joining(" UNION ALL "));
+                .map(part -> jsonRecords(part) + part.range(after, through))
+                .collect(joining(" UNION ALL "))
+            + " UNION ALL SELECT r.pos, r.txn, r.txn_end, r.written, "
+            + NO_TEXT
+            + ", 0, CAST('DDL' AS VARCHAR), "
+            + NO_TEXT
+            + ", "
+            + bySource("r", this::sourceName)
+            + ", r.column_list, "
+            + NO_TEXT
+            + new ShapeRecords(feed.parts()).range(after, through);
     RecordShape.Common common =
         new RecordShape.Common(
             "u.pos",
@@ -69,7 +78,9 @@ final class RecordQuery {
     return shape.json(common, "u.row_after", "u.row_before")
         + " FROM ("
         + union
-        + ") u ORDER BY u.pos";
+        + ") u WHERE TRUE"
+        + guard()
+        + " ORDER BY u.pos";
   }
 
   /** Only columns that pass through a CASE need their types known. */
@@ -79,7 +90,7 @@ final class RecordQuery {
       if (net || feed.asJson() || part.filter() != null) {
         String columns =
             IntStream.range(0, source.columns().size())
-                .mapToObj(Source::after)
+                .mapToObj(source::after)
                 .collect(joining(", "));
         types.put(source.id(), metadata.types("SELECT " + columns + " FROM " + source.log()));
       }
@@ -119,17 +130,17 @@ final class RecordQuery {
 
   /** A row that leaves a subset is deleted as it was before. */
   private String after(Subscription part, int column) {
-    String after = "r." + Source.after(column);
+    String after = "r." + part.source().after(column);
     return part.filter() == null
         ? after
         : choice(
             part.source(),
             column,
-            part.op() + " = 'DELETE' THEN r." + Source.before(column) + " ELSE " + after);
+            part.op() + " = 'DELETE' THEN r." + part.source().before(column) + " ELSE " + after);
   }
 
   private String before(Subscription part, int column) {
-    String before = "r." + Source.before(column);
+    String before = "r." + part.source().before(column);
     return part.filter() == null
         ? before
         : choice(part.source(), column, part.op() + " <> 'INSERT' THEN " + before);
@@ -227,17 +238,21 @@ final class RecordQuery {
             + " ELSE a"
             + source.id()
             + "."
-            + Source.after(column));
+            + source.after(column));
   }
 
   private static String netBefore(Source source, int column) {
-    return "b" + source.id() + "." + Source.before(column);
+    return "b" + source.id() + "." + source.before(column);
   }
 
   private String bySource(Function<Source, String> expression) {
+    return bySource("n", expression);
+  }
+
+  private String bySource(String row, Function<Source, String> expression) {
     return feed.parts().stream()
         .map(part -> " WHEN " + part.source().id() + " THEN " + expression.apply(part.source()))
-        .collect(joining("", "CASE n.source_id", " END"));
+        .collect(joining("", "CASE " + row + ".source_id", " END"));
   }
 
   private String json(Source source, String condition, IntFunction<String> column) {
@@ -272,8 +287,8 @@ final class RecordQuery {
   }
 
   /**
-   * Nothing holds the log for a read by position or for an overflowed watch, so the purger may run
-   * between the driver's check and the query. The query therefore checks again.
+   * Nothing holds the log for a read by position, an overflowed watch or an expired bookmark, so
+   * the purger may run between the driver's check and the query. The query therefore checks again.
    */
   private String guard() {
     Source source = feed.parts().get(0).source();
@@ -283,7 +298,15 @@ final class RecordQuery {
           log.require("NOT overflowed", State.BUFFER_OVERFLOW, Watches.overflow(source, holder));
       return " AND (SELECT " + check + " FROM logwake.holder WHERE id = " + holder.id() + ")";
     }
-    if (holder == null && feed.position() > 0) {
+    if (holder != null) {
+      String check = log.require("NOT overflowed", State.POSITION_LOST, holder.expiry());
+      return " AND COALESCE((SELECT "
+          + check
+          + " FROM logwake.holder WHERE id = "
+          + holder.id()
+          + "), TRUE)";
+    }
+    if (feed.position() > 0) {
       String check =
           log.require(
               "purged <= " + feed.position(),

@@ -26,9 +26,9 @@ record Rewind(Backend backend, Holder bookmark) {
     for (Subscription part : parts()) {
       long purged = new Sources(backend.sql()).horizon(part.source().id()).purged();
       oldest = Math.min(oldest, purged);
-      // Going forward loses nothing: what was purged there was not this bookmark's.
+      // Going forward loses nothing: unless it has expired, what was purged there was not its own.
       if (position > 0
-          && position < bookmark.position()
+          && (position < bookmark.position() || bookmark.overflowed())
           && (position < purged || losesSnapshot(part, position))) {
         throw State.POSITION_LOST.error(Feeds.purged(part.source(), position));
       }
@@ -82,7 +82,7 @@ record Rewind(Backend backend, Holder bookmark) {
     backend.log().requireCurrentHorizon();
     Holders holders = new Holders(backend.sql());
     for (Subscription part : parts()) {
-      boolean back = position < bookmark.position();
+      boolean back = position < bookmark.position() || bookmark.overflowed();
       if (back && (position < part.since() || (oldest && losesSnapshot(part, position)))) {
         holders.subscribe(
             bookmark.id(), new Subscription(part.source(), part.filter(), position, 0, 0));

@@ -13,15 +13,18 @@ import io.logwake.internal.sql.plan.Expr;
 import io.logwake.internal.sql.plan.Relation;
 import io.logwake.internal.sql.syntax.Command;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks a source and its WHERE condition before anything is created for them. */
 record Subsets(Backend backend) {
   /** A source that exists, and a condition that the database accepts for it. */
-  record Checked(Relation relation, Subscription.@Nullable Filter filter) {}
+  record Checked(Relation relation, @Nullable Condition condition) {}
+
+  /** A condition as written and as parsed; see {@link Subscription.Filter}. */
+  record Condition(String text, Expr parsed, boolean sessionBound) {}
 
   Checked check(Command.Subset subset) throws SQLException {
     Relation relation;
@@ -62,12 +65,13 @@ record Subsets(Backend backend) {
                   + " is not supported there; use only the row's own columns, or filter with a view")
           : e;
     }
+    // One that the user may not store is refused before anything is created.
+    test(condition, column -> "c" + column);
     return new Checked(
         relation,
-        new Subscription.Filter(
+        new Condition(
             text,
-            test(condition, Source::after),
-            test(condition, Source::before),
+            condition,
             condition
                 .refs()
                 .anyMatch(
@@ -82,9 +86,20 @@ record Subsets(Backend backend) {
   List<Subscription> capture(List<Checked> subsets) throws SQLException {
     List<Source> sources =
         new Captures(backend).start(subsets.stream().map(Checked::relation).toList(), true);
-    return IntStream.range(0, subsets.size())
-        .mapToObj(i -> new Subscription(sources.get(i), subsets.get(i).filter(), 0, 0, 0))
-        .toList();
+    List<Subscription> parts = new ArrayList<>();
+    for (Source source : sources) {
+      Condition condition = subsets.get(parts.size()).condition();
+      Subscription.Filter filter =
+          condition == null
+              ? null
+              : new Subscription.Filter(
+                  condition.text(),
+                  test(condition.parsed(), source::after),
+                  test(condition.parsed(), source::before),
+                  condition.sessionBound());
+      parts.add(new Subscription(source, filter, 0, 0, 0));
+    }
+    return parts;
   }
 
   /** Adds a holder that belongs to the connection's user, and returns its id. */

@@ -2,6 +2,7 @@ package io.logwake.internal.session;
 
 import static java.util.Objects.requireNonNull;
 
+import io.logwake.internal.catalog.Repair;
 import io.logwake.internal.catalog.View;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.db.Work;
@@ -72,6 +73,12 @@ final class Commands {
       execution.warn(new ViewCreation(backend).create(create));
     } else if (command instanceof Command.CreateChangeTable create) {
       new ChangeTables(backend).create(create);
+    } else if (command instanceof Command.RepairSource repair) {
+      new Repair(backend, new ChangeTables(backend)::renew).run(repair.source());
+    } else if (command instanceof Command.SetLogWarning warning) {
+      backend.rights().requireAdmin("set the log's warning threshold");
+      backend.define(
+          () -> backend.sql().run("UPDATE logwake.setting SET log_warning = ?", warning.records()));
     } else if (command instanceof Command.DropChangeTable drop) {
       new ChangeTables(backend).drop(drop);
     } else {

@@ -4,6 +4,7 @@ import io.logwake.internal.catalog.SchemaGuard;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.db.Transactions;
 import io.logwake.internal.db.Work;
+import io.logwake.internal.feed.Overtaking;
 import io.logwake.internal.feed.Read;
 import io.logwake.internal.feed.Reads;
 import io.logwake.internal.sql.State;
@@ -25,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of a script, a statement at a time. Another thread may cancel it. */
 public final class Execution {
+  private static final int READ_TRIES = 5;
+
   private final Session session;
   private final Backend backend;
   private final Request request;
@@ -89,7 +92,7 @@ public final class Execution {
     Rewrite rewrite = Rewrite.of(part, part.text().length(), List.of(), List.of());
     // As a query, DDL is refused by the database, so nothing must be done for it.
     if (profile.changesSchema() && expected != Request.Expected.ROWS && backend.installed()) {
-      SchemaGuard.Rest rest = new SchemaGuard(backend).admit(part);
+      SchemaGuard.Rest rest = session.guard().admit(part);
       if (rest.statement() == null) {
         return Result.of(rest.count());
       }
@@ -106,8 +109,23 @@ public final class Execution {
 
   /** Runs a statement with CHANGES calls. Only a lone statement is read in pages. */
   Result read(Part part, List<ChangesCall> calls, boolean alone) throws SQLException {
-
     refuseIfStored(part);
+    for (int tries = 1; ; tries++) {
+      try {
+        return bindAndRead(part, calls, alone);
+      } catch (SQLException e) {
+        if (!Overtaking.caused(e, part.text())) {
+          throw e;
+        }
+        if (tries == READ_TRIES || backend.transactions().hasFailed()) {
+          throw Overtaking.error();
+        }
+      }
+    }
+  }
+
+  private Result bindAndRead(Part part, List<ChangesCall> calls, boolean alone)
+      throws SQLException {
     boolean explains = part.verb().equals("EXPLAIN");
     List<Read> reads = new ArrayList<>();
     Reads opener = new Reads(backend, session.acknowledgements());
@@ -153,6 +171,7 @@ public final class Execution {
     Pages pages =
         new Pages(
             session,
+            part.text(),
             read,
             limit,
             (after, through, rows) -> {

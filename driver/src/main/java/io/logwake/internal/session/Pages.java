@@ -2,6 +2,7 @@ package io.logwake.internal.session;
 
 import static java.util.Objects.requireNonNull;
 
+import io.logwake.internal.feed.Overtaking;
 import io.logwake.internal.feed.Read;
 import io.logwake.internal.sql.syntax.PlainRead;
 import java.sql.ResultSet;
@@ -21,6 +22,7 @@ public final class Pages {
   }
 
   private final Session session;
+  private final String statement;
   private final Read read;
   private final Query query;
   private long position;
@@ -29,8 +31,9 @@ public final class Pages {
   private @Nullable Result first;
   private @Nullable Result page;
 
-  Pages(Session session, Read read, long limit, Query query) {
+  Pages(Session session, String statement, Read read, long limit, Query query) {
     this.session = session;
+    this.statement = statement;
     this.read = read;
     this.query = query;
     this.position = read.after();
@@ -47,6 +50,14 @@ public final class Pages {
    * Closes the current page, of which {@code consumed} rows were handed out, and opens the next.
    */
   public ResultSet next(long consumed) throws SQLException {
+    try {
+      return open(consumed);
+    } catch (SQLException e) {
+      throw first != null && Overtaking.caused(e, statement) ? Overtaking.error() : e;
+    }
+  }
+
+  private ResultSet open(long consumed) throws SQLException {
     return session.alone(
         () -> {
           long end = read.pageEnd(position, size);

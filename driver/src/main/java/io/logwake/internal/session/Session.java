@@ -9,6 +9,7 @@ import io.logwake.internal.db.Opener;
 import io.logwake.internal.db.Transactions;
 import io.logwake.internal.db.Work;
 import io.logwake.internal.feed.Acknowledgements;
+import io.logwake.internal.feed.ChangeTables;
 import io.logwake.internal.feed.Watches;
 import io.logwake.internal.sql.syntax.ChangesCall;
 import io.logwake.internal.sql.syntax.Command;
@@ -149,9 +150,11 @@ public final class Session {
         || script.profile().splits()
         || (script.profile().changesSchema()
             && backend.installed()
-            && backend
-                .transactions()
-                .quietly(() -> new SchemaGuard(backend).concerns(script.parts())));
+            && backend.transactions().quietly(() -> guard().concerns(script.parts())));
+  }
+
+  SchemaGuard guard() {
+    return new SchemaGuard(backend, new ChangeTables(backend)::renew);
   }
 
   void watched() {

@@ -95,6 +95,7 @@ record ViewBuild(
       hold(view, captured);
     }
     backend.publish();
+    views.resolve(id, store.resolved(id));
     noteReads(view, replacement);
     store.activate(view, !mode.deferred() && requireNonNull(plan).hasOneAnswer(), old);
     views.set(id, Phase.ACTIVE);

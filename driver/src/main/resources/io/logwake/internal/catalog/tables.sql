@@ -1,20 +1,32 @@
 -- Format version 1. Names are unquoted, so they fold as the database folds its own.
 -- Each statement may run again after an installation that was cut short.
 
--- Only Logwake's DDL writes source_def and view_def, so a change to either means a new layout.
+-- Only DDL writes source_def and view_def, so a change to either means a new layout.
+-- rebuilt: whether DDL from outside has copied the table, and so may have changed its values.
 CREATE TABLE IF NOT EXISTS logwake.source_def(
   id INTEGER PRIMARY KEY,
   schema_name VARCHAR NOT NULL,
   table_name VARCHAR NOT NULL,
   key_columns VARCHAR,
   phase VARCHAR DEFAULT 'STARTING' NOT NULL,
-  logged BOOLEAN DEFAULT FALSE NOT NULL);
+  logged BOOLEAN DEFAULT FALSE NOT NULL,
+  rebuilt BOOLEAN DEFAULT FALSE NOT NULL);
 
+-- slot: the number in the names of its copies, which no other column ever gets. place: from 0, in
+-- the table's order; NULL once it is dropped or has moved to another slot.
 CREATE TABLE IF NOT EXISTS logwake.source_column(
   source_id INTEGER NOT NULL,
-  ordinal INTEGER NOT NULL,
+  slot INTEGER NOT NULL,
+  place INTEGER,
   name VARCHAR NOT NULL,
-  PRIMARY KEY(source_id, ordinal));
+  PRIMARY KEY(source_id, slot));
+
+-- The DDL records. pos is NULL until one is sealed.
+CREATE TABLE IF NOT EXISTS logwake.shape_log(
+  source_id INTEGER NOT NULL,
+  pos BIGINT,
+  written TIMESTAMP WITH TIME ZONE NOT NULL,
+  column_list VARCHAR NOT NULL);
 
 -- What the sealer and the purger keep for each source.
 CREATE TABLE IF NOT EXISTS logwake.source_log(
@@ -26,6 +38,13 @@ CREATE TABLE IF NOT EXISTS logwake.source_log(
 CREATE TABLE IF NOT EXISTS logwake.log_end(
   id INTEGER PRIMARY KEY,
   last_position BIGINT NOT NULL);
+
+-- log_warning: the number of records in the log above which an alert is raised, or 0.
+CREATE TABLE IF NOT EXISTS logwake.setting(
+  id INTEGER PRIMARY KEY,
+  log_warning BIGINT NOT NULL);
+
+INSERT INTO logwake.setting SELECT 1, 1000000 WHERE NOT EXISTS (SELECT 1 FROM logwake.setting);
 
 CREATE TABLE IF NOT EXISTS logwake.holder(
   id INTEGER PRIMARY KEY,
@@ -52,11 +71,13 @@ CREATE TABLE IF NOT EXISTS logwake.subscription(
   snapshot_purged BIGINT NOT NULL,
   PRIMARY KEY(holder_id, source_id));
 
+-- resolved_query: the query as the database wrote it back at its creation, with each * expanded.
 CREATE TABLE IF NOT EXISTS logwake.view_def(
   id INTEGER PRIMARY KEY,
   schema_name VARCHAR NOT NULL,
   name VARCHAR NOT NULL,
   query VARCHAR NOT NULL,
+  resolved_query VARCHAR,
   default_schema VARCHAR NOT NULL,
   time_zone VARCHAR NOT NULL,
   key_columns VARCHAR,

@@ -2,11 +2,13 @@ package io.logwake.internal.db.h2;
 
 import io.logwake.internal.alert.Alarm;
 import io.logwake.internal.catalog.Format;
+import io.logwake.internal.catalog.Migration;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.db.Log;
 import io.logwake.internal.db.Metadata;
 import io.logwake.internal.db.Rights;
 import io.logwake.internal.db.SchemaChange;
+import io.logwake.internal.db.Shapes;
 import io.logwake.internal.db.Sql;
 import io.logwake.internal.db.Transactions;
 import io.logwake.internal.db.ViewStore;
@@ -15,6 +17,7 @@ import io.logwake.internal.db.h2.engine.Embedded;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.Naming;
 import io.logwake.internal.sql.State;
+import io.logwake.internal.sql.Syntax;
 import io.logwake.internal.sql.syntax.Part;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -85,9 +88,28 @@ public final class H2Backend implements Backend {
   @Override
   public void start() throws SQLException {
     if (installed()) {
-      Format.check(sql);
+      if (Format.stored(sql) < Format.VERSION) {
+        migrate();
+      }
       sql.run("CALL logwake.start()");
     }
+  }
+
+  private void migrate() throws SQLException {
+    if (ownRights.isAdmin() && !sql.connection().isReadOnly()) {
+      transactions.ownTransaction(
+          () -> {
+            sql.run("CALL logwake.lock_schema()");
+            try {
+              new Migration(sql, H2Backend.class, Syntax.H2).run();
+              publish();
+            } finally {
+              sql.connection().rollback();
+              unlock(false);
+            }
+          });
+    }
+    Format.check(sql);
   }
 
   @Override
@@ -146,6 +168,11 @@ public final class H2Backend implements Backend {
   @Override
   public ViewStore views() {
     return new H2ViewStore(sql);
+  }
+
+  @Override
+  public Shapes shapes() {
+    return new H2Shapes(sql);
   }
 
   @Override

@@ -79,6 +79,6 @@ public record H2Captures(Sql sql) {
       }
     }
     sql.connection().commit();
-    return done;
+    return sql.holds("SELECT logwake.sweep_logs()") && done;
   }
 }

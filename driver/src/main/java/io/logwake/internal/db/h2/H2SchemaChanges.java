@@ -15,15 +15,10 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 
 /** Reads H2's ALTER, DROP and TRUNCATE. What it cannot read is left for H2 to judge. */
 final class H2SchemaChanges {
-  private static final Set<String> HARMLESS_ADD =
-      Set.of("CONSTRAINT", "FOREIGN", "UNIQUE", "CHECK", "PRIMARY");
-  private static final Set<String> HARMLESS_IN_COLUMN =
-      Set.of("DEFAULT", "NOT", "NULL", "ON", "INCREMENT", "MAXVALUE", "MINVALUE", "CACHE");
 
   private final Sql sql;
   private final Metadata metadata;
@@ -88,7 +83,9 @@ final class H2SchemaChanges {
             inner ->
                 inner instanceof SchemaChange.Truncate truncate
                     ? new SchemaChange.Reshape(truncate.table())
-                    : inner)
+                    : inner instanceof SchemaChange.Alter alter
+                        ? new SchemaChange.Reshape(alter.table())
+                        : inner)
         .filter(SchemaChange.Reshape.class::isInstance);
   }
 
@@ -153,38 +150,9 @@ final class H2SchemaChanges {
     }
     Optional<Name> relation =
         kind.equals("TABLE") || kind.equals("VIEW") ? relation() : Optional.empty();
-    return relation.isEmpty() || isHarmless(relation.get())
+    return relation.isEmpty()
         ? Optional.empty()
-        : Optional.of(new SchemaChange.Reshape(relation.get()));
-  }
-
-  /** Whether the rest of an ALTER leaves names, columns, types and the primary key as they are. */
-  private boolean isHarmless(Name table) throws SQLException {
-    if (tokens.accept("ADD")) {
-      return tokens.peek().in(HARMLESS_ADD)
-          || (mode().indexDefinitionInCreateTable && (tokens.sees("INDEX") || tokens.sees("KEY")));
-    }
-    if (tokens.accept("DROP", "CONSTRAINT")) {
-      tokens.accept("IF", "EXISTS");
-      return !sql.holds(
-          "SELECT CONSTRAINT_TYPE = 'PRIMARY KEY' FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND CONSTRAINT_NAME = ?",
-          table.schema(),
-          table.name(),
-          tokens.name("a constraint").name());
-    }
-    if (tokens.accept("ALTER")) {
-      tokens.accept("COLUMN");
-      tokens.accept("IF", "EXISTS");
-      tokens.take();
-      return tokens.sees("RESTART")
-          || tokens.sees("SELECTIVITY")
-          || (tokens.take().in(Set.of("SET", "DROP")) && tokens.peek().in(HARMLESS_IN_COLUMN));
-    }
-    return tokens.sees("SET", "REFERENTIAL_INTEGRITY")
-        || tokens.sees("RENAME", "CONSTRAINT")
-        || tokens.sees("DROP", "FOREIGN")
-        || tokens.sees("DROP", "INDEX")
-        || tokens.sees("RECOMPILE");
+        : new H2Edits(sql, tokens, mode(), relation.get()).read(kind.equals("TABLE"));
   }
 
   private Optional<Name> relation() throws SQLException {

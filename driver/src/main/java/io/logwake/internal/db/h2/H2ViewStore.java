@@ -159,17 +159,8 @@ record H2ViewStore(Sql sql) implements ViewStore {
   }
 
   @Override
-  public void refuseIfRead(Name relation) throws SQLException {
-    Optional<String> reader =
-        sql.text("SELECT logwake.reader_of(?, ?)", relation.schema(), relation.name());
-    if (reader.isPresent()) {
-      throw State.WOULD_BREAK.error(
-          "Cannot drop "
-              + relation
-              + ", because view "
-              + reader.get()
-              + " reads it; drop that first");
-    }
+  public Optional<String> readerOf(Name relation) throws SQLException {
+    return sql.text("SELECT logwake.reader_of(?, ?)", relation.schema(), relation.name());
   }
 
   @Override
@@ -196,5 +187,15 @@ record H2ViewStore(Sql sql) implements ViewStore {
   boolean dropStorage(int view) throws SQLException {
     dropTable(view);
     return sql.holds("SELECT logwake.drop_storage(?)", view);
+  }
+
+  @Override
+  public String resolved(int view) throws SQLException {
+    return sql.text("SELECT logwake.resolved_query(?)", view).orElseThrow();
+  }
+
+  @Override
+  public boolean resolvesByName() {
+    return true;
   }
 }

@@ -1,7 +1,9 @@
 package io.logwake.internal.db.postgres;
 
 import io.logwake.internal.catalog.Format;
+import io.logwake.internal.catalog.Migration;
 import io.logwake.internal.db.Sql;
+import io.logwake.internal.db.Work;
 import io.logwake.internal.db.postgres.site.PostgresSql;
 import io.logwake.internal.db.postgres.site.Reaches;
 import io.logwake.internal.sql.State;
@@ -24,11 +26,14 @@ record Installation(Sql sql) {
           "upkeep",
           "storage",
           "seal",
+          "drift",
           "whole",
           "capture",
+          "shapes",
           "views",
           "deferred",
           "purge",
+          "lookout",
           "status");
 
   /** The value of {@code logwake.lock_key('define')}. */
@@ -80,6 +85,22 @@ record Installation(Sql sql) {
             sql,
             10_000,
             "SELECT logwake.begin_define(); SELECT logwake.uninstall() WHERE NOT EXISTS (SELECT FROM logwake.holder) AND NOT EXISTS (SELECT FROM logwake.view_def)");
+      }
+    }
+  }
+
+  /** Migrates in one transaction, if the user may. The connection is in autocommit mode. */
+  void migrate() throws SQLException {
+    if (sql.holds(
+        "SELECT pg_catalog.pg_has_role(relowner, 'USAGE') AND NOT pg_catalog.pg_is_in_recovery() FROM pg_catalog.pg_class WHERE oid = 'logwake.format'::regclass")) {
+      sql.run("BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE");
+      try {
+        sql.run("SET LOCAL search_path = pg_catalog, pg_temp; SELECT logwake.begin_define()");
+        new Migration(sql, Installation.class, Syntax.POSTGRES).run();
+        sql.run("SELECT logwake.adopt(); COMMIT");
+      } catch (SQLException e) {
+        Work.cleanUp(e, () -> sql.run("ROLLBACK"));
+        throw e;
       }
     }
   }

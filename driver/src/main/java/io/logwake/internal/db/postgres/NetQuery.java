@@ -26,19 +26,24 @@ final class NetQuery {
     Source source = part.source();
     List<Integer> all = IntStream.range(0, source.columns().size()).boxed().toList();
     List<Integer> key = requireNonNullElse(source.key(), all);
-    String range = part.range(after, through) + " AND " + part.op();
+    String range =
+        part.range(after, through)
+            + " AND r.pos >= ("
+            + part.lastReset(after, through)
+            + ") AND "
+            + part.op();
     String images =
         "SELECT 2 * r.pos AS id, -1 AS w, "
-            + row(key, Source::before)
+            + row(key, source::before)
             + " AS key, "
-            + row(all, Source::before)
+            + row(all, source::before)
             + " AS image"
             + range
             + " IN ('UPDATE', 'DELETE')"
             + " UNION ALL SELECT 2 * r.pos + 1, 1, "
-            + row(key, Source::after)
+            + row(key, source::after)
             + ", "
-            + row(all, Source::after)
+            + row(all, source::after)
             + range
             + " IN ('UPDATE', 'INSERT')";
     String changed =
@@ -46,9 +51,9 @@ final class NetQuery {
             .map(
                 i ->
                     "CASE WHEN pg_catalog.record_image_ne(ROW(a."
-                        + Source.after(i)
+                        + source.after(i)
                         + "), ROW(b."
-                        + Source.before(i)
+                        + source.before(i)
                         + ")) THEN pg_catalog.to_json("
                         + Syntax.POSTGRES.literal(source.columns().get(i))
                         + "::text)::text END")

@@ -8,6 +8,7 @@ import io.logwake.internal.db.Metadata;
 import io.logwake.internal.db.Opener;
 import io.logwake.internal.db.Rights;
 import io.logwake.internal.db.SchemaChange;
+import io.logwake.internal.db.Shapes;
 import io.logwake.internal.db.Sql;
 import io.logwake.internal.db.Transactions;
 import io.logwake.internal.db.ViewStore;
@@ -68,7 +69,10 @@ public final class PostgresBackend implements Backend {
               () -> {
                 link.learn(
                     sql.number("SELECT pg_catalog.pg_backend_pid()").orElseThrow().intValue());
-                if (installed()) {
+                if (installed() && Format.stored(sql) < Format.VERSION) {
+                  if (link.isIdle()) {
+                    installation.migrate();
+                  }
                   Format.check(sql);
                 }
               }));
@@ -121,6 +125,11 @@ public final class PostgresBackend implements Backend {
   public ViewStore views() {
     return new PostgresViewStore(
         sql, metadata, new Freshness(sql, link)::require, log, transactions::ownsTransaction);
+  }
+
+  @Override
+  public Shapes shapes() {
+    return new PostgresShapes(sql, metadata, log);
   }
 
   @Override

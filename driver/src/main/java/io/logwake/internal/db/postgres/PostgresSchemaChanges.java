@@ -13,16 +13,11 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * Reads PostgreSQL's ALTER, DROP and TRUNCATE. What it cannot read is left for PostgreSQL to judge.
  */
 final class PostgresSchemaChanges {
-  private static final Set<String> CONSTRAINTS =
-      Set.of("CONSTRAINT", "FOREIGN", "UNIQUE", "CHECK", "PRIMARY", "EXCLUDE");
-  private static final Set<String> HARMLESS =
-      Set.of("VALIDATE", "CLUSTER", "RESET", "REPLICA", "ATTACH", "DETACH", "OWNER");
 
   private final Sql sql;
   private final Metadata metadata;
@@ -123,50 +118,9 @@ final class PostgresSchemaChanges {
     }
     Optional<Name> relation =
         kind.equals("TABLE") || kind.equals("VIEW") ? relation() : Optional.empty();
-    boolean harmless = true;
-    while (relation.isPresent() && harmless && !tokens.atEnd()) {
-      harmless = isHarmless(relation.get());
-      tokens.skipUntil(() -> tokens.sees(","));
-      tokens.take();
-    }
-    return harmless ? Optional.empty() : relation.map(SchemaChange.Reshape::new);
-  }
-
-  /**
-   * Whether an action of an ALTER leaves names, columns, types, the primary key and triggers as
-   * they are.
-   */
-  private boolean isHarmless(Name table) throws SQLException {
-    if (tokens.accept("ADD")) {
-      return tokens.peek().in(CONSTRAINTS);
-    }
-    if (tokens.accept("DROP", "CONSTRAINT")) {
-      tokens.accept("IF", "EXISTS");
-      return !sql.holds(
-          "SELECT contype = 'p' FROM pg_catalog.pg_constraint WHERE conrelid = ?::regclass AND conname = ?",
-          table.sql(),
-          tokens.identifier("a constraint"));
-    }
-    if (tokens.sees("ALTER", "CONSTRAINT") || tokens.sees("RENAME", "CONSTRAINT")) {
-      return true;
-    }
-    if (tokens.accept("ALTER")) {
-      tokens.accept("COLUMN");
-      tokens.take();
-      return !tokens.sees("TYPE")
-          && !tokens.sees("SET", "DATA")
-          && !tokens.sees("SET", "EXPRESSION");
-    }
-    if (tokens.accept("DISABLE", "TRIGGER") || tokens.accept("ENABLE", "REPLICA", "TRIGGER")) {
-      return !tokens.sees("ALL")
-          && !tokens.sees("USER")
-          && !tokens.identifier("a trigger").startsWith("logwake_");
-    }
-    if (tokens.accept("SET")) {
-      return !tokens.sees("SCHEMA") && !tokens.sees("UNLOGGED");
-    }
-    return tokens.peek().in(HARMLESS)
-        || tokens.peek().in(Set.of("ENABLE", "DISABLE", "FORCE", "NO"));
+    return relation.isEmpty()
+        ? Optional.empty()
+        : new PostgresEdits(sql, tokens, relation.get()).read(kind.equals("TABLE"));
   }
 
   private List<Optional<Name>> relations() throws SQLException {

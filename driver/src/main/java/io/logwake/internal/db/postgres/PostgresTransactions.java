@@ -275,4 +275,9 @@ final class PostgresTransactions implements Transactions {
   public void release() throws SQLException {
     origin.release();
   }
+
+  @Override
+  public boolean hasFailed() {
+    return link.hasFailed();
+  }
 }

@@ -28,6 +28,20 @@ CREATE ALIAS IF NOT EXISTS logwake.log_size
 CREATE ALIAS IF NOT EXISTS logwake.backlog
   FOR 'io.logwake.internal.db.h2.hook.Routines.backlog';
 
+-- Schema changes.
+CREATE ALIAS IF NOT EXISTS logwake.alter_source
+  FOR 'io.logwake.internal.db.h2.hook.Routines.alterSource';
+CREATE ALIAS IF NOT EXISTS logwake.source_drift
+  FOR 'io.logwake.internal.db.h2.hook.Routines.sourceDrift';
+CREATE ALIAS IF NOT EXISTS logwake.adopt_source
+  FOR 'io.logwake.internal.db.h2.hook.Routines.adoptSource';
+CREATE ALIAS IF NOT EXISTS logwake.source_on
+  FOR 'io.logwake.internal.db.h2.hook.Routines.sourceOn';
+CREATE ALIAS IF NOT EXISTS logwake.sweep_logs
+  FOR 'io.logwake.internal.db.h2.hook.Routines.sweepLogs';
+CREATE ALIAS IF NOT EXISTS logwake.resolved_query
+  FOR 'io.logwake.internal.db.h2.hook.Routines.resolvedQuery';
+
 -- Views.
 CREATE ALIAS IF NOT EXISTS logwake.upkeep
   FOR 'io.logwake.internal.db.h2.hook.Routines.upkeep';

@@ -13,7 +13,9 @@ CREATE OR REPLACE VIEW logwake.bookmarks AS
 SELECT h.name, h.acknowledged,
   logwake.backlog(h.id, 0, h.acknowledged, 'records') AS lag_records,
   CAST(logwake.backlog(h.id, 0, h.acknowledged, 'age') / 1000.0 AS NUMERIC(18, 3)) AS lag_seconds,
-  CAST('ACTIVE' AS VARCHAR) AS state
+  CAST(CASE WHEN h.overflowed THEN 'EXPIRED' WHEN h.capacity = 0 THEN 'ACTIVE'
+    WHEN logwake.backlog(h.id, 0, h.acknowledged, 'age') > h.capacity THEN 'EXPIRED' ELSE 'ACTIVE' END AS VARCHAR) AS state,
+  CAST(NULLIF(h.capacity, 0) / 1000.0 AS NUMERIC(18, 3)) AS max_lag_seconds
 FROM logwake.holder h
 WHERE h.kind = 'BOOKMARK';
 
@@ -49,9 +51,9 @@ JOIN logwake.source_def s ON s.id = p.source_id
 WHERE NOT h.overflowed;
 
 CREATE OR REPLACE VIEW logwake.columns AS
-SELECT s.schema_name, s.table_name AS source, c.name, c.ordinal + 1 AS ordinal,
-  COALESCE(REPLACE(REPLACE(s.key_columns, '[', ','), ']', ',') LIKE CONCAT('%,', c.ordinal, ',%'), FALSE) AS is_key
-FROM logwake.source_def s JOIN logwake.source_column c ON c.source_id = s.id
+SELECT s.schema_name, s.table_name AS source, c.name, c.place + 1 AS ordinal,
+  COALESCE(REPLACE(REPLACE(s.key_columns, '[', ','), ']', ',') LIKE CONCAT('%,', c.place, ',%'), FALSE) AS is_key
+FROM logwake.source_def s JOIN logwake.source_column c ON c.source_id = s.id AND c.place IS NOT NULL
 WHERE s.phase = 'ACTIVE';
 
 CREATE OR REPLACE VIEW logwake.subscriptions AS
@@ -62,4 +64,4 @@ JOIN logwake.source_def s ON s.id = p.source_id
 WHERE h.kind = 'BOOKMARK';
 
 CREATE OR REPLACE VIEW logwake.log AS
-SELECT last_position FROM logwake.log_end;
+SELECT last_position, NULLIF(log_warning, 0) AS warning_records FROM logwake.log_end, logwake.setting;

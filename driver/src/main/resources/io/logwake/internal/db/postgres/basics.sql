@@ -21,11 +21,11 @@ BEGIN
   EXECUTE format('CREATE OR REPLACE FUNCTION logwake.%s LANGUAGE plpgsql %s AS %L', signature, options, body);
 END $$;
 
--- A pattern once for each of a source's columns: %1$s is its number from 0, and %2$I its name.
+-- A pattern once for each of a source's columns: %1$s is its slot, and %2$I its name.
 CREATE FUNCTION logwake.each_column(source integer, pattern text, separator text DEFAULT ', ')
 RETURNS text LANGUAGE sql STABLE
-RETURN (SELECT string_agg(format(pattern, ordinal, name), separator ORDER BY ordinal)
-        FROM logwake.source_column WHERE source_id = source);
+RETURN (SELECT string_agg(format(pattern, slot, name), separator ORDER BY place)
+        FROM logwake.source_column WHERE source_id = source AND place IS NOT NULL);
 
 CREATE FUNCTION logwake.source_name(source integer) RETURNS text LANGUAGE sql STABLE
 RETURN (SELECT schema_name || '.' || table_name FROM logwake.source_def WHERE id = source);
@@ -53,3 +53,32 @@ BEGIN
     WHEN exponent >= 0 THEN digits * trunc(2::numeric ^ exponent)
     ELSE trim_scale((digits * trunc(5::numeric ^ -exponent) || 'e' || exponent)::numeric) END;
 END $$;
+
+-- A column's type as DDL spells it; with "base", that beneath any domains.
+CREATE FUNCTION logwake.column_type(relation regclass, number integer, base boolean) RETURNS text LANGUAGE sql STABLE
+RETURN (
+  WITH RECURSIVE layer(depth, type, modifier, collated) AS (
+    SELECT 0, atttypid, atttypmod, attcollation FROM pg_attribute WHERE attrelid = relation AND attnum = number
+    UNION ALL
+    SELECT depth + 1, typbasetype, typtypmod, collated FROM layer JOIN pg_type t ON t.oid = type WHERE typtype = 'd' AND base)
+  SELECT format_type(type, modifier) || CASE collated WHEN 0 THEN '' ELSE ' COLLATE ' || collated::regcollation END
+  FROM layer ORDER BY depth DESC LIMIT 1);
+
+CREATE FUNCTION logwake.column_number(relation regclass, name text) RETURNS integer LANGUAGE sql STABLE
+RETURN (SELECT attnum FROM pg_attribute WHERE attrelid = relation AND attname = name);
+
+-- The places of the columns of a table's key. A deferrable key can be duplicated for a while, so it is none.
+CREATE FUNCTION logwake.key_of(relation regclass) RETURNS text LANGUAGE sql STABLE
+RETURN (SELECT '[' || string_agg(place::text, ',' ORDER BY place) || ']'
+        FROM pg_constraint k, (SELECT attnum, row_number() OVER (ORDER BY attnum) - 1 AS place FROM pg_attribute
+                               WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped) a
+        WHERE k.conrelid = relation AND k.contype = 'p' AND NOT k.condeferrable AND attnum = ANY (k.conkey));
+
+-- The partitions beneath a table, as the statement's snapshot has them.
+CREATE FUNCTION logwake.partitions(relation regclass) RETURNS SETOF regclass LANGUAGE sql STABLE
+BEGIN ATOMIC
+  WITH RECURSIVE under(part) AS (
+    SELECT inhrelid FROM pg_inherits WHERE inhparent = relation
+    UNION ALL SELECT inhrelid FROM under JOIN pg_inherits ON inhparent = part)
+  SELECT part::regclass FROM under;
+END;

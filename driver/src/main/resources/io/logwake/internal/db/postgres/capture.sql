@@ -5,15 +5,10 @@ DECLARE
   source integer := logwake.next_id();
 BEGIN
   INSERT INTO logwake.source_column
-  SELECT source, row_number() OVER (ORDER BY attnum) - 1, attname
+  SELECT source, row_number() OVER (ORDER BY attnum) - 1, row_number() OVER (ORDER BY attnum) - 1, attname
   FROM pg_attribute WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped;
-  -- A deferrable key can be duplicated for a while, so it is none.
   INSERT INTO logwake.source_def(id, schema_name, table_name, key_columns)
-  SELECT source, nspname, relname,
-    (SELECT '[' || string_agg(s.ordinal::text, ',' ORDER BY s.ordinal) || ']'
-     FROM pg_constraint k JOIN pg_attribute a ON a.attrelid = relation AND a.attnum = ANY (k.conkey)
-       JOIN logwake.source_column s ON s.source_id = source AND s.name = a.attname
-     WHERE k.conrelid = relation AND k.contype = 'p' AND NOT k.condeferrable)
+  SELECT source, nspname, relname, logwake.key_of(relation)
   FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = relation;
   INSERT INTO logwake.source_table VALUES (source, relation, kept);
   INSERT INTO logwake.source_log(source_id, purged) VALUES (source, 1::bigint << 53);
@@ -23,6 +18,7 @@ BEGIN
   PERFORM logwake.define_sealing(source);
   PERFORM logwake.define_capture(source);
   PERFORM logwake.create_triggers(source, relation);
+  INSERT INTO logwake.source_part SELECT source, logwake.partitions(relation);
   PERFORM logwake.follow_partitions(source, true);
   RETURN source;
 END $$;
@@ -102,6 +98,8 @@ CREATE FUNCTION logwake.withdraw(source integer, patient boolean) RETURNS boolea
 DECLARE
   waiting boolean := true;
 BEGIN
+  -- This shows the sealer that the transaction is still open; see logwake.pin.
+  UPDATE logwake.source_table SET kept = kept WHERE source_id = source;
   IF logwake.reads_committed() AND to_regclass('logwake.pending_' || source) IS NOT NULL THEN
     EXECUTE format('SELECT EXISTS (SELECT FROM logwake.pending_%s WHERE txid <> txid_current())', source) INTO waiting;
   END IF;
@@ -137,6 +135,7 @@ BEGIN
   END IF;
   EXECUTE format('DELETE FROM logwake.pending_%1$s; TRUNCATE logwake.log_%1$s', source);
   UPDATE logwake.source_def SET logged = false WHERE id = source;
+  DELETE FROM logwake.shape_log WHERE source_id = source;
   UPDATE logwake.source_log SET purged = 1::bigint << 53, purged_time = NULL WHERE source_id = source;
   PERFORM logwake.rewire();
   RETURN true;
@@ -192,24 +191,4 @@ BEGIN
           AND (relation = target OR NOT EXISTS (SELECT FROM pg_class WHERE oid = u.relation)) ORDER BY id DESC OFFSET 0) unused;
 END $$;
 
--- Why a source's writes are not all captured as they should be, or NULL.
-CREATE FUNCTION logwake.source_problem(source integer) RETURNS text LANGUAGE sql STABLE
-RETURN (
-  SELECT d.schema_name || '.' || d.table_name || CASE
-    WHEN c.oid IS NULL OR to_regclass('logwake.source_' || source) IS NULL
-      THEN ' or one of its columns was dropped outside Logwake; drop what uses it'
-    WHEN (n.nspname, c.relname) <> (d.schema_name, d.table_name)
-      THEN ' was renamed outside Logwake; rename it back, or drop what uses it'
-    WHEN ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum)
-      <> ARRAY(SELECT name::text COLLATE "C" FROM logwake.source_column WHERE source_id = source ORDER BY ordinal)
-      THEN ' had its columns changed outside Logwake; undo that, or drop what uses it'
-    WHEN c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid)
-      THEN ' has a table that inherits from it, whose writes are not captured; undo that, or drop what uses it'
-    WHEN (SELECT count(*) FILTER (WHERE tgrelid = c.oid) < 4 OR bool_or(tgenabled NOT IN ('O', 'A')) FROM pg_trigger
-          WHERE tgrelid = ANY (c.oid || ARRAY(SELECT relid::oid FROM pg_partition_tree(c.oid)))
-            AND tgname ~ ('^logwake_(insert|update|delete|truncate)_' || source || '$'))
-      THEN ' had a trigger of Logwake''s dropped or disabled, so changes may be missing; drop what uses it, and create that again'
-    END
-  FROM logwake.source_def d JOIN logwake.source_table t ON t.source_id = d.id
-    LEFT JOIN pg_class c ON c.oid = t.relation LEFT JOIN pg_namespace n ON n.oid = c.relnamespace
-  WHERE d.id = source);
+

@@ -74,6 +74,7 @@ DECLARE
   target regclass := logwake.view_table(view);
   source integer := (SELECT source_id FROM logwake.source_table WHERE relation = target);
   added record;
+  widened boolean := false;
 BEGIN
   PERFORM logwake.require(logwake.acts_as(logwake.caller(), current_user), '42501', 'Only an administrator may replace a view');
   IF source IS NULL THEN
@@ -81,26 +82,13 @@ BEGIN
   END IF;
   PERFORM logwake.withdraw(source, true) OR logwake.busy(target::text);
   UPDATE logwake.source_def SET key_columns = (SELECT key_columns FROM logwake.view_def WHERE id = view) WHERE id = source;
-  FOR added IN SELECT attnum - 1 AS n, attname, logwake.column_type(target, attnum, false) AS own, logwake.column_type(target, attnum, true) AS base
-               FROM pg_attribute WHERE attrelid = target AND attnum > (SELECT count(*) FROM logwake.source_column WHERE source_id = source)
-               ORDER BY attnum LOOP
-    INSERT INTO logwake.source_column VALUES (source, added.n, added.attname);
-    EXECUTE format($f$
-      ALTER TABLE logwake.pending_%1$s ADD c%2$s %3$s;
-      ALTER TABLE logwake.log_%1$s ADD c%2$s %4$s, ADD o%2$s %4$s, ALTER c%2$s SET STATISTICS 0, ALTER o%2$s SET STATISTICS 0;
-      CREATE OR REPLACE VIEW logwake.source_%1$s WITH (security_invoker) AS SELECT %5$s FROM %6$s$f$,
-      source, added.n, added.own, added.base, logwake.each_column(source, '%2$I'), target);
+  FOR added IN SELECT attnum - 1 AS n, attname FROM pg_attribute
+               WHERE attrelid = target AND attnum > (SELECT count(*) FROM logwake.source_column WHERE source_id = source) ORDER BY attnum LOOP
+    INSERT INTO logwake.source_column VALUES (source, added.n, added.n, added.attname);
+    PERFORM logwake.add_slot(source, added.n);
+    widened := true;
   END LOOP;
-  PERFORM logwake.define_sealing(source);
-  PERFORM logwake.define_capture(source);
+  PERFORM logwake.take_shape(source, widened, false);
 END $$;
 
--- A column's type as DDL spells it; with "base", that beneath any domains.
-CREATE FUNCTION logwake.column_type(relation regclass, number integer, base boolean) RETURNS text LANGUAGE sql STABLE
-RETURN (
-  WITH RECURSIVE layer(depth, type, modifier, collated) AS (
-    SELECT 0, atttypid, atttypmod, attcollation FROM pg_attribute WHERE attrelid = relation AND attnum = number
-    UNION ALL
-    SELECT depth + 1, typbasetype, typtypmod, collated FROM layer JOIN pg_type t ON t.oid = type WHERE typtype = 'd' AND base)
-  SELECT format_type(type, modifier) || CASE collated WHEN 0 THEN '' ELSE ' COLLATE ' || collated::regcollation END
-  FROM layer ORDER BY depth DESC LIMIT 1);
+

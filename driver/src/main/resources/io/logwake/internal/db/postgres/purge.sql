@@ -4,7 +4,7 @@
 -- only an administrator's subset, and only one that means the same in every session.
 CREATE FUNCTION logwake.waiting_for(holder integer, source integer, filtered boolean) RETURNS text LANGUAGE sql STABLE
 RETURN (
-  SELECT format(' FROM logwake.log_%s r WHERE r.pos > %s AND r.pos <= $1 AND r.snapshot_id IN (0, %s)',
+  SELECT format(' FROM logwake.log_%s r WHERE r.pos > %s AND r.pos <= $1 AND r.snapshot_id IN (-1, 0, %s)',
       source, greatest(h.acknowledged, p.since), p.snapshot_id)
     || CASE WHEN filtered AND p.subset IS NOT NULL AND logwake.acts_as(h.owner, logwake.owner())
               AND strpos(p.test_after, '??') = 0
@@ -27,6 +27,10 @@ EXCEPTION WHEN OTHERS THEN
   RETURN logwake.measure(holder, source, false, what, rest, through);
 END $$;
 
+-- Whether a subset may mean something else in its reader's session.
+CREATE FUNCTION logwake.is_bound(p logwake.subscription) RETURNS boolean LANGUAGE sql IMMUTABLE
+RETURN coalesce(p.session_bound OR p.subset ~* 'time|date|interval|to_char|money', true);
+
 -- Removes a prefix of a source's log, in whole transactions, and returns whether there may be more.
 CREATE FUNCTION logwake.purge(source integer) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
@@ -43,14 +47,14 @@ BEGIN
   IF edge IS NULL THEN
     EXECUTE 'SELECT max(pos)' || log INTO through;
   END IF;
-  FOR h IN SELECT d.*, p.session_bound OR p.subset ~* 'time|date|interval|to_char|money' AS bound
+  FOR h IN SELECT d.*, logwake.is_bound(p) AS bound
            FROM logwake.holder d JOIN logwake.subscription p ON p.holder_id = d.id
            WHERE p.source_id = source AND NOT d.overflowed AND through IS NOT NULL LOOP
     IF h.kind = 'CHANGE_TABLE' THEN
       EXECUTE 'SELECT txn' || log || ' AND pos <= $1 AND written > $2 ORDER BY pos LIMIT 1' INTO held
       USING through, clock_timestamp() - h.capacity * interval '1 ms';
     ELSE
-      held := logwake.measure(h.id, source, h.bound IS FALSE, 'r.txn', 'ORDER BY r.pos LIMIT 1', through);
+      held := logwake.measure(h.id, source, NOT h.bound, 'r.txn', 'ORDER BY r.pos LIMIT 1', through);
     END IF;
     through := least(through, held - 1);
   END LOOP;
@@ -58,10 +62,17 @@ BEGIN
       SELECT snapshot_id, max(pos) AS pos, max(written) AS written, count(*) AS records FROM gone GROUP BY snapshot_id', log)
       USING least(edge, coalesce(through, 0)) LOOP
     removed := removed + gone.records;
-    UPDATE logwake.source_log SET purged = gone.pos, purged_time = gone.written WHERE source_id = source AND gone.snapshot_id = 0;
+    UPDATE logwake.source_log SET purged = gone.pos, purged_time = gone.written WHERE source_id = source AND gone.snapshot_id <= 0 AND purged < gone.pos;
     UPDATE logwake.subscription SET snapshot_purged = gone.pos
-    WHERE source_id = source AND snapshot_id = gone.snapshot_id AND gone.snapshot_id <> 0;
+    WHERE source_id = source AND snapshot_id = gone.snapshot_id AND gone.snapshot_id > 0;
   END LOOP;
+  -- A DDL record goes once no bookmark waits for it, and no record is left before it.
+  IF EXISTS (SELECT FROM logwake.shape_log WHERE source_id = source) THEN
+    EXECUTE 'SELECT min(pos)' || log INTO held;
+    DELETE FROM logwake.shape_log s WHERE source_id = source AND pos <= coalesce(held, pos) AND NOT EXISTS (
+      SELECT FROM logwake.holder d JOIN logwake.subscription p ON p.holder_id = d.id
+      WHERE p.source_id = source AND d.kind = 'BOOKMARK' AND NOT d.overflowed AND s.pos > greatest(d.acknowledged, p.since));
+  END IF;
   RETURN removed > step;
 END $$;
 
@@ -118,6 +129,7 @@ BEGIN
     RETURN false;
   END IF;
   PERFORM logwake.tend_watches();
+  PERFORM logwake.tend_bookmarks();
   FOR source IN SELECT id FROM logwake.source_def WHERE logged ORDER BY id LOOP
     more := (logwake.pin(source) AND logwake.purge(source)) OR more;
   END LOOP;
@@ -131,6 +143,7 @@ BEGIN
   IF pg_try_advisory_xact_lock(logwake.lock_key('define')) THEN
     PERFORM logwake.follow_partitions(source_id, false) FROM logwake.source_table t JOIN pg_class c ON c.oid = t.relation
     WHERE c.relkind = 'p';
+    PERFORM logwake.look_out();
     PERFORM logwake.sweep(true);
   END IF;
 END $$;

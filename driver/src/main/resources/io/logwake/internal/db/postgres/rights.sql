@@ -93,7 +93,7 @@ BEGIN
   END LOOP;
 END $$;
 
-GRANT INSERT, UPDATE(acknowledged, lock_token), DELETE ON logwake.holder TO PUBLIC;
+GRANT INSERT, UPDATE(acknowledged, lock_token, capacity, overflowed), DELETE ON logwake.holder TO PUBLIC;
 CREATE POLICY own ON logwake.holder
 USING (logwake.acts_as(current_user, owner) AND kind IN ('BOOKMARK', 'WATCH') AND schema_name IS NULL
        -- An id that is not given out yet would make every later CREATE fail on it.

@@ -8,8 +8,9 @@ DECLARE
   images text := format($f$unnest(finished) ids, LATERAL (
       SELECT ctid AS at, * FROM logwake.pending_%s WHERE txid >= lower(ids) AND txid < upper(ids) OFFSET 0) p$f$, source);
   all_columns text := logwake.each_column(source, 'c%1$s');
-  key_columns text := (SELECT CASE d.key_columns WHEN '[]' THEN '0' ELSE regexp_replace(btrim(d.key_columns, '[]'), '([0-9]+)', 'c\1', 'g') END
-                       FROM logwake.source_def d WHERE id = source);
+  key_columns text := (SELECT coalesce((SELECT string_agg('c' || slot, ', ' ORDER BY place) FROM logwake.source_column
+                                        WHERE source_id = source AND d.key_columns::jsonb @> to_jsonb(place)), '0')
+                       FROM logwake.source_def d WHERE id = source AND d.key_columns IS NOT NULL);
 BEGIN
   PERFORM logwake.define_function(format('waits_%s(finished int8multirange) RETURNS boolean', source), '',
     format('BEGIN RETURN EXISTS (SELECT FROM %s); END', images));
@@ -48,11 +49,12 @@ BEGIN
     LEFT JOIN logwake.pending_%1$s n ON n.ctid = coalesce(e.new_at, e.old_at)
     LEFT JOIN logwake.pending_%1$s o ON o.ctid = e.old_at;
 END$f$, source,
-    (SELECT string_agg(format('CASE WHEN record_image_ne(ROW(n.c%1$s), ROW(o.c%1$s)) THEN %2$L END', ordinal, to_json(name)), ', ' ORDER BY ordinal)
-     FROM logwake.source_column WHERE source_id = source),
+    (SELECT string_agg(format('CASE WHEN record_image_ne(ROW(n.c%1$s), ROW(o.c%1$s)) THEN %2$L END', slot, to_json(name)), ', ' ORDER BY place)
+     FROM logwake.source_column WHERE source_id = source AND place IS NOT NULL),
     (SELECT string_agg(format('coalesce(%s(n.c%s), 0)',
-       CASE WHEN atttypid = ANY ('{text,varchar,bytea}'::regtype[]) THEN 'octet_length' ELSE 'pg_column_size' END, attnum - 1), ' + ')
-     FROM pg_attribute WHERE attrelid = ('logwake.source_' || source)::regclass),
+       CASE WHEN atttypid = ANY ('{text,varchar,bytea}'::regtype[]) THEN 'octet_length' ELSE 'pg_column_size' END, slot), ' + ')
+     FROM pg_attribute JOIN logwake.source_column ON source_id = source AND place = attnum - 1
+     WHERE attrelid = ('logwake.source_' || source)::regclass),
     logwake.each_column(source, 'n.c%1$s'), logwake.each_column(source, 'o.c%1$s'),
     all_columns, logwake.each_column(source, 'o%1$s')));
 
@@ -103,12 +105,26 @@ BEGIN
   RETURN sources;
 END $$;
 
--- Keeps a source's tables from being dropped. False if they are being, or just have been.
+-- Keeps a source's tables from being dropped or altered. False if they are being, or are gone. A
+-- transaction keeps its locks for a moment after it has ended, and then its images must not be passed over.
 CREATE FUNCTION logwake.pin(source integer) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+  newest bigint;
 BEGIN
-  RETURN pg_try_advisory_xact_lock_shared(logwake.lock_key('storage', source))
-    AND logwake.see_new_objects() AND to_regclass('logwake.pending_' || source) IS NOT NULL;
+  WHILE NOT pg_try_advisory_xact_lock_shared(logwake.lock_key('storage', source)) LOOP
+    newest := txid_snapshot_xmax(txid_current_snapshot());
+    IF NOT EXISTS (SELECT FROM logwake.source_table WHERE source_id = source
+                   AND (xmax::text = '0' OR txid_status(newest + (xmax::text::bigint - newest)::bit(32)::integer) = 'aborted')) THEN
+      RETURN false;
+    END IF;
+    PERFORM pg_sleep(0.002);
+  END LOOP;
+  RETURN logwake.see_new_objects() AND to_regclass('logwake.pending_' || source) IS NOT NULL;
 END $$;
+
+-- The DDL records that wait for a position.
+CREATE VIEW logwake.unsealed_shapes WITH (security_invoker) AS
+SELECT * FROM logwake.shape_log WHERE pos IS NULL AND txid IS DISTINCT FROM txid_current_if_assigned();
 
 -- The log's end if all that is committed has been sealed, else NULL. It writes nothing.
 CREATE FUNCTION logwake.sealed_end() RETURNS bigint LANGUAGE plpgsql
@@ -117,7 +133,8 @@ SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cach
 DECLARE
   state record := logwake.seal_state();
 BEGIN
-  IF NOT pg_is_in_recovery() AND (state.restored OR logwake.waiting_sources(state.finished) <> '{}') THEN
+  IF NOT pg_is_in_recovery() AND (state.restored OR logwake.waiting_sources(state.finished) <> '{}'
+      OR EXISTS (SELECT FROM logwake.unsealed_shapes)) THEN
     RETURN NULL;
   END IF;
   -- The end is read last, in case another sealer has just taken the images. The block's locks end
@@ -138,7 +155,7 @@ END $$;
 
 -- Seals, and returns the log's end; NULL if another is sealing and this one is not to wait.
 -- Transactions are ordered by their last image: one that waited for another's row wrote it after
--- that one had ended. A snapshot comes first, since it shows the sources as of the log's end.
+-- that one had ended. A holder's snapshot comes first, since it shows the sources as of the log's end.
 CREATE FUNCTION logwake.seal(waits boolean DEFAULT true) RETURNS bigint LANGUAGE plpgsql
 SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET work_mem = '16MB' SET jit = off
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
@@ -164,27 +181,33 @@ BEGIN
       AND txid > 0 AND (txid, began) IS DISTINCT FROM (txid_current_if_assigned(), now())', source);
   END LOOP;
   sources := logwake.waiting_sources(state.finished);
-  IF sources = '{}' AND NOT state.restored THEN
+  IF sources = '{}' AND NOT state.restored AND NOT EXISTS (SELECT FROM logwake.unsealed_shapes) THEN
     RETURN state.log_end;
   END IF;
 
   -- Positions follow the clock, so that a restore does not bring one back.
   start := greatest(state.log_end, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint);
+  -- DDL leads, since its table's earlier transactions were sealed before it ran.
+  FOR batch IN SELECT ctid AS at FROM logwake.shape_log WHERE pos IS NULL AND txid IS DISTINCT FROM txid_current_if_assigned() ORDER BY written LOOP
+    start := start + 1;
+    state.log_end := start;
+    UPDATE logwake.shape_log SET pos = start WHERE ctid = batch.at;
+  END LOOP;
   FOR batch IN
     SELECT id, array_agg(entry) AS entries, max(pos) AS last FROM (
       SELECT id, pos, ROW(pos, min(pos) OVER txn, max(pos) OVER txn, pos = min(pos) OVER part, pos = max(pos) OVER part,
         snapshot_id, written, old_at, new_at)::logwake.entry AS entry
       FROM (
         SELECT id, snapshot_id, written, old_at, new_at, dense_rank() OVER turns AS turn,
-          start + row_number() OVER (ORDER BY era, snapshot_id = 0, snapshot_id, last_seq, txid, began, first_seq, old_at) AS pos
+          start + row_number() OVER (ORDER BY era, snapshot_id <= 0, greatest(snapshot_id, 0), last_seq, txid, began, first_seq, old_at) AS pos
         FROM (
           SELECT id, txid, began, snapshot_id, first_seq, old_at, new_at,
             max(last_seq) OVER own AS last_seq, max(written) OVER own AS written,
             -- Images from before a restore are ordered by another cluster's write-ahead log.
-            CASE WHEN state.restored AND snapshot_id = 0 THEN max(written) OVER own ELSE '-infinity' END AS era
+            CASE WHEN state.restored AND snapshot_id <= 0 THEN max(written) OVER own ELSE '-infinity' END AS era
           FROM unnest(sources) id, logwake.net(id, state.finished) c
           WINDOW own AS (PARTITION BY txid, began, snapshot_id)) netted
-        WINDOW turns AS (ORDER BY era, snapshot_id = 0, snapshot_id, last_seq, txid, began)) placed
+        WINDOW turns AS (ORDER BY era, snapshot_id <= 0, greatest(snapshot_id, 0), last_seq, txid, began)) placed
       WINDOW txn AS (PARTITION BY turn), part AS (PARTITION BY turn, id)) entries
     GROUP BY id, pos / 8192 ORDER BY id, pos / 8192
   LOOP

@@ -36,7 +36,10 @@ SELECT h.name, h.acknowledged,
    FROM logwake.subscription p, logwake.backlog(h.id, p.source_id, 'records') n WHERE p.holder_id = h.id) AS lag_records,
   (SELECT CASE count(n) WHEN count(*) THEN coalesce(max(n), 0) / 1000.0 END
    FROM logwake.subscription p, logwake.backlog(h.id, p.source_id, 'age') n WHERE p.holder_id = h.id)::numeric(18, 3) AS lag_seconds,
-  'ACTIVE'::varchar AS state
+  CASE WHEN h.overflowed THEN 'EXPIRED' WHEN h.capacity = 0 THEN 'ACTIVE'
+    WHEN EXISTS (SELECT FROM logwake.subscription p WHERE p.holder_id = h.id AND logwake.backlog(h.id, p.source_id, 'age') > h.capacity)
+    THEN 'EXPIRED' ELSE 'ACTIVE' END::varchar AS state,
+  (nullif(h.capacity, 0) / 1000.0)::numeric(18, 3) AS max_lag_seconds
 FROM logwake.holder h
 WHERE h.kind = 'BOOKMARK';
 
@@ -68,9 +71,9 @@ FROM logwake.holder h JOIN logwake.subscription p ON p.holder_id = h.id
 WHERE NOT h.overflowed;
 
 CREATE VIEW logwake.columns WITH (security_invoker) AS
-SELECT s.schema_name, s.table_name AS source, c.name, c.ordinal + 1 AS ordinal,
-  COALESCE(REPLACE(REPLACE(s.key_columns, '[', ','), ']', ',') LIKE CONCAT('%,', c.ordinal, ',%'), FALSE) AS is_key
-FROM logwake.source_def s JOIN logwake.source_column c ON c.source_id = s.id
+SELECT s.schema_name, s.table_name AS source, c.name, c.place + 1 AS ordinal,
+  COALESCE(REPLACE(REPLACE(s.key_columns, '[', ','), ']', ',') LIKE CONCAT('%,', c.place, ',%'), FALSE) AS is_key
+FROM logwake.source_def s JOIN logwake.source_column c ON c.source_id = s.id AND c.place IS NOT NULL
 WHERE s.phase = 'ACTIVE';
 
 CREATE VIEW logwake.subscriptions WITH (security_invoker) AS
@@ -81,7 +84,7 @@ JOIN logwake.source_def s ON s.id = p.source_id
 WHERE h.kind = 'BOOKMARK';
 
 CREATE VIEW logwake.log WITH (security_invoker) AS
-SELECT last_position FROM logwake.log_end;
+SELECT last_position, nullif(log_warning, 0) AS warning_records FROM logwake.log_end, logwake.setting;
 
 SELECT logwake.withhold_relation(oid) FROM pg_class WHERE relnamespace = 'logwake'::regnamespace AND relkind = 'v';
 GRANT SELECT ON logwake.sources, logwake.bookmarks, logwake.views, logwake.retention TO PUBLIC;

@@ -1,14 +1,19 @@
 -- A source's own objects. What a trigger needs to know is written into its function, because above
 -- READ COMMITTED a writer sees the newest function, but not the newest rows of the catalog.
 
+-- This view makes PostgreSQL refuse to drop or retype the columns, and follows a renaming.
+CREATE FUNCTION logwake.create_anchor(source integer, relation regclass) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+  EXECUTE format('CREATE OR REPLACE VIEW logwake.source_%s WITH (security_invoker) AS SELECT %s FROM %s',
+    source, logwake.each_column(source, '%2$I'), relation);
+  PERFORM logwake.withhold_relation(('logwake.source_' || source)::regclass);
+END $$;
+
 CREATE FUNCTION logwake.create_storage(source integer, relation regclass) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
   types text;
-  widest integer;
 BEGIN
-  -- This view makes PostgreSQL refuse to drop or retype the columns, and follows a renaming.
-  EXECUTE format('CREATE VIEW logwake.source_%s WITH (security_invoker) AS SELECT %s FROM %s',
-    source, logwake.each_column(source, '%2$I'), relation);
+  PERFORM logwake.create_anchor(source, relation);
   EXECUTE format($f$
     CREATE TABLE logwake.pending_%1$s WITH (vacuum_truncate = false) AS
     SELECT 0::bigint AS txid, '0/0'::pg_lsn AS seq, now() AS began, now() AS written, 0::bigint AS snapshot_id,
@@ -17,16 +22,8 @@ BEGIN
     ALTER TABLE logwake.pending_%1$s ENABLE ROW LEVEL SECURITY$f$, source, logwake.each_column(source, 'c%1$s'));
 
   -- The log has a domain's base type, since an absent row is NULL whatever the domain allows.
-  WITH RECURSIVE base(n, type, modifier, collated) AS (
-    SELECT attnum - 1, atttypid, atttypmod, attcollation FROM pg_attribute
-    WHERE attrelid = ('logwake.source_' || source)::regclass
-    UNION ALL
-    SELECT n, typbasetype, typtypmod, collated FROM base JOIN pg_type t ON t.oid = type WHERE typtype = 'd')
-  SELECT string_agg(side || n || ' ' || format_type(type, modifier)
-           || CASE collated WHEN 0 THEN '' ELSE ' COLLATE ' || collated::regcollation END, ', ' ORDER BY side, n),
-         sum(CASE WHEN typlen < 0 THEN 24 ELSE (typlen + 7) / 8 * 8 END) / 2
-  INTO types, widest
-  FROM base JOIN pg_type t ON t.oid = type, unnest('{c,o}'::text[]) side WHERE typtype <> 'd';
+  SELECT string_agg(side || attnum - 1 || ' ' || logwake.column_type(attrelid, attnum, true), ', ' ORDER BY side, attnum)
+  INTO types FROM pg_attribute, unnest('{c,o}'::text[]) side WHERE attrelid = ('logwake.source_' || source)::regclass;
   EXECUTE format($f$
     CREATE TABLE logwake.log_%1$s(pos bigint PRIMARY KEY, op varchar NOT NULL, txn bigint NOT NULL,
       txn_end bigint NOT NULL, is_first boolean NOT NULL, is_last boolean NOT NULL, snapshot_id bigint NOT NULL,
@@ -34,15 +31,22 @@ BEGIN
     ALTER TABLE logwake.log_%1$s ENABLE ROW LEVEL SECURITY;
     CREATE POLICY readers ON logwake.log_%1$s FOR SELECT USING ((SELECT logwake.require_read(current_user, %1$s)))$f$, source, types);
   PERFORM logwake.withhold_relation((prefix || source)::regclass)
-  FROM unnest('{logwake.source_,logwake.pending_,logwake.log_}'::text[]) prefix;
+  FROM unnest('{logwake.pending_,logwake.log_}'::text[]) prefix;
   EXECUTE format('GRANT SELECT ON logwake.log_%s TO PUBLIC', source);
   -- Anyone may EXPLAIN a query on the log, and its estimates would give the sampled values away.
   EXECUTE format('ALTER TABLE logwake.log_%s ALTER origin SET STATISTICS 0, ALTER changed SET STATISTICS 0, ALTER bytes SET STATISTICS 0, %s',
     source, logwake.each_column(source, 'ALTER c%1$s SET STATISTICS 0, ALTER o%1$s SET STATISTICS 0'));
 
-  -- A record holds two rows on one page. One that could not be sealed must be refused when written.
-  IF widest > 3840 THEN
-    EXECUTE format('ALTER TABLE logwake.pending_%s ADD CHECK (logwake.require(%s <= 3840, ''54000'', %L))', source,
+  PERFORM logwake.limit_width(source);
+END $$;
+
+-- A record holds two rows on one page. One that could not be sealed must be refused when written.
+CREATE FUNCTION logwake.limit_width(source integer) RETURNS void LANGUAGE plpgsql SET client_min_messages = warning AS $$
+BEGIN
+  EXECUTE format('ALTER TABLE logwake.pending_%s DROP CONSTRAINT IF EXISTS width', source);
+  IF (SELECT sum(CASE WHEN attlen < 0 THEN 24 ELSE (attlen + 7) / 8 * 8 END) FROM pg_attribute
+      WHERE attrelid = ('logwake.source_' || source)::regclass) > 3840 THEN
+    EXECUTE format('ALTER TABLE logwake.pending_%s ADD CONSTRAINT width CHECK (logwake.require(%s <= 3840, ''54000'', %L))', source,
       logwake.each_column(source, 'coalesce(least((pg_column_size(c%1$s) + 7) / 8 * 8, 24) * sign(pg_column_size(c%1$s)), 0)', ' + '),
       'A row of ' || logwake.source_name(source) || ' is too wide to be captured; split the table');
   END IF;
@@ -51,8 +55,8 @@ END $$;
 -- The start of an INSERT of row images; the columns w, origin and the row's own follow. Images are
 -- ordered by the end of the write-ahead log, because a sequence would change the writer's lastval().
 CREATE FUNCTION logwake.images_into(source integer, snapshot bigint DEFAULT 0) RETURNS text LANGUAGE sql STABLE
-RETURN format('INSERT INTO logwake.pending_%s SELECT txid_current(), pg_current_wal_insert_lsn(), now(), clock_timestamp(), %s,',
-  source, snapshot);
+RETURN format('INSERT INTO logwake.pending_%s(txid, seq, began, written, snapshot_id, w, origin, %s)'
+  ' SELECT txid_current(), pg_current_wal_insert_lsn(), now(), clock_timestamp(), %s,', source, logwake.each_column(source, 'c%1$s'), snapshot);
 
 -- The trigger function. Statement triggers are faster, but miss what is written past a parent table.
 CREATE FUNCTION logwake.define_capture(source integer) RETURNS void LANGUAGE plpgsql AS $$
@@ -125,6 +129,7 @@ BEGIN
     CASE WHEN c.by_row THEN 'FOR EACH ROW' ELSE 'REFERENCING ' || t.tables || ' FOR EACH STATEMENT' END)
   FROM (VALUES ('insert', 'NEW TABLE new_rows'), ('update', 'OLD TABLE old_rows NEW TABLE new_rows'),
                ('delete', 'OLD TABLE old_rows')) t(job, tables);
+  UPDATE logwake.source_table SET always = pg_has_role(c.relowner, 'USAGE') WHERE source_id = source;
   PERFORM logwake.create_trigger(source, relation, 'truncate', 'BEFORE TRUNCATE', 'FOR EACH STATEMENT');
   IF NOT c.by_row THEN
     -- It never fires, but with it PostgreSQL refuses to put the table under a parent.

@@ -1,10 +1,21 @@
 -- What PostgreSQL needs beside the common catalog.
 
--- kept: whether its writers run upkeep when they commit.
+-- kept: whether its writers run upkeep when they commit. always: whether its triggers were set to
+-- ENABLE ALWAYS, which disabling and enabling them again undoes.
 CREATE TABLE logwake.source_table(
   source_id integer PRIMARY KEY REFERENCES logwake.source_def ON DELETE CASCADE,
   relation regclass NOT NULL,
-  kept boolean NOT NULL);
+  kept boolean NOT NULL,
+  always boolean NOT NULL DEFAULT false);
+
+-- The partitions whose rows a source's capture has accounted for.
+CREATE TABLE logwake.source_part(
+  source_id integer REFERENCES logwake.source_def ON DELETE CASCADE,
+  relation regclass,
+  PRIMARY KEY(source_id, relation));
+
+-- txid: the transaction that wrote it, which must have ended before it is sealed.
+ALTER TABLE logwake.shape_log ADD txid bigint, ADD FOREIGN KEY(source_id) REFERENCES logwake.source_def ON DELETE CASCADE;
 
 -- unsealed: the transaction ids that no sealer has covered. sealer: the one that wrote this row.
 ALTER TABLE logwake.log_end ADD unsealed int8multirange, ADD sealer bigint, SET (fillfactor = 10);

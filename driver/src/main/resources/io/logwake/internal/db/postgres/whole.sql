@@ -50,6 +50,7 @@ SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   leaf regclass;
 BEGIN
+  INSERT INTO logwake.source_part SELECT source, part FROM logwake.new_partitions(source) WHERE NOT suspect ON CONFLICT DO NOTHING;
   FOR leaf IN SELECT l FROM logwake.unfollowed(source) l WHERE has_table_privilege(l, 'TRIGGER') AND has_table_privilege(l, 'UPDATE') LOOP
     IF logwake.acquire(ARRAY[format('LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE', leaf)], patient)
         AND leaf IN (SELECT logwake.unfollowed(source)) THEN
@@ -81,7 +82,11 @@ BEGIN
     END IF;
     PERFORM logwake.capture_rows(source, leaf, CASE WHEN attached THEN 1 ELSE -1 END,
       nullif(current_setting('logwake.origin', true), '')) FROM logwake.leaves(part) leaf;
+    IF attached THEN
+      INSERT INTO logwake.source_part SELECT source, p FROM (SELECT part UNION SELECT logwake.partitions(part)) moved(p) ON CONFLICT DO NOTHING;
+    END IF;
     PERFORM logwake.follow_partitions(source, true);
+    DELETE FROM logwake.source_part WHERE NOT attached AND source_id = source AND (relation = part OR relation IN (SELECT logwake.partitions(part)));
     FOR trigger_on IN SELECT tgrelid FROM pg_trigger JOIN pg_class c ON c.oid = tgrelid WHERE NOT attached AND pg_has_role(relowner, 'USAGE')
                 AND tgrelid IN (SELECT logwake.leaves(part)) AND tgname = 'logwake_truncate_' || source LOOP
       EXECUTE format('DROP TRIGGER logwake_truncate_%s ON %s', source, trigger_on);

@@ -55,6 +55,11 @@ public sealed interface Command {
 
   record SetOrigin(Argument origin) implements Command {}
 
+  record RepairSource(Name source) implements Command {}
+
+  /** {@code records} is 0 for NONE. */
+  record SetLogWarning(long records) implements Command {}
+
   record CreateChangeTable(Name name, boolean ifNotExists, Name source, Duration retain)
       implements Command {}
 

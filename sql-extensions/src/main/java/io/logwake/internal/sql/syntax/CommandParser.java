@@ -48,16 +48,33 @@ public final class CommandParser {
       case "CHECK" -> new Command.CheckView(view());
       case "ACKNOWLEDGE" -> acknowledge();
       case "WATCH" -> watch();
+      case "REPAIR" -> {
+        tokens.expect("SOURCE");
+        yield new Command.RepairSource(tokens.name(SOURCE));
+      }
       case "UNWATCH" -> new Command.Unwatch(tokens.name(SOURCE));
       case "LOCK" -> {
         tokens.expect("BOOKMARK");
         yield new Command.LockBookmark(tokens.identifier(BOOKMARK), tokens.accept("NOWAIT"));
       }
       default -> {
+        if (tokens.accept("CHANGE", "LOG")) {
+          yield logWarning();
+        }
         tokens.expect("CHANGE", "ORIGIN");
         yield new Command.SetOrigin(argument(Token.Kind.STRING, "a string, ? or NULL"));
       }
     };
+  }
+
+  private Command logWarning() throws SQLException {
+    tokens.expect("WARNING");
+    if (tokens.accept("NONE")) {
+      return new Command.SetLogWarning(0);
+    }
+    long records = tokens.count("a number of records, or NONE");
+    tokens.expect("RECORDS");
+    return new Command.SetLogWarning(records);
   }
 
   private Command create() throws SQLException {

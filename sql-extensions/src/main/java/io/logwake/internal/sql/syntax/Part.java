@@ -145,7 +145,7 @@ public record Part(
   private static boolean isLogwake(String verb, String text, Syntax syntax) {
     return switch (verb) {
       case "ACKNOWLEDGE", "WATCH", "UNWATCH" -> true;
-      case "CREATE", "ALTER", "DROP", "REFRESH", "EXPLAIN", "CHECK", "LOCK", "SET" -> {
+      case "CREATE", "ALTER", "DROP", "REFRESH", "EXPLAIN", "CHECK", "LOCK", "SET", "REPAIR" -> {
         Lexer lexer = new Lexer(text, syntax);
         lexer.next();
         lexer.next();
@@ -156,6 +156,7 @@ public record Part(
         // A setting may be named change.something, and a locked table bookmark.
         yield switch (verb) {
           case "SET" -> lexer.is("CHANGE") && !(lexer.next() && lexer.is('.'));
+          case "REPAIR" -> lexer.is("SOURCE");
           case "LOCK" ->
               lexer.is("BOOKMARK")
                   && (!syntax.isPostgres()

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import io.logwake.internal.catalog.Source;
 import io.logwake.internal.catalog.Sources;
 import io.logwake.internal.catalog.View;
-import io.logwake.internal.db.Sql;
 import io.logwake.internal.sql.Name;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -39,32 +38,14 @@ record Attachment(Instance instance) {
     Table table = requireNonNull(instance.names.table(source.name()));
     instance.apart(
         session -> {
-          Sql sql = Instance.sql(session);
-          sql.run(
-              "CREATE TABLE "
-                  + source.log()
-                  + "("
-                  + LogWriter.COLUMNS
-                  + columns(table, Source::after)
-                  + columns(table, Source::before)
-                  + ")");
-          return sql.run(
-              "CREATE TABLE logwake.pending_"
-                  + id
-                  + "("
-                  + Pending.COLUMNS
-                  + columns(table, Source::after)
-                  + ")");
+          createLog(session, source.log(), source, table);
+          return createPending(session, "logwake.pending_" + id, source, table);
         });
     alone(
         caller,
         table,
         session -> {
-          // The row trigger comes last, since the source counts as intact from then on.
-          for (Hook hook : List.of(Hook.OPEN, Hook.CLOSE, Hook.MERGE, Hook.ROW)) {
-            ddl(session, hook.create(id, source.name()));
-          }
-          anchor(session, id, table);
+          equip(session, id, table);
           Value rows = ValueBigint.get(table.getRowCount(session));
           Rows.update(
               session,
@@ -76,8 +57,54 @@ record Attachment(Instance instance) {
         });
   }
 
+  static int createLog(SessionLocal session, String name, Source source, Table table)
+      throws SQLException {
+    return Instance.sql(session)
+        .run(
+            "CREATE TABLE "
+                + name
+                + "("
+                + LogWriter.COLUMNS
+                + columns(table, source::after)
+                + columns(table, source::before)
+                + ")");
+  }
+
+  static int createPending(SessionLocal session, String name, Source source, Table table)
+      throws SQLException {
+    return Instance.sql(session)
+        .run("CREATE TABLE " + name + "(" + Pending.COLUMNS + columns(table, source::after) + ")");
+  }
+
+  /** Gives a table whichever of a source's triggers it lacks. */
+  void reattach(SessionLocal caller, int id, Table table) throws SQLException {
+    alone(
+        caller,
+        table,
+        session -> {
+          equip(session, id, table);
+          instance.forgetLayout();
+          return true;
+        });
+  }
+
+  /** The row trigger comes last, since the source counts as intact from then on. */
+  private void equip(SessionLocal session, int id, Table table) {
+    for (Hook hook : List.of(Hook.OPEN, Hook.CLOSE, Hook.MERGE, Hook.ROW)) {
+      if (instance.names.tableOf(hook, id) == null) {
+        ddl(session, hook.create(id, Names.of(table)));
+      }
+    }
+    anchor(session, id, table);
+  }
+
+  void dropAnchor(SessionLocal session, int id) {
+    ddl(session, "DROP TABLE IF EXISTS logwake.anchor_" + id + " CASCADE");
+  }
+
   /** TRUNCATE fires no trigger, but H2 refuses it for a table that a foreign key refers to. */
-  private static void anchor(SessionLocal session, int id, Table table) {
+  void anchor(SessionLocal session, int id, Table table) {
+    dropAnchor(session, id);
     Index key = table.findPrimaryKey();
     if (key != null) {
       List<Column> columns = List.of(key.getColumns());
@@ -219,9 +246,11 @@ record Attachment(Instance instance) {
                 }));
   }
 
-  private static boolean tryLock(SessionLocal session, Table table, int millis) {
+  static boolean tryLock(SessionLocal session, Table table, int millis) {
     int timeout = session.getLockTimeout();
     session.setLockTimeout(millis);
+    // Without a transaction, a commit would not release the lock.
+    session.getTransaction();
     try {
       table.lock(session, Table.EXCLUSIVE_LOCK);
       return true;

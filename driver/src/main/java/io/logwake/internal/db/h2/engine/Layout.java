@@ -2,11 +2,13 @@ package io.logwake.internal.db.h2.engine;
 
 import io.logwake.internal.catalog.Format;
 import io.logwake.internal.catalog.Phase;
+import io.logwake.internal.catalog.Repair;
 import io.logwake.internal.catalog.Source;
 import io.logwake.internal.catalog.Sources;
 import io.logwake.internal.catalog.View;
 import io.logwake.internal.catalog.Views;
 import io.logwake.internal.db.Sql;
+import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.delta.Step;
 import java.sql.SQLException;
@@ -33,6 +35,8 @@ final class Layout {
   private final long catalogVersion;
   private final Map<Integer, Captured> sources = new LinkedHashMap<>();
   private final Set<Integer> dormant = new HashSet<>();
+  private final Set<Integer> known = new HashSet<>();
+  private final Set<Integer> rebuilt = new HashSet<>();
   private final Map<Integer, Kept> views = new LinkedHashMap<>();
   private final boolean hasProcedures;
 
@@ -53,6 +57,8 @@ final class Layout {
     for (View view : new Views(sql).all()) {
       addView(view, new Views(sql).steps(view.id()), names);
     }
+    rebuilt.addAll(
+        sql.list("SELECT id FROM logwake.source_def WHERE rebuilt", row -> row.getInt(1)));
     for (Source source : new Sources(sql).all()) {
       addSource(source, names);
     }
@@ -78,6 +84,9 @@ final class Layout {
 
   private void addSource(Source source, Names names) {
     int id = source.id();
+    if (source.phase() != Phase.STOPPING) {
+      known.add(id);
+    }
     Table pending = names.find("pending_" + id);
     Table log = names.find("log_" + id);
     if (source.phase() == Phase.STOPPING
@@ -98,18 +107,19 @@ final class Layout {
         || Hook.CAPTURE.stream().anyMatch(hook -> names.tableOf(hook, source.id()) == null)) {
       cause = "The table or triggers of " + source.name() + " were dropped outside Logwake; ";
     } else if (!Names.of(table).equals(source.name())) {
-      cause = source.name() + " was renamed outside Logwake; rename it back, or ";
+      cause = source.name() + " was renamed outside Logwake; rename it back, ";
     } else if (!fits(table, pending, source)) {
-      cause = "The columns of " + source.name() + " were changed outside Logwake; undo that, or ";
+      cause = "The columns of " + source.name() + " were changed outside Logwake; ";
     } else {
       return null;
     }
-    return cause + "drop its views, bookmarks and change tables and create them again";
+    return cause + Repair.advice(source.name());
   }
 
   private static boolean fits(Table table, Table pending, Source source) {
     Column[] columns = table.getColumns();
     return Arrays.stream(columns).map(Column::getName).toList().equals(source.columns())
+        && pending.getColumns().length == Pending.WIDTH + columns.length
         && IntStream.range(0, columns.length)
             .allMatch(i -> Attachment.sameType(columns[i], pending.getColumn(Pending.WIDTH + i)));
   }
@@ -145,6 +155,25 @@ final class Layout {
           "Source " + id + " is no longer captured; logwake.sources lists those that are");
     }
     return source;
+  }
+
+  /** Why a source's records cannot be trusted, or null. Its writes may still be captured. */
+  @Nullable String doubt(Captured source) {
+    Name name = source.source().name();
+    return source.problem() != null || !isRebuilt(source.id())
+        ? source.problem()
+        : name
+            + " was altered outside Logwake, so its values may have changed unseen; "
+            + Repair.advice(name);
+  }
+
+  /** Whether the source is in use, even if one of its tables is missing. */
+  boolean isKnown(int source) {
+    return known.contains(source);
+  }
+
+  boolean isRebuilt(int source) {
+    return rebuilt.contains(source);
   }
 
   /** Whether the source's triggers may exist, but have nothing to do. */

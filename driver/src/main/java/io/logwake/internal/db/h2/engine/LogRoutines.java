@@ -43,7 +43,7 @@ public class LogRoutines extends StatusRoutines {
       throws SQLException {
     Instance instance = instance(connection);
     Writer writer = instance.writer(session(connection));
-    writer.touch(source);
+    instance.gate.pass(writer, source);
     return Truncation.run(writer, instance.layout().requireSource(source), restartIdentity);
   }
 
@@ -62,7 +62,9 @@ public class LogRoutines extends StatusRoutines {
 
   public static Long[] snapshot(Connection connection, Integer[] sources, boolean reset)
       throws SQLException {
-    Log.Start start = new Snapshots(admin(connection)).log(List.of(sources), reset);
+    Log.Start start =
+        new Snapshots(admin(connection))
+            .log(List.of(sources), reset, LogWriter.Audience.ONE_HOLDER);
     return new Long[] {start.position(), start.snapshot()};
   }
 

@@ -2,6 +2,7 @@ package io.logwake.internal.db.h2.engine;
 
 import static java.util.stream.Collectors.joining;
 
+import io.logwake.internal.catalog.Subscription;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -29,10 +30,18 @@ final class LogWriter {
   static final int WIDTH = 11;
   static final int OP = 1;
   static final int SNAPSHOT = 6;
+  static final int CHANGED = 9;
 
   private static final int PURGED = 1;
   private static final int PURGED_TIME = 2;
   static final int ROW_COUNT = 3;
+
+  /** Whether a transaction is of ordinary changes, or else whom its snapshot is for. */
+  enum Audience {
+    CHANGES,
+    ONE_HOLDER,
+    ALL_READERS
+  }
 
   private final SessionLocal session;
   private final Table ends;
@@ -47,7 +56,7 @@ final class LogWriter {
   private long first;
   private long last;
   private Value written = ValueNull.INSTANCE;
-  private boolean personal;
+  private long snapshot;
 
   LogWriter(SessionLocal session, Names names, StoredForm form) throws SQLException {
     this.session = session;
@@ -68,7 +77,7 @@ final class LogWriter {
    *
    * @param counts how many records follow, by source
    */
-  long begin(Map<Integer, Long> counts, long stamp, boolean isPersonal) {
+  long begin(Map<Integer, Long> counts, long stamp, Audience audience) {
     left.clear();
     left.putAll(counts);
     begun.clear();
@@ -77,7 +86,12 @@ final class LogWriter {
     last = first + total - 1;
     end = total == 0 ? end : first - 1;
     written = Rows.time(stamp);
-    personal = isPersonal;
+    snapshot =
+        switch (audience) {
+          case CHANGES -> 0;
+          case ONE_HOLDER -> first;
+          case ALL_READERS -> Subscription.FOR_ALL;
+        };
     return first;
   }
 
@@ -95,13 +109,25 @@ final class LogWriter {
       ValueBigint.get(last),
       ValueBoolean.get(begun.add(source.id())),
       ValueBoolean.get(left.merge(source.id(), -1L, Long::sum) == 0),
-      ValueBigint.get(personal ? first : 0),
+      ValueBigint.get(snapshot),
       written,
       origin,
       Rows.text(before == null || after == null ? null : changed(source, before, after, form)),
       ValueInteger.get((int) Math.min(StoredForm.size(row), Integer.MAX_VALUE))
     };
     Rows.insert(session, source.log(), Rows.join(head, Rows.join(row, old)));
+  }
+
+  /** Appends a DDL record, as a transaction of its own. */
+  void appendShape(Table shapes, int source, String columns) {
+    end = Math.max(end + 1, Instance.now());
+    Rows.insert(
+        session,
+        shapes,
+        ValueInteger.get(source),
+        ValueBigint.get(end),
+        Rows.time(Instance.now()),
+        ValueVarchar.get(columns));
   }
 
   /** The names of the columns that differ, as a JSON array. */

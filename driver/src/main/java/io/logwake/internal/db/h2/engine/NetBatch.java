@@ -79,8 +79,13 @@ final class NetBatch implements SimpleRowSource {
     if (!LogAccess.mayRead(session.getUser(), source.table())) {
       throw LogAccess.unreadable(source.source().name());
     }
+    long reset =
+        Instance.sql(apart).number(part.lastReset(range.after(), range.through())).orElseThrow();
     Instance.freeze(apart, Stream.of(source.log()));
-    String query = "SELECT r.pos, " + part.op() + part.range(range.after(), range.through());
+    String query =
+        "SELECT r.pos, "
+            + part.op()
+            + part.range(Math.max(range.after(), reset - 1), range.through());
     try (NumberSorter ids = new NumberSorter(apart, 1)) {
       ViewSession.stream(
           (Query) apart.prepare(query, true, true, null),

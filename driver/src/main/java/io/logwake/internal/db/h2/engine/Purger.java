@@ -80,7 +80,7 @@ record Purger(Instance instance, Sql sql) {
   /** The sealer is paused only for the marks, which share a row with its counts. */
   private int delete(Source source, long through) throws SQLException {
     String range = " FROM " + source.log() + " WHERE pos <= " + through;
-    Optional<Long> last = sql.number("SELECT MAX(pos)" + range + " AND snapshot_id = 0");
+    Optional<Long> last = sql.number("SELECT MAX(pos)" + range + " AND snapshot_id <= 0");
     Optional<OffsetDateTime> time =
         sql.first(
             "SELECT written FROM " + source.log() + " WHERE pos = ?",
@@ -88,7 +88,7 @@ record Purger(Instance instance, Sql sql) {
             last.orElse(0L));
     for (Map.Entry<Long, Long> snapshot :
         sql.list(
-            "SELECT snapshot_id, MAX(pos)" + range + " AND snapshot_id <> 0 GROUP BY snapshot_id",
+            "SELECT snapshot_id, MAX(pos)" + range + " AND snapshot_id > 0 GROUP BY snapshot_id",
             row -> Map.entry(row.getLong(1), row.getLong(2)))) {
       sql.run(
           "UPDATE logwake.subscription SET snapshot_purged = ? WHERE source_id = ? AND snapshot_id = ?",
@@ -161,5 +161,16 @@ record Purger(Instance instance, Sql sql) {
       }
       sql.connection().commit();
     }
+  }
+
+  /** Removes the DDL records that no bookmark waits for, and that no record is left before. */
+  void dropShapes(Source source) throws SQLException {
+    sql.run(
+        "DELETE FROM logwake.shape_log s WHERE source_id = ?1 AND pos <= COALESCE((SELECT MIN(pos) FROM "
+            + source.log()
+            + "), pos)"
+            + " AND NOT EXISTS (SELECT 1 FROM logwake.holder h JOIN logwake.subscription p ON p.holder_id = h.id"
+            + " WHERE p.source_id = ?1 AND h.kind = 'BOOKMARK' AND NOT h.overflowed AND s.pos > GREATEST(h.acknowledged, p.since))",
+        source.id());
   }
 }

@@ -10,7 +10,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The routines through which a user who is no administrator uses Logwake. */
-public class RightsRoutines extends LogRoutines {
+public class RightsRoutines extends ShapeRoutines {
   protected RightsRoutines() {}
 
   public static boolean mayRead(Connection connection, String schema, String name) {

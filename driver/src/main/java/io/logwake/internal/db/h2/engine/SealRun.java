@@ -100,7 +100,7 @@ final class SealRun {
           log.discard(source);
         }
       }
-      log.begin(counts, stamp, false);
+      log.begin(counts, stamp, LogWriter.Audience.CHANGES);
       new Merge<>(entries, Comparator.comparingLong((Entry entry) -> entry.change().order()))
           .forEachRemaining(this::append);
     } finally {

@@ -1,5 +1,6 @@
 package io.logwake.internal.db.h2.engine;
 
+import io.logwake.internal.catalog.Repair;
 import io.logwake.internal.db.Log;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -16,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 record Snapshots(Instance instance) {
   private static final Value ORIGIN = ValueVarchar.get("snapshot");
 
-  /** Logs the tables' rows as one personal transaction. All RESET records lead it. */
-  Log.Start log(List<Integer> ids, boolean reset) throws SQLException {
+  /** Logs the tables' rows as one transaction. All RESET records lead it. */
+  Log.Start log(List<Integer> ids, boolean reset, LogWriter.Audience audience) throws SQLException {
     List<Captured> sources = new ArrayList<>();
     List<Table> tables = new ArrayList<>();
     for (int id : ids) {
@@ -36,7 +37,7 @@ record Snapshots(Instance instance) {
               log.grow(source, rows - log.rowCount(source));
             }
           }
-          long first = log.begin(counts, Instance.now(), true);
+          long first = log.begin(counts, Instance.now(), audience);
           if (reset) {
             sources.forEach(source -> log.append(source, null, null, ORIGIN));
           }
@@ -68,7 +69,8 @@ record Snapshots(Instance instance) {
             + Math.abs(unexplained)
             + (unexplained < 0 ? " fewer" : " more")
             + " rows than its captured changes explain, as after a TRUNCATE outside Logwake;"
-            + " REFRESH its views and RESET its bookmarks WITH SNAPSHOT";
+            + " "
+            + Repair.advice(source.source().name());
   }
 
   /** Accepts a source's present number of rows as right. */

@@ -19,13 +19,36 @@ public class StatusRoutines extends ViewRoutines {
   public static @Nullable String sourceProblem(Connection connection, int source, boolean thorough)
       throws SQLException {
     Instance instance = instance(connection);
-    Captured captured = instance.layout().source(source);
-    if (captured == null) {
-      return "Logwake's tables for this source were dropped; drop what uses it";
+    if (doubt(instance, source).isPresent()) {
+      // Logwake's own ALTER looks the same until it is done, and keeps the sealer paused until
+      // then.
+      Optional<String> lasting = instance.sealer.paused(() -> doubt(instance, source));
+      if (lasting.isPresent()) {
+        return lasting.get();
+      }
     }
-    return thorough && LogAccess.mayRead(user(connection), captured.table())
-        ? new Snapshots(instance).problem(captured)
-        : captured.problem();
+    return !thorough
+        ? null
+        : instance
+            .sealer
+            .paused(
+                () -> {
+                  Captured captured = instance.layout().source(source);
+                  return Optional.ofNullable(
+                      captured != null && LogAccess.mayRead(user(connection), captured.table())
+                          ? new Snapshots(instance).problem(captured)
+                          : null);
+                })
+            .orElse(null);
+  }
+
+  private static Optional<String> doubt(Instance instance, int source) throws SQLException {
+    Layout layout = instance.layout();
+    Captured captured = layout.source(source);
+    return Optional.ofNullable(
+        captured == null
+            ? "Logwake's tables for this source were dropped; drop what uses it"
+            : layout.doubt(captured));
   }
 
   /** The number of records in a source's log; null if the caller may not read it. */
@@ -71,7 +94,7 @@ public class StatusRoutines extends ViewRoutines {
         .orElse(null);
   }
 
-  private static long measure(Sql sql, Subscription part, long position, String measure)
+  static long measure(Sql sql, Subscription part, long position, String measure)
       throws SQLException {
     String range = part.range(position, Long.MAX_VALUE);
     String query =

@@ -47,6 +47,11 @@ record Succession(Instance instance, int oldId, int newId) {
                         () -> instance.reshape(ddl -> widen(Instance.sql(ddl), old, successor))));
             return true;
           });
+      Optional<Source> source =
+          instance.apart(session -> new Sources(Instance.sql(session)).find(old.view().name()));
+      if (source.isPresent()) {
+        Reshaping.announce(instance, source.get().id());
+      }
     }
     instance.apart(session -> index(Instance.sql(session), successor));
     instance.apart(
@@ -80,16 +85,14 @@ record Succession(Instance instance, int oldId, int newId) {
             + Names.of(old.table()).sql()
             + add(added, column -> Name.quote(column.getName())));
     if (source.isPresent()) {
-      String after = add(added, column -> Source.after(column.getColumnId()));
+      String after = add(added, column -> "c" + column.getColumnId());
       sql.run("ALTER TABLE logwake.pending_" + source.get().id() + after);
-      sql.run("ALTER TABLE " + source.get().log() + after + " AFTER " + Source.after(width - 1));
+      sql.run("ALTER TABLE " + source.get().log() + after + " AFTER c" + (width - 1));
       sql.run(
-          "ALTER TABLE "
-              + source.get().log()
-              + add(added, column -> Source.before(column.getColumnId())));
+          "ALTER TABLE " + source.get().log() + add(added, column -> "o" + column.getColumnId()));
       for (Column column : added) {
         sql.run(
-            "INSERT INTO logwake.source_column VALUES (?, ?, ?)",
+            "INSERT INTO logwake.source_column VALUES (?1, ?2, ?2, ?3)",
             source.get().id(),
             column.getColumnId(),
             column.getName());

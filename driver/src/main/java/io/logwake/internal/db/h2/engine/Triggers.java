@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.logwake.internal.catalog.Phase;
 import io.logwake.internal.sql.State;
 import java.sql.SQLException;
+import org.h2.api.ErrorCode;
 import org.h2.engine.Database;
 import org.h2.engine.SessionLocal;
+import org.h2.message.DbException;
 import org.h2.table.Table;
 import org.h2.value.Value;
 import org.h2.value.ValueBoolean;
@@ -29,6 +31,10 @@ public final class Triggers {
     Writer writer = instance.writer(session);
     if (hook == Hook.ROW) {
       writer.touch(trigger.id());
+    } else if ((hook == Hook.OPEN || hook == Hook.MERGE)
+        && instance.gate.pass(writer, trigger.id())) {
+      // Nothing is written yet. On this error H2 prepares the statement anew, and runs it again.
+      throw DbException.get(ErrorCode.CONCURRENT_UPDATE_1, "a table that has just been altered");
     }
     Layout layout = instance.layout();
     if (!Hook.CAPTURE.contains(hook)) {
@@ -90,6 +96,16 @@ public final class Triggers {
       writer.statements.open(source, eachRow);
     } else if (writer.statements.close(eachRow)) {
       new Upkeep(writer).run(false);
+    }
+  }
+
+  /** Called when ALTER TABLE has copied a table, with values that no trigger has seen. */
+  public static void copied(SessionLocal session, Hook.Named trigger) throws SQLException {
+    if (trigger.hook() == Hook.ROW && !session.getDatabase().isStarting()) {
+      Instance instance = Instance.of(session);
+      if (!Thread.holdsLock(instance) && instance.names.find("source_def") != null) {
+        new Reshaping(instance, session).markRebuilt(trigger.id(), true);
+      }
     }
   }
 

@@ -135,7 +135,7 @@ final class Worker {
     }
     List<Object> state =
         new ArrayList<>(List.of(instance.layout(), Set.of(instance.database.getSessions(false))));
-    for (String table : List.of("holder", "subscription", "log_end", "view_repair")) {
+    for (String table : List.of("holder", "subscription", "log_end", "view_repair", "setting")) {
       state.add(instance.names.get(table).getMaxDataModificationId());
     }
     if (state.equals(tidied) && Instance.now() < nextExpiry) {
@@ -162,7 +162,8 @@ final class Worker {
     Purger purger = new Purger(instance, Instance.sql(session));
     purger.tendWatches();
     boolean done = new H2Captures(Instance.sql(session)).sweep();
-    nextExpiry = Long.MAX_VALUE;
+    Lookout lookout = new Lookout(instance, Instance.sql(session));
+    nextExpiry = lookout.tendBookmarks();
     long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(2 * SEAL_EVERY_MS);
     for (Captured source : instance.layout().sources()) {
       boolean more = source.log().getRowCountApproximation(null) > 0;
@@ -173,9 +174,11 @@ final class Worker {
           break;
         }
       }
+      purger.dropShapes(source.source());
       nextExpiry = Math.min(nextExpiry, purger.nextExpiry(source.source()));
     }
     session.commit(false);
+    nextExpiry = Math.min(nextExpiry, lookout.inspectSources());
     Repairs.run(instance);
     return done;
   }

@@ -81,8 +81,13 @@ final class Writer {
    * layout either finds this transaction and waits for it, or is seen by it.
    */
   void touch(int source) {
+    sources().add(source);
+  }
+
+  /** The sources that the current transaction has begun to write. */
+  Set<Integer> sources() {
     join();
-    requireNonNull(open).sources().add(source);
+    return requireNonNull(open).sources();
   }
 
   /** Forgets the previous transaction if it has ended, and returns the current one's number. */

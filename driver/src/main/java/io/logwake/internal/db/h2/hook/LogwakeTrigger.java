@@ -33,6 +33,9 @@ public final class LogwakeTrigger extends TriggerAdapter {
     trigger =
         Hook.parse(name)
             .orElseThrow(() -> new SQLException(name + " is not one of Logwake's triggers"));
+    if (!name.equalsIgnoreCase(trigger.hook().trigger(trigger.id()))) {
+      Triggers.copied(session(connection), trigger);
+    }
   }
 
   @Override

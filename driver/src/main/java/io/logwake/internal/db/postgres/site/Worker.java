@@ -155,7 +155,7 @@ final class Worker {
       site.announcer().hear(sql);
       heard = pulse.alerts();
     }
-    if (pulse.standby() || pulse.version() > Format.VERSION) {
+    if (pulse.standby() || pulse.version() != Format.VERSION) {
       return MAX_BACKOFF_MS;
     }
     if (pulse.unsealed()) {

@@ -1,5 +1,6 @@
 package io.logwake.internal.db.postgres.view;
 
+import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.delta.Step;
 import java.util.List;
 import java.util.function.BinaryOperator;
@@ -135,7 +136,12 @@ record LargeRun(Layout layout) {
     Function<String, List<String>> side =
         letter ->
             IntStream.range(0, step.columns().size())
-                .mapToObj(i -> letter + step.columns().get(i) + " AS c" + i)
+                .mapToObj(
+                    i ->
+                        letter
+                            + layout.source(step).slots().get(step.columns().get(i))
+                            + " AS c"
+                            + i)
                 .toList();
     String log = " FROM logwake.log_" + step.source() + " WHERE snapshot_id = 0 AND ";
     BinaryOperator<String> images =
@@ -150,7 +156,10 @@ record LargeRun(Layout layout) {
                 + log
                 + range
                 + " AND op <> 'DELETE'";
-    int width = step.columns().stream().mapToInt(column -> column + 1).max().orElse(1);
+    List<String> named =
+        step.columns().stream()
+            .map(column -> Name.quote(layout.source(step).columns().get(column)))
+            .toList();
     String rows =
         "("
             + images.apply("-1", "pos > _through")
@@ -160,12 +169,10 @@ record LargeRun(Layout layout) {
             + step.source()
             + " WHERE snapshot_id = 0"
             + " UNION ALL SELECT "
-            + Layout.list("1", side.apply("c"))
+            + Layout.list("1", named)
             + " FROM logwake.source_"
             + step.source()
-            + " s("
-            + Layout.numbered(width)
-            + "))";
+            + ")";
     return "IF _load THEN "
         + fill(
             delta,

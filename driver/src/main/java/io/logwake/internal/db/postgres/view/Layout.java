@@ -1,7 +1,9 @@
 package io.logwake.internal.db.postgres.view;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.logwake.internal.catalog.Source;
 import io.logwake.internal.catalog.View;
 import io.logwake.internal.db.postgres.PostgresDialect;
 import io.logwake.internal.sql.Name;
@@ -23,9 +25,9 @@ import java.util.stream.Stream;
 /**
  * The SQL that both of a view's step runners share.
  *
- * @param sources the id of each source that the view reads
+ * @param sources each source that the view reads, by its name
  */
-record Layout(int view, Name name, Program program, Map<Name, Integer> sources, Syntax syntax) {
+record Layout(int view, Name name, Program program, Map<Name, Source> sources, Syntax syntax) {
   /** The SQL name of one of the view's objects. */
   String object(String job) {
     return "logwake." + View.prefix(view) + job;
@@ -69,13 +71,21 @@ record Layout(int view, Name name, Program program, Map<Name, Integer> sources, 
         + "))";
   }
 
+  /** The source of an INPUT or RECORDS step. */
+  Source source(Step step) {
+    return sources.values().stream()
+        .filter(source -> step.source().equals(Integer.toString(source.id())))
+        .findFirst()
+        .orElseThrow();
+  }
+
   /** The transaction's new images of an INPUT step's source, cut to the step's columns. */
   String images(Step step) {
     return "(SELECT "
         + list(
             "w",
             IntStream.range(0, step.columns().size())
-                .mapToObj(i -> "c" + step.columns().get(i) + " AS c" + i)
+                .mapToObj(i -> source(step).after(step.columns().get(i)) + " AS c" + i)
                 .toList())
         + " FROM logwake.pending_"
         + step.source()
@@ -194,7 +204,10 @@ record Layout(int view, Name name, Program program, Map<Name, Integer> sources, 
         if (isDelta || (tokens.get(i).kind() == Token.Kind.QUOTED && sources.containsKey(named))) {
           result
               .append(sql, copied, tokens.get(i).start())
-              .append(isDelta ? delta.apply(named.name()) : "logwake.source_" + sources.get(named));
+              .append(
+                  isDelta
+                      ? delta.apply(named.name())
+                      : "logwake.source_" + requireNonNull(sources.get(named)).id());
           copied = tokens.get(i + 2).end();
         }
       }

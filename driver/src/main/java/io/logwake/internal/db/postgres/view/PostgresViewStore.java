@@ -69,11 +69,11 @@ public record PostgresViewStore(
     int view = created.id();
     Name name = created.name();
     String query = created.query();
-    Map<Name, Integer> sources = new HashMap<>();
+    Map<Name, Source> sources = new HashMap<>();
     for (Step step : program.steps()) {
-      if (step.kind() == Step.Kind.INPUT) {
+      if (step.readsSource()) {
         Source source = new Sources(sql).find(Integer.parseInt(step.source())).orElseThrow();
-        sources.put(source.name(), source.id());
+        sources.put(source.name(), source);
       }
     }
     Layout layout = new Layout(view, name, program, sources, metadata.naming().syntax());
@@ -255,23 +255,14 @@ public record PostgresViewStore(
   }
 
   @Override
-  public void refuseIfRead(Name relation) throws SQLException {
-    Optional<String> reader =
-        sql.text(
-            """
+  public Optional<String> readerOf(Name relation) throws SQLException {
+    return sql.text(
+        """
         SELECT n.nspname || '.' || c.relname FROM pg_catalog.pg_depend d
           JOIN pg_catalog.pg_rewrite r ON r.tableoid = d.classid AND r.oid = d.objid
           JOIN pg_catalog.pg_class c ON c.oid = r.ev_class JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
         WHERE d.refclassid = c.tableoid AND d.refobjid = pg_catalog.to_regclass(?) AND c.oid <> d.refobjid AND n.nspname <> 'logwake' LIMIT 1""",
-            relation.sql());
-    if (reader.isPresent()) {
-      throw State.WOULD_BREAK.error(
-          "Cannot drop "
-              + relation
-              + ", because view "
-              + reader.get()
-              + " reads it; drop that first");
-    }
+        relation.sql());
   }
 
   @Override
@@ -281,5 +272,20 @@ public record PostgresViewStore(
     if (table.isPresent()) {
       sql.run("DROP TABLE " + table.get() + " CASCADE");
     }
+  }
+
+  @Override
+  public String resolved(int view) throws SQLException {
+    String query =
+        sql.text(
+                "SELECT pg_catalog.pg_get_viewdef(?::regclass)",
+                "logwake." + View.prefix(view) + "query")
+            .orElseThrow();
+    return metadata.naming().syntax().escape(query.strip().replaceFirst(";$", ""));
+  }
+
+  @Override
+  public boolean resolvesByName() {
+    return false;
   }
 }

@@ -1,0 +1,216 @@
+package io.logwake.internal.db.h2.engine;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import io.logwake.internal.catalog.Evolution;
+import io.logwake.internal.catalog.Source;
+import io.logwake.internal.catalog.Sources;
+import io.logwake.internal.catalog.Widening;
+import io.logwake.internal.db.Edit;
+import io.logwake.internal.db.Shapes;
+import io.logwake.internal.db.Sql;
+import io.logwake.internal.db.Work;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import org.h2.engine.SessionLocal;
+import org.h2.index.Index;
+import org.h2.mvstore.db.MVTable;
+import org.h2.table.Column;
+import org.h2.table.Table;
+import org.h2.util.HasSQL;
+import org.h2.value.ValueNull;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows a change to a source's table. H2's DDL commits, so the source is marked as rebuilt until
+ * all is done, and a crash midway is reported like a change from outside.
+ */
+record Reshaping(Instance instance, SessionLocal caller) {
+
+  void alter(int id, String statement, List<Edit> edits) throws SQLException {
+    Attachment attachment = new Attachment(instance);
+    new Stillness(instance, caller, id, instance.layout().requireSource(id).intact())
+        .around(
+            () -> {
+              instance.sealer.seal();
+              Captured before = instance.layout().requireSource(id);
+              boolean reset =
+                  instance.reshape(
+                      session -> {
+                        markRebuilt(id, true);
+                        attachment.dropAnchor(session, id);
+                        session.commit(false);
+                        try (Statement ddl = caller.createConnection(false).createStatement()) {
+                          ddl.execute(statement);
+                        } catch (SQLException e) {
+                          Work.cleanUp(e, () -> markRebuilt(id, false));
+                          Work.cleanUp(e, () -> anchor(session, id));
+                          throw e;
+                        }
+                        anchor(session, id);
+                        return follow(session, before, edits);
+                      });
+              conclude(id, edits, reset);
+            });
+  }
+
+  private void anchor(SessionLocal session, int id) {
+    new Attachment(instance)
+        .anchor(session, id, requireNonNull(instance.names.tableOf(Hook.ROW, id)));
+    session.commit(false);
+  }
+
+  Optional<Shapes.Drift> drift(int id) throws SQLException {
+    Layout layout = instance.layout();
+    Captured captured = layout.requireSource(id);
+    Source source = captured.source();
+    Table table =
+        Hook.CAPTURE.stream()
+            .map(hook -> instance.names.tableOf(hook, id))
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElseGet(() -> instance.names.table(source.name()));
+    if (!(table instanceof MVTable)) {
+      return Optional.empty();
+    }
+    // Without a copy, columns can only have been renamed.
+    boolean inPlace =
+        !layout.isRebuilt(id)
+            && Hook.CAPTURE.stream().allMatch(hook -> instance.names.tableOf(hook, id) != null)
+            && table.getColumns().length == source.columns().size();
+    List<Edit> edits =
+        new ArrayList<>(
+            Edit.between(source.columns(), names(table), inPlace, sameType(captured, table)));
+    if (!Names.of(table).equals(source.name())) {
+      edits.add(Edit.of(Edit.Kind.RENAME_TABLE));
+    }
+    if (!inPlace
+        && source.key() != null
+        && !named(source.columns(), source.key()).equals(named(names(table), key(table)))) {
+      edits.add(Edit.of(Edit.Kind.DROP_KEY));
+    }
+    return Optional.of(new Shapes.Drift(Names.of(table), edits, !inPlace || edits.isEmpty()));
+  }
+
+  void adopt(int id, Shapes.Drift drift) throws SQLException {
+    Table table = requireNonNull(instance.names.table(drift.table()));
+    markRebuilt(id, true);
+    new Attachment(instance).reattach(caller, id, table);
+    new Stillness(instance, caller, id, table)
+        .around(
+            () -> {
+              instance.sealer.seal();
+              Captured before = instance.layout().requireSource(id);
+              boolean reset = instance.reshape(session -> follow(session, before, drift.edits()));
+              conclude(id, drift.edits(), reset || drift.missed());
+            });
+  }
+
+  /** Returns whether the table has values that its records do not explain. */
+  private boolean follow(SessionLocal session, Captured before, List<Edit> edits)
+      throws SQLException {
+    Sql sql = Instance.sql(session);
+    Table table = requireNonNull(instance.names.tableOf(Hook.ROW, before.id()));
+    Evolution evolution =
+        Evolution.of(
+            before.source(),
+            Names.of(table),
+            names(table),
+            key(table),
+            edits,
+            instance.names.naming(),
+            new Sources(sql).freeSlot(before.id()),
+            sameType(before, table));
+    boolean reset = edits.stream().anyMatch(edit -> edit.kind() == Edit.Kind.REWRITE);
+    for (int place : evolution.retyped()) {
+      reset |=
+          !Widening.keepsValues(
+              Attachment.type(copy(before, evolution.origins().get(place))),
+              Attachment.type(table.getColumn(place)));
+    }
+    for (int place : evolution.added()) {
+      reset |=
+          Rows.all(session, table).anyMatch(row -> !ValueNull.INSTANCE.equals(row.getValue(place)));
+    }
+    if (edits.stream().anyMatch(edit -> edit.shows() && edit.kind() != Edit.Kind.RENAME_TABLE)) {
+      reset |= !new LogRebuild(instance, session).run(evolution, table);
+    }
+    evolution.store(sql);
+    return reset;
+  }
+
+  private void conclude(int id, List<Edit> edits, boolean reset) throws SQLException {
+    Captured source = instance.layout().requireSource(id);
+    if (edits.stream().anyMatch(Edit::shows)) {
+      announce(instance, id);
+    }
+    if (reset && source.source().logged()) {
+      new Snapshots(instance).log(List.of(id), true, LogWriter.Audience.ALL_READERS);
+    } else if (reset) {
+      new Snapshots(instance).recount(source);
+    }
+    markRebuilt(id, false);
+  }
+
+  /** Logs a DDL record with the columns that a source has now. */
+  static void announce(Instance instance, int id) throws SQLException {
+    Captured source = instance.layout().requireSource(id);
+    String columns =
+        Arrays.stream(source.intact().getColumns())
+            .map(
+                column ->
+                    "{\"name\":"
+                        + Json.string(column.getName())
+                        + ",\"type\":"
+                        + Json.string(column.getType().getSQL(HasSQL.DEFAULT_SQL_FLAGS))
+                        + "}")
+            .collect(joining(",", "[", "]"));
+    if (source.source().logged()) {
+      instance.sealer.seal(
+          List.of(),
+          (snapshot, log) -> {
+            log.appendShape(instance.names.get("shape_log"), id, columns);
+            return true;
+          });
+    }
+  }
+
+  void markRebuilt(int id, boolean rebuilt) throws SQLException {
+    instance.apart(
+        session ->
+            Instance.sql(session)
+                .run("UPDATE logwake.source_def SET rebuilt = ? WHERE id = ?", rebuilt, id));
+  }
+
+  private static BiPredicate<Integer, Integer> sameType(Captured source, Table table) {
+    return (old, now) ->
+        Pending.WIDTH + old < source.pending().getColumns().length
+            && Attachment.sameType(table.getColumn(now), copy(source, old));
+  }
+
+  private static Column copy(Captured source, int place) {
+    return source.pending().getColumn(Pending.WIDTH + place);
+  }
+
+  private static List<String> names(Table table) {
+    return Arrays.stream(table.getColumns()).map(Column::getName).toList();
+  }
+
+  private static @Nullable List<Integer> key(Table table) {
+    Index key = table.findPrimaryKey();
+    return key == null ? null : Arrays.stream(key.getColumns()).map(Column::getColumnId).toList();
+  }
+
+  private static Set<String> named(List<String> columns, @Nullable List<Integer> key) {
+    return key == null ? Set.of() : key.stream().map(columns::get).collect(toSet());
+  }
+}

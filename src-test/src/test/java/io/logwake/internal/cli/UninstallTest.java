@@ -1,0 +1,92 @@
+package io.logwake.internal.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.logwake.harness.Client;
+import io.logwake.harness.Deployment;
+import io.logwake.harness.TestDatabase;
+import io.logwake.internal.cli.output.Messages;
+import io.logwake.internal.cli.output.Output;
+import io.logwake.internal.cli.process.Environment;
+import io.logwake.internal.cli.process.Stop;
+import java.io.ByteArrayOutputStream;
+import java.io.InputStream;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** {@code logwake uninstall} leaves the user's own objects, and nothing else. */
+class UninstallTest {
+  private static final String POSTGRES_OBJECTS =
+      """
+      SELECT oid::regclass::text FROM pg_class UNION ALL SELECT nspname FROM pg_namespace WHERE nspname !~ '^pg_'
+      UNION ALL SELECT pg_get_triggerdef(oid) FROM pg_trigger UNION ALL SELECT conname FROM pg_constraint
+      UNION ALL SELECT oid::regprocedure::text FROM pg_proc WHERE oid >= 16384 ORDER BY 1""";
+
+  private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+
+  @ParameterizedTest
+  @EnumSource(names = {"FILE", "POSTGRES"})
+  void theDatabaseIsAsItWas(Deployment deployment) throws Exception {
+    try (TestDatabase database = new TestDatabase(deployment)) {
+      Client plain = database.connectPlain();
+      plain.run(
+          "CREATE TABLE t(id INT PRIMARY KEY, x INT)",
+          "CREATE TABLE u(t INT REFERENCES t)",
+          "CREATE VIEW mine AS SELECT x FROM t");
+      List<String> before = objects(plain);
+      database
+          .connect()
+          .run(
+              "CREATE MATERIALIZED VIEW v AS SELECT COUNT(*) n FROM mine, u",
+              "CREATE MATERIALIZED VIEW w REFRESH DEFERRED EVERY 1 SECONDS AS SELECT n FROM v",
+              "CREATE CHANGE TABLE c FOR t",
+              "CREATE BOOKMARK b FOR t, w",
+              "WATCH u",
+              "INSERT INTO t VALUES (1, 2)");
+
+      assertThat(uninstall(database)).isZero();
+
+      assertThat(out.toString(UTF_8)).contains("2 views, 1 change table and 1 bookmark");
+      assertThat(objects(plain)).isEqualTo(before);
+      assertThat(plain.rows("SELECT * FROM t")).containsExactly("1,2");
+      assertThat(plain.run("INSERT INTO u VALUES (1)")).isEqualTo(1);
+      assertThat(uninstall(database)).isZero();
+      assertThat(out.toString(UTF_8)).contains("no schema logwake");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"FILE", "POSTGRES"})
+  void aSchemaOfTheUsersWithThatNameStays(Deployment deployment) throws Exception {
+    try (TestDatabase database = new TestDatabase(deployment)) {
+      Client plain = database.connectPlain();
+      plain.run("CREATE SCHEMA logwake", "CREATE TABLE logwake.mine AS SELECT 7 x");
+      assertThat(uninstall(database)).isEqualTo(1);
+      assertThat(plain.rows("SELECT x FROM logwake.mine")).containsExactly("7");
+    }
+  }
+
+  /** H2's script has comments with row counts, which are left out. */
+  private static List<String> objects(Client plain) throws SQLException {
+    return plain.rows(plain.onPostgres() ? POSTGRES_OBJECTS : "SCRIPT NODATA NOPASSWORDS").stream()
+        .filter(line -> !line.startsWith("--"))
+        .sorted()
+        .toList();
+  }
+
+  private int uninstall(TestDatabase database) {
+    Environment environment =
+        new Environment(
+            InputStream.nullInputStream(),
+            new Output(out),
+            new Messages(out),
+            Map.of(),
+            null,
+            Stop::new);
+    return Main.run(environment, "uninstall", "--url", database.plainUrl(), "--user", "");
+  }
+}
