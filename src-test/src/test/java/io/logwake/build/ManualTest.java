@@ -47,7 +47,14 @@ class ManualTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"README.md", "docs/sql.md", "docs/views.md"})
+  @ValueSource(
+      strings = {
+        "README.md",
+        "docs/sql.md",
+        "docs/views.md",
+        "docs/schema-changes.md",
+        "docs/operations.md"
+      })
   void sqlExamplesGiveWhatTheyShow(String page) throws Exception {
     List<String> examples = matches(page, "(?s)```sql\n(.*?)```");
     assertThat(examples).isNotEmpty();

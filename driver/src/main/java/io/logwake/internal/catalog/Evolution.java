@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 public record Evolution(Source before, Source after, List<Integer> origins) {
 
   /**
+   * Matches the columns that a table has now with the source's, by the edits that were made.
+   *
    * @param sameType for a column's old and new place; one whose type has changed gets a new slot
    */
   public static Evolution of(
