@@ -210,6 +210,8 @@ CHECK MATERIALIZED VIEW g;
 -- expect: 0,0
 SELECT _op, x FROM CHANGES('v', 'b');
 -- expect: DELETE,1;DELETE,2
+REPAIR SOURCE t;
+-- only: postgres
 SELECT name FROM logwake.sources WHERE error IS NOT NULL;
 -- expect:
 

@@ -1,17 +1,24 @@
 -- What can be done to a source's table behind Logwake's back, and how that shows.
 
--- The partitions that a source has gained unseen. One is suspect unless it has never held a row, or
--- was created as a partition and has not been emptied since. ATTACH updates the catalog row of each
--- column, so one that is as old as those of the system columns shows that there was no ATTACH.
+-- ATTACH updates the catalog row of each column, so one that is as old as those of the system columns
+-- shows that a table was created as a partition.
+CREATE FUNCTION logwake.is_born_partition(part regclass) RETURNS boolean LANGUAGE sql STABLE
+RETURN EXISTS (SELECT FROM pg_attribute a JOIN pg_attribute born ON born.attrelid = part AND born.attnum = -1
+               WHERE a.attrelid = part AND a.attnum > 0 AND NOT a.attisdropped AND a.xmin = born.xmin AND a.cmin = born.cmin);
+
+-- The partitions that a source has gained unseen. One is suspect unless it has never held a row, or has
+-- not been emptied and was created as a partition, as were the new ones above it.
 CREATE FUNCTION logwake.new_partitions(source integer) RETURNS TABLE(part regclass, suspect boolean) LANGUAGE sql STABLE
 BEGIN ATOMIC
-  SELECT p, c.relkind = 'f' OR c.relpersistence = 'u' OR (c.relkind = 'r' AND (c.relfilenode <> c.oid OR (
-      NOT (EXISTS (SELECT FROM pg_attribute a WHERE a.attrelid = p AND a.attnum > 0 AND NOT a.attisdropped AND a.xmin = born.xmin AND a.cmin = born.cmin)
-           AND (i.inhparent = t.relation OR i.inhparent IN (SELECT relation FROM logwake.source_part WHERE source_id = source)))
-      AND pg_relation_size(p) > 0)))
-  FROM logwake.source_table t JOIN pg_class root ON root.oid = t.relation AND root.relkind = 'p', logwake.partitions(t.relation) p
-    JOIN pg_class c ON c.oid = p JOIN pg_inherits i ON i.inhrelid = p JOIN pg_attribute born ON born.attrelid = p AND born.attnum = -1
-  WHERE t.source_id = source AND NOT EXISTS (SELECT FROM logwake.source_part k WHERE k.source_id = source AND k.relation = p);
+  WITH gained AS (
+    SELECT p FROM logwake.source_table t JOIN pg_class root ON root.oid = t.relation AND root.relkind = 'p', logwake.partitions(t.relation) p
+    WHERE t.source_id = source AND NOT EXISTS (SELECT FROM logwake.source_part k WHERE k.source_id = source AND k.relation = p)),
+  judged AS (
+    SELECT p, c.relkind = 'f' OR c.relpersistence = 'u' OR (c.relkind = 'r' AND (c.relfilenode <> c.oid OR (pg_relation_size(p) > 0
+      AND EXISTS (SELECT FROM pg_partition_ancestors(p) a WHERE a IN (TABLE gained) AND NOT logwake.is_born_partition(a))))) AS suspect
+    FROM gained JOIN pg_class c ON c.oid = p)
+  -- One above a suspect must not be taken as known, or the suspect would pass for its own child.
+  SELECT p, EXISTS (SELECT FROM judged below WHERE below.suspect AND j.p IN (SELECT pg_partition_ancestors(below.p))) FROM judged j;
 END;
 
 -- Why some of a source's changes may have been missed, or NULL.

@@ -250,7 +250,12 @@ final class ScalarMasker {
       return next.is(".") ? 3 : 1;
     }
 
-    if (column.isEmpty() && length == 3 && scope.table(span.key(0)).isPresent()) {
+    if (column.isEmpty()
+        && length == 3
+        && scope
+            .table(span.key(0))
+            .filter(table -> !table.alias().equals(Scope.ANY_ALIAS))
+            .isPresent()) {
       refuseVolatile(span, 2);
       throw span.unsupported(0, "a column that its table's query gives no name");
     }
