@@ -14,9 +14,6 @@ CREATE MATERIALIZED VIEW v AS SELECT TOP 3 PERCENT id FROM a ORDER BY x;
 CREATE MATERIALIZED VIEW v AS SELECT (SELECT MIN(id), MIN(x) FROM a) AS pair;
 -- error: 0A000 a subquery of several columns
 -- only: h2
-CREATE MATERIALIZED VIEW v AS SELECT id FROM a WHERE (id, x) NOT IN (SELECT x, id FROM a);
--- error: 0A000 IN of several columns
--- only: h2
 CREATE MATERIALIZED VIEW v AS SELECT row_to_json(t0) FROM a t0;
 -- error: 0A000 a whole row
 -- only: postgres

@@ -66,3 +66,30 @@ INSERT INTO a VALUES (1,1),(1,NULL),(2,2),(NULL,NULL);
 INSERT INTO b VALUES (1,NULL,NULL);
 INSERT INTO b VALUES (2,2,'2020-01-01');
 DELETE FROM b WHERE x = 1;
+
+-- case: rows of several values are compared with a subquery by the database's own rules for NULL
+CREATE TABLE l(a INT, b INT);
+CREATE TABLE r(a INT, b INT);
+INSERT INTO l VALUES (1,1),(1,NULL),(NULL,2),(NULL,NULL),(2,1),(3,3);
+CREATE MATERIALIZED VIEW v AS SELECT a, b, (a, b) IN (SELECT a, b FROM r) AS among, (a, b) <> ALL (SELECT a, b FROM r) AS apart,
+  (a, 1) NOT IN (SELECT a, b FROM r WHERE r.a >= l.b) AS correlated FROM l;
+CREATE MATERIALIZED VIEW w AS SELECT a, b FROM l WHERE (a, b) < ANY (SELECT a, b FROM r);
+INSERT INTO r VALUES (2,1);
+SELECT * FROM w;
+-- expect: 1,1
+-- only: h2
+SELECT * FROM w;
+-- expect: 1,1;1,NULL
+-- only: postgres
+INSERT INTO r VALUES (1,NULL);
+SELECT among, apart FROM v WHERE a = 3;
+-- expect: NULL,TRUE
+-- only: h2
+SELECT among, apart FROM v WHERE a = 3;
+-- expect: FALSE,TRUE
+-- only: postgres
+INSERT INTO l VALUES (5,NULL);
+DELETE FROM l WHERE a IS NULL;
+UPDATE r SET a = NULL WHERE b IS NULL;
+DELETE FROM r WHERE b IS NULL;
+DELETE FROM r;

@@ -18,7 +18,7 @@ SELECT * FROM (SELECT customer, COUNT(*), MAX(total) FROM orders GROUP BY custom
 SELECT c.name, o.total FROM customers c JOIN orders o WHERE o.customer = c.id
 SELECT id, placed + id DAY AS later, ROW(id, status) AS r FROM orders
 SELECT `name`, {fn UCASE(region)} AS r FROM `customers` WHERE joined > {d '2020-06-01'}
-SELECT id FROM customers WHERE (id, 1) NOT IN (SELECT customer, 1 FROM orders WHERE customer IS NOT NULL) -- refused: IN of several columns
+SELECT id FROM customers WHERE (id, 1) NOT IN (SELECT customer, 1 FROM orders WHERE customer IS NOT NULL)
 SELECT id, RAND() AS r FROM orders -- refused: RAND
 SELECT id, (SELECT SUM(c.id) FROM orders) AS s FROM customers c
 SELECT LISTAGG(name, ',') AS a, GROUP_CONCAT(name SEPARATOR ';') AS b, JSON_ARRAYAGG(name) AS c FROM (SELECT * FROM customers ORDER BY name DESC)

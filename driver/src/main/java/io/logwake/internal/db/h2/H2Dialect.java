@@ -1,5 +1,7 @@
 package io.logwake.internal.db.h2;
 
+import org.h2.value.Value;
+
 import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.sql.Name;
@@ -128,7 +130,7 @@ record H2Dialect(org.h2.engine.Mode mode) implements Dialect {
     return mode.groupByColumnIndex;
   }
 
-  /** A NULL in any row can make it NULL, depending on how H2 runs the subquery. */
+  /** A NULL on either side makes it NULL, even where another column differs. */
   @Override
   public boolean hasStandardRowIn() {
     return false;

@@ -124,13 +124,7 @@ final class ExpressionPlanner {
     Names.Parameters parameters = queries.parameters(names);
     Block rows = queries.query(query.operand(0), parameters);
     if (subquery.use() == StandIn.Use.ANY || subquery.use() == StandIn.Use.ALL) {
-      boolean isFilter = onlyTruthCounts && subquery.use() == StandIn.Use.ANY;
-      if (rows.width() > 1 && !isFilter && !queries.dialect.hasStandardRowIn()) {
-        throw subquery
-            .position()
-            .unsupported("IN of several columns, where NULL and FALSE would differ,");
-      }
-      return new Quantifiers(rows, parameters.scope(), parameters.values())
+      return new Quantifiers(rows, parameters.scope(), parameters.values(), queries.dialect)
           .compare(
               values(operands.subList(0, operands.size() - 1)),
               subquery.comparison(),

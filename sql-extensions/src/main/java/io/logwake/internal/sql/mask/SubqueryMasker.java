@@ -107,12 +107,12 @@ record SubqueryMasker(QueryMasker queries, Scope scope, ScalarMasker scalars) {
       throw span.unsupported(
           open - 1, "comparing a subquery with a condition that has no brackets");
     }
-    if (all && (comparison.equals("<>") || comparison.equals("!="))) {
+    Masked query = queries.query(span.inside(open), scope);
+    if (all && (comparison.equals("<>") || comparison.equals("!=")) && (query.columns().size() == 1 || queries.lookup().dialect().hasStandardRowIn())) {
       comparison = "=";
       all = false;
       negated = true;
     }
-    Masked query = queries.query(span.inside(open), scope);
     List<Term> arguments = new ArrayList<>();
     for (Span value : query.columns().size() == 1 ? List.of(left) : fields(left.bare(), query)) {
       arguments.add(scalars.mask(value.bare()));

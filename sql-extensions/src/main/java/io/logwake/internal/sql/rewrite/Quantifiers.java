@@ -1,16 +1,23 @@
 package io.logwake.internal.sql.rewrite;
 
+import io.logwake.internal.sql.render.Dialect;
+import java.util.stream.IntStream;
+
 import io.logwake.internal.sql.plan.Block;
 import io.logwake.internal.sql.plan.Expr;
 import io.logwake.internal.sql.plan.Operator;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.BiFunction;
 
 /**
  * IN, ANY and ALL as EXISTS. {@code x op ANY (S)} is true if the comparison is true for a row of S,
  * else NULL if it is NULL for one, else false. {@code x op ALL (S)} is the same with true and false
  * exchanged.
+ *
+ * <p>H2 departs from that for rows of several values. Unless S is empty, a NULL in x makes the result NULL. And an IN
+ * without a match is NULL if any row of S has a NULL.
  */
 public final class Quantifiers {
   private static final String IS_NULL = "%s IS NOT DISTINCT FROM NULL";
@@ -18,13 +25,15 @@ public final class Quantifiers {
   private final Block rows;
   private final int scope;
   private final List<Expr> parameters;
+  private final boolean standard;
 
   /** For a subquery with these rows, and these values of its parameters. */
-  public Quantifiers(Block rows, int scope, List<Expr> parameters) {
+  public Quantifiers(Block rows, int scope, List<Expr> parameters, Dialect dialect) {
     boolean bare = rows.outputs().stream().allMatch(Expr.Ref.class::isInstance);
     this.rows = bare ? rows : rows.fenced("rows of a subquery");
     this.scope = scope;
     this.parameters = List.copyOf(parameters);
+    this.standard = dialect.hasStandardRowIn();
   }
 
   /**
@@ -33,6 +42,66 @@ public final class Quantifiers {
    * @param onlyTruthCounts whether NULL and false have the same effect, as in WHERE
    */
   public Expr compare(List<Expr> values, String comparison, boolean all, boolean onlyTruthCounts) {
+    boolean in = !all && comparison.equals("=");
+    boolean single = values.size() == 1;
+    Expr decided =
+        in
+            ? exists(rows, values, Quantifiers::equalities)
+            : exists(rows, values, (r, left) -> List.of(Expr.format(all ? "NOT (%s)" : "%s", test(left, comparison, r))));
+    boolean nullDecides = !standard && !single && !in;
+    if (onlyTruthCounts && !all && !nullDecides) {
+      return decided;
+    }
+    Expr unknown;
+    if (single ? comparison.matches("[<>=]|[<>!]=|<>") : in && !standard) {
+      unknown = Expr.format("%s OR %s", exists(withNull(), parameters), facesNull(values));
+    } else if (in) {
+      unknown = unknownIn(values);
+    } else {
+      unknown = isUnknown(rows, values, comparison);
+    }
+    Expr result = Expr.format("CASE WHEN %s THEN " + !all + " WHEN %s THEN NULL ELSE " + all + " END", decided, unknown);
+    return nullDecides ? Expr.format("CASE WHEN NOT (%s) THEN %s END", facesNull(values), result) : result;
+  }
+
+  /** Two rows without a NULL are equal or not, so only the few with one meet all of the other side. */
+  private Expr unknownIn(List<Expr> values) {
+    Expr hasNull = hasNull(values);
+    List<Expr> ifNull =
+        values.stream().map(v -> v.isConstant() ? v : Expr.format("CASE WHEN %s THEN %s END", hasNull, v)).toList();
+    return Expr.format(
+        "%s OR %s AND %s",
+        isUnknown(withNull().fenced("rows of a subquery that have a NULL"), values, "="), hasNull, isUnknown(rows, ifNull, "="));
+  }
+
+  private Expr isUnknown(Block some, List<Expr> values, String comparison) {
+    return exists(some, values, (r, left) -> List.of(Expr.format(IS_NULL, test(left, comparison, r).enclosed())));
+  }
+
+  /** Whether there is a row to compare with, and one of the values is NULL. */
+  private Expr facesNull(List<Expr> values) {
+    return Expr.format("%s AND %s", exists(rows, parameters), hasNull(values));
+  }
+
+  private Block withNull() {
+    return rows.where(List.of(hasNull(rows.outputs())));
+  }
+
+  private static Expr hasNull(List<Expr> values) {
+    String any = String.join(" OR ", Collections.nCopies(values.size(), IS_NULL));
+    return Expr.format("(" + any + ")", values.stream().map(Expr::enclosed).toArray(Expr[]::new));
+  }
+
+  private static List<Expr> equalities(Block some, List<Expr> left) {
+    return IntStream.range(0, left.size()).<Expr>mapToObj(i -> Expr.Template.equality(left.get(i), some.output(i))).toList();
+  }
+
+  private static Expr test(List<Expr> left, String comparison, Block some) {
+    return new Expr.Template(List.of("", " " + comparison + " ", ""), List.of(row(left), row(some.outputs())));
+  }
+
+  /** Whether one of some rows meets conditions, which get those rows and the values as parameters. */
+  private Expr exists(Block some, List<Expr> values, BiFunction<Block, List<Expr>, List<Expr>> conditions) {
     List<Expr> arguments = new ArrayList<>(parameters);
     List<Expr> left = new ArrayList<>();
     for (Expr value : values) {
@@ -40,36 +109,11 @@ public final class Quantifiers {
       left.add(value.isConstant() ? value.enclosed() : new Expr.Outer(scope, arguments.size()));
       arguments.addAll(value.isConstant() ? List.of() : List.of(value));
     }
-    Expr test =
-        new Expr.Template(
-            List.of("", " " + comparison + " ", ""), List.of(row(left), row(rows.outputs())));
-    List<Expr> decisive = new ArrayList<>();
-    if (!all && comparison.equals("=")) {
-      for (int i = 0; i < left.size(); i++) {
-        decisive.add(Expr.Template.equality(left.get(i), rows.output(i)));
-      }
-    } else {
-      decisive.add(all ? Expr.format("NOT (%s)", test) : test);
-    }
-    Expr decided = exists(decisive, arguments);
-    if (onlyTruthCounts && !all) {
-      return decided;
-    }
-    Expr unknown =
-        values.size() == 1 && comparison.matches("[<>=]|[<>!]=|<>")
-            ? Expr.format(
-                "%s OR %s AND " + IS_NULL,
-                exists(List.of(Expr.format(IS_NULL, rows.output(0))), parameters),
-                exists(List.of(), parameters),
-                values.get(0).enclosed())
-            : exists(List.of(Expr.format(IS_NULL, test.enclosed())), arguments);
-    return Expr.format(
-        "CASE WHEN %s THEN " + !all + " WHEN %s THEN NULL ELSE " + all + " END", decided, unknown);
+    return exists(some.where(conditions.apply(some, left)), arguments);
   }
 
-  private Expr exists(List<Expr> conditions, List<Expr> arguments) {
-    return new Expr.Call(
-        new Operator.Subquery(true, rows.where(conditions), scope), List.copyOf(arguments));
+  private Expr exists(Block some, List<Expr> arguments) {
+    return new Expr.Call(new Operator.Subquery(true, some, scope), List.copyOf(arguments));
   }
 
   private static Expr row(List<Expr> values) {
