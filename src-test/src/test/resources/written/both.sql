@@ -132,3 +132,12 @@ SELECT id AS customer, customer AS id, COUNT(*) AS n FROM orders GROUP BY id, cu
 SELECT status, MAX(id) AS id FROM orders GROUP BY status HAVING MIN(id) > 1 ORDER BY MIN(id) LIMIT 1
 SELECT FIRST_VALUE(id) OVER (PARTITION BY status) AS f, SUM(id) OVER (PARTITION BY status) AS s FROM (SELECT * FROM orders ORDER BY status, id DESC) o
 SELECT o.id FROM orders o WHERE EXISTS (SELECT o.* FROM items o WHERE o.order_id = id AND o.qty IN (SELECT o.id FROM customers o))
+-- Joins on computed values, and comparisons with all rows
+SELECT c.id, o.id AS oid FROM customers c JOIN orders o ON EXTRACT(MONTH FROM o.placed) = c.id + 1 JOIN items i ON i.order_id = o.id
+SELECT o.id, d.n FROM orders o LEFT JOIN (SELECT CAST(placed AS DATE) AS d, COUNT(*) AS n FROM orders GROUP BY CAST(placed AS DATE)) d ON d.d = CAST(o.placed AS DATE)
+SELECT id FROM customers c WHERE NOT EXISTS (SELECT 1 FROM customers d WHERE UPPER(d.name) = UPPER(c.name) AND d.id > c.id)
+SELECT order_id FROM items WHERE qty * price = (SELECT MAX(qty * price) FROM items)
+SELECT p.id, q.id AS other FROM products p JOIN products q ON COALESCE(p.category, 'hw') = COALESCE(q.category, 'hw') AND p.id < q.id
+SELECT e.id, x.qty FROM events e JOIN (SELECT qty, 12 / (product - 1) AS k FROM items JOIN products p ON p.id = product WHERE p.name NOT LIKE 'red b%') x ON x.k = e.range
+SELECT id, total > ALL (SELECT qty * price FROM items WHERE product = 2) AS a, total <= ANY (SELECT price FROM items) AS b, id <> ANY (SELECT product FROM items WHERE order_id = id) AS c, 2 = ALL (SELECT qty FROM items WHERE order_id = id) AS d FROM orders
+SELECT id, joined >= ALL (SELECT joined FROM customers d WHERE d.region = c.region) AS a, name < ANY (SELECT name FROM products) AS b, '3' > SOME (SELECT COUNT(*) FROM orders GROUP BY status) AS c FROM customers c

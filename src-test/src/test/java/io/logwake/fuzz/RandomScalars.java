@@ -12,7 +12,7 @@ record RandomScalars(Random random, boolean postgres, RandomQueries queries) {
     return switch (random.nextInt(10)) {
       case 0 -> left + " IS NOT DISTINCT FROM " + right;
       case 1 -> left + " < " + right;
-      case 2 -> left + " = " + right + " + 1";
+      case 2 -> pick(left, left, "ABS(" + left + ")") + " = " + right + " + 1";
       case 3 -> "(" + left + " = " + right + " OR " + alias + ".s = " + earlier.get(0) + ".s)";
       case 4 -> left + " = " + right + " AND " + alias + ".s <> " + earlier.get(0) + ".s";
       default -> left + " = " + right;

@@ -1,5 +1,7 @@
 package io.logwake.internal.sql.analyze;
 
+import io.logwake.internal.sql.rewrite.ComputedKeys;
+
 import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.mask.Masks;
 import io.logwake.internal.sql.mask.QueryMasker;
@@ -47,7 +49,7 @@ public final class Analyzer {
       QueryMasker.Result masked = new QueryMasker(lookup, masks).mask(query);
       SqlNode resolved = validator(masks).validate(parse(masked.sql()));
       Block plan = new QueryPlanner(masks, lookup.dialect()).query(resolved, null);
-      return new Analysis(plan, masked.columns(), masks.views());
+      return new Analysis(ComputedKeys.stored(plan), masked.columns(), masks.views());
     } catch (SqlParseException | RuntimeException | AssertionError e) {
       SQLException refusal =
           State.UNSUPPORTED.error("a name or a join that Logwake cannot resolve");

@@ -17,6 +17,24 @@ public sealed interface Input {
     return List.of();
   }
 
+  /** This operator over other {@link #feeds}, which have the same rows. */
+  default Input withFeeds(List<Block> feeds) {
+    if (this instanceof Expansion e) {
+      return new Expansion(feeds.get(0), e.query(), e.width(), e.position());
+    } else if (this instanceof Union u) {
+      return new Union(feeds, u.converts(), u.key(), u.label());
+    } else if (this instanceof Grouping g) {
+      return new Grouping(feeds.get(0), g.groups(), g.key(), g.calls(), g.present());
+    } else if (this instanceof Windows w) {
+      return new Windows(feeds.get(0), w.partitions(), w.functions(), w.keep(), w.key());
+    } else if (this instanceof Top t) {
+      return new Top(feeds.get(0), t.order(), t.limit(), t.key());
+    } else if (this instanceof Recursion r) {
+      return new Recursion(feeds.get(0), feeds.get(1), r.previous(), r.all());
+    }
+    return this;
+  }
+
   /** A source. */
   record Scan(Relation relation) implements Input {
     @Override

@@ -1,5 +1,8 @@
 package io.logwake.internal.sql.rewrite;
 
+import io.logwake.internal.sql.plan.Input;
+import java.util.function.Function;
+
 import io.logwake.internal.sql.render.Dialect;
 import java.util.stream.IntStream;
 
@@ -47,13 +50,15 @@ public final class Quantifiers {
     Expr decided =
         in
             ? exists(rows, values, Quantifiers::equalities)
+            : single && isComparison(comparison) && Orders.hasOneOrder(rows, rows.output(0))
+            ? byExtremes(values.get(0), comparison, all)
             : exists(rows, values, (r, left) -> List.of(Expr.format(all ? "NOT (%s)" : "%s", test(left, comparison, r))));
     boolean nullDecides = !standard && !single && !in;
     if (onlyTruthCounts && !all && !nullDecides) {
       return decided;
     }
     Expr unknown;
-    if (single ? comparison.matches("[<>=]|[<>!]=|<>") : in && !standard) {
+    if (single ? isComparison(comparison) : in && !standard) {
       unknown = Expr.format("%s OR %s", exists(withNull(), parameters), facesNull(values));
     } else if (in) {
       unknown = unknownIn(values);
@@ -62,6 +67,23 @@ public final class Quantifiers {
     }
     Expr result = Expr.format("CASE WHEN %s THEN " + !all + " WHEN %s THEN NULL ELSE " + all + " END", decided, unknown);
     return nullDecides ? Expr.format("CASE WHEN NOT (%s) THEN %s END", facesNull(values), result) : result;
+  }
+
+  private static boolean isComparison(String operator) {
+    return operator.matches("[<>=]|[<>!]=|<>");
+  }
+
+  /** If any row decides the result, the least or the greatest does, so other changes cost no scan. */
+  private Expr byExtremes(Expr value, String comparison, boolean all) {
+    Function<Input.Aggregate, Expr> decides = function -> {
+      Input extreme = new Input.Grouping(rows, 0, List.of(), List.of(new Input.Call(function, 0)), -1);
+      Expr bound = new Expr.Call(new Operator.Subquery(false, Block.of(extreme, 1), scope), parameters);
+      return Expr.format((all ? "NOT " : "") + "(%s " + comparison + " %s)", value.enclosed(), bound);
+    };
+    if (!comparison.matches("[<>]=?")) {
+      return Expr.format("(%s OR %s)", decides.apply(Input.Aggregate.MIN), decides.apply(Input.Aggregate.MAX));
+    }
+    return decides.apply(comparison.startsWith(">") == all ? Input.Aggregate.MAX : Input.Aggregate.MIN);
   }
 
   /** Two rows without a NULL are equal or not, so only the few with one meet all of the other side. */
