@@ -141,3 +141,38 @@ SELECT p.id, q.id AS other FROM products p JOIN products q ON COALESCE(p.categor
 SELECT e.id, x.qty FROM events e JOIN (SELECT qty, 12 / (product - 1) AS k FROM items JOIN products p ON p.id = product WHERE p.name NOT LIKE 'red b%') x ON x.k = e.range
 SELECT id, total > ALL (SELECT qty * price FROM items WHERE product = 2) AS a, total <= ANY (SELECT price FROM items) AS b, id <> ANY (SELECT product FROM items WHERE order_id = id) AS c, 2 = ALL (SELECT qty FROM items WHERE order_id = id) AS d FROM orders
 SELECT id, joined >= ALL (SELECT joined FROM customers d WHERE d.region = c.region) AS a, name < ANY (SELECT name FROM products) AS b, '3' > SOME (SELECT COUNT(*) FROM orders GROUP BY status) AS c FROM customers c
+-- Reports
+WITH monthly AS (SELECT DATE_TRUNC('month', placed) AS m, SUM(total) AS s FROM orders GROUP BY DATE_TRUNC('month', placed)) SELECT m, s, s - LAG(s) OVER (ORDER BY m) AS growth, ROUND(100 * s / NULLIF(SUM(s) OVER (), 0), 2) AS pct FROM monthly
+WITH firsts AS (SELECT customer, MIN(placed) AS f FROM orders GROUP BY customer) SELECT DATE_TRUNC('month', f) AS cohort, EXTRACT(MONTH FROM o.placed) - EXTRACT(MONTH FROM f) AS age, COUNT(DISTINCT o.customer) AS n FROM orders o JOIN firsts USING (customer) GROUP BY DATE_TRUNC('month', f), EXTRACT(MONTH FROM o.placed) - EXTRACT(MONTH FROM f)
+SELECT a.product, b.product AS other, COUNT(*) AS n FROM items a JOIN items b ON a.order_id = b.order_id AND a.product < b.product GROUP BY a.product, b.product HAVING COUNT(*) >= 1 ORDER BY n DESC, 1, 2 LIMIT 3
+SELECT customer, NTILE(3) OVER (ORDER BY MAX(placed), customer) AS r, DENSE_RANK() OVER (ORDER BY COUNT(*)) AS f, PERCENT_RANK() OVER (ORDER BY SUM(total)) AS m FROM orders GROUP BY customer
+SELECT o.id FROM orders o LEFT JOIN orders p ON p.customer = o.customer AND p.placed > o.placed WHERE p.id IS NULL
+SELECT c.name FROM customers c WHERE c.id IN (SELECT customer FROM orders WHERE id IN (SELECT order_id FROM items WHERE product IN (SELECT id FROM products WHERE category = 'hw'))) AND c.id NOT IN (SELECT referrer FROM customers WHERE referrer IS NOT NULL AND vip)
+SELECT region, COUNT(*) AS n FROM customers c GROUP BY region HAVING COUNT(*) > (SELECT AVG(n) FROM (SELECT COUNT(*) AS n FROM customers GROUP BY region) x) OR EXISTS (SELECT 1 FROM paid WHERE paid.region = c.region)
+SELECT id, (SELECT COUNT(*) FROM items i WHERE i.order_id = o.id AND i.price > (SELECT AVG(price) FROM items j WHERE j.product = i.product AND j.order_id <> o.id)) AS n FROM orders o
+SELECT name, CASE WHEN (SELECT SUM(total) FROM orders WHERE customer = c.id) > 50 THEN 'gold' ELSE 'plain' END AS tier, COUNT(*) OVER (PARTITION BY region) AS peers FROM customers c
+SELECT tier, COUNT(*) AS n FROM (SELECT CASE WHEN EXISTS (SELECT 1 FROM paid WHERE customer = c.id) THEN 'a' ELSE 'b' END AS tier FROM customers c) t GROUP BY tier
+SELECT id, name FROM customers EXCEPT (SELECT c.id, c.name FROM customers c JOIN orders o ON o.customer = c.id INTERSECT SELECT id, name FROM customers WHERE vip) ORDER BY 1
+SELECT COALESCE(a.id, b.customer) AS id, a.name, b.s FROM customers a LEFT JOIN (SELECT customer, SUM(total) s FROM orders GROUP BY customer) b ON a.id = b.customer UNION SELECT COALESCE(a.id, b.customer), a.name, b.s FROM customers a RIGHT JOIN (SELECT customer, SUM(total) s FROM orders GROUP BY customer) b ON a.id = b.customer
+WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 4) SELECT i, COUNT(o.id) AS c FROM n LEFT JOIN orders o ON EXTRACT(MONTH FROM o.placed) = i GROUP BY i
+WITH RECURSIVE up(id, boss, lvl) AS (SELECT id, referrer, 1 FROM customers WHERE referrer IS NOT NULL UNION ALL SELECT up.id, c.referrer, lvl + 1 FROM up JOIN customers c ON c.id = up.boss WHERE c.referrer IS NOT NULL) SELECT boss, COUNT(*) AS n, MAX(lvl) AS deep, RANK() OVER (ORDER BY COUNT(*) DESC) AS r FROM up GROUP BY boss
+WITH RECURSIVE t(id, d) AS (SELECT id, 0 FROM customers WHERE id = 1 UNION ALL SELECT id, 0 FROM customers WHERE id = 4 UNION ALL SELECT c.id, d + 1 FROM t JOIN customers c ON c.referrer = t.id) SELECT a.id, b.d FROM t a JOIN t b ON a.id = b.id
+WITH RECURSIVE e(a, b) AS (SELECT referrer, id FROM customers), t(id, d) AS (SELECT a, 0 FROM e WHERE a IS NOT NULL UNION ALL SELECT e.b, d + 1 FROM t, e WHERE e.a = t.id), best(id, d) AS (SELECT id, MAX(d) FROM t GROUP BY id) SELECT * FROM best
+WITH RECURSIVE run(id, s) AS (SELECT id, CAST(total AS NUMERIC(12,2)) FROM orders WHERE id = 1 UNION ALL SELECT o.id, CAST(s + COALESCE(o.total, 0) AS NUMERIC(12,2)) FROM run JOIN orders o ON o.id = run.id + 1) SELECT * FROM run
+SELECT status, SUM(CASE WHEN total > 15 THEN 1 ELSE 0 END) * 1.0 / COUNT(*) AS rate, COUNT(DISTINCT CASE WHEN total > 15 THEN customer END) AS who, SUM(DISTINCT total) FILTER (WHERE id > 1) AS d, GREATEST(MAX(total), 30) AS g FROM orders GROUP BY status
+SELECT order_id, CAST(VAR_POP(price) AS NUMERIC(12,3)) AS v, CAST(COVAR_POP(price, qty) AS NUMERIC(12,3)) AS c, REGR_COUNT(price, qty) AS r, ARRAY_AGG(product ORDER BY product) FILTER (WHERE qty > 1) AS p FROM items GROUP BY order_id
+SELECT id, LAST_VALUE(total) OVER (PARTITION BY customer ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) AS l, AVG(total) OVER (PARTITION BY status ORDER BY id ROWS 2 PRECEDING) AS a, MIN(total) OVER (PARTITION BY customer, status) AS m FROM orders
+SELECT c.name, t.total FROM customers c JOIN (SELECT * FROM orders ORDER BY total DESC NULLS LAST, id LIMIT 3) t ON t.customer = c.id ORDER BY c.name
+SELECT DISTINCT status FROM orders ORDER BY status DESC LIMIT 1 OFFSET 1
+SELECT customer, COUNT(*) AS n FROM orders GROUP BY customer ORDER BY COUNT(*) DESC FETCH FIRST 1 ROW WITH TIES
+SELECT (SELECT COUNT(*) FROM customers) AS a, (SELECT SUM(total) FROM paid) AS b, (SELECT name FROM products ORDER BY weight DESC NULLS LAST, id LIMIT 1) AS c, EXISTS (SELECT 1 FROM events) AS d
+SELECT * FROM items NATURAL JOIN (SELECT id AS order_id, customer FROM orders) o NATURAL JOIN (SELECT id AS customer, name FROM customers) c
+SELECT e.id, o.id AS oid FROM events e LEFT JOIN orders o ON o.placed BETWEEN e.date AND e.date + INTERVAL '1' DAY OR o.id = e.rank
+SELECT c.id FROM customers c WHERE c.vip AND NOT EXISTS (SELECT 1 FROM orders WHERE customer = c.id UNION ALL SELECT 1 FROM events WHERE rank = c.id) OR c.region = ANY (SELECT region FROM paid WHERE total > 50)
+SELECT id, total FROM orders o WHERE total > SOME (SELECT total FROM orders WHERE customer = o.customer) AND NOT total < ALL (SELECT price FROM items)
+SELECT p.category, SUM(i.qty * i.price) / (SELECT SUM(qty * price) FROM items) AS share FROM items i JOIN products p ON p.id = i.product GROUP BY p.category
+SELECT MAX(n) AS most, COUNT(*) AS groups FROM (SELECT region, COUNT(*) AS n FROM (SELECT DISTINCT region, vip FROM customers) a GROUP BY region) b
+SELECT c.id, SUM((SELECT COUNT(*) FROM items WHERE order_id = o.id)) AS n FROM customers c JOIN orders o ON o.customer = c.id GROUP BY c.id
+SELECT c.id, o.id AS oid FROM customers c LEFT JOIN orders o ON o.id = (SELECT MAX(id) FROM orders WHERE customer = c.id)
+SELECT type AS language, range AS result, rank AS member, position AS period, count AS match, zone AS system, time AS start, date AS local FROM events
+SELECT id, name FROM customers WHERE name NOT LIKE 'A\_%' ESCAPE '\' AND CONCAT(name, '-', region) <> '' AND REGEXP_REPLACE(name, '[aeiou]', '') <> name AND joined + INTERVAL '1' YEAR < DATE '2030-01-01'

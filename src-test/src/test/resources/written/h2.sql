@@ -30,3 +30,16 @@ SELECT o.customer AS total, SUM(total) AS customer FROM orders o GROUP BY o.cust
 SELECT DISTINCT ON (total) -total AS total, id FROM orders ORDER BY 2 DESC
 SELECT -id AS id, total FROM orders QUALIFY ROW_NUMBER() OVER (ORDER BY id) < 3 AND id > 0
 SELECT o.id FROM orders o WHERE EXISTS (SELECT 1 FROM items o WHERE o.order_id = o.id)
+-- USING and NATURAL among three tables
+SELECT o.order_id, name, qty FROM (SELECT id AS order_id, customer, status FROM orders) o JOIN (SELECT id AS customer, name FROM customers) c USING (customer) LEFT JOIN items USING (order_id)
+SELECT o.order_id, name, qty FROM (SELECT id AS order_id, customer, status FROM orders) o LEFT JOIN (SELECT id AS customer, name FROM customers) c USING (customer) JOIN items USING (order_id)
+SELECT c.id, o.total, e.type FROM customers c LEFT JOIN orders o USING (id) LEFT JOIN events e USING (id)
+SELECT c.id, o.total, e.type FROM customers c LEFT JOIN (orders o JOIN events e USING (id)) USING (id)
+SELECT qty, name FROM items i LEFT JOIN (SELECT id AS order_id, customer, status FROM orders) o ON o.order_id = i.order_id NATURAL JOIN (SELECT id AS customer, name FROM customers) c
+SELECT qty, name FROM (SELECT id AS order_id, customer, status FROM orders) o NATURAL JOIN items NATURAL JOIN (SELECT id AS customer, name FROM customers) c -- refused: NATURAL
+SELECT c.id, o.total, e.type FROM customers c RIGHT JOIN orders o USING (id) LEFT JOIN events e USING (id) -- refused: USING
+SELECT * FROM (SELECT status, id AS order_id, customer FROM orders) o JOIN (SELECT name, id AS customer FROM customers) c USING (customer) JOIN items USING (order_id)
+SELECT * FROM (SELECT status, id AS order_id, customer FROM orders) o LEFT JOIN (SELECT name, id AS customer FROM customers) c USING (customer) LEFT JOIN items USING (order_id)
+SELECT * FROM (SELECT name, id FROM customers) c JOIN (SELECT total, id FROM orders) o USING (id) LEFT JOIN (SELECT type, id FROM events) e USING (id)
+SELECT * FROM (SELECT name, id FROM customers) c NATURAL JOIN (SELECT total, id FROM orders) o NATURAL JOIN (SELECT type, id FROM events) e
+SELECT * FROM (SELECT status, id AS order_id, customer FROM orders) o RIGHT JOIN (SELECT name, id AS customer FROM customers) c USING (customer)

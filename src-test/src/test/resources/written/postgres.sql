@@ -105,3 +105,24 @@ SELECT to_json(ROW(o.*)) AS j FROM (SELECT id FROM orders) o -- refused: a * wit
 SELECT customer, 100 / (COUNT(*) - 1) AS q, SUM(100 / (id - 1)) FILTER (WHERE id > 1) AS s FROM orders GROUP BY customer HAVING COUNT(*) > 1
 SELECT id FROM orders WHERE NOT EXISTS (SELECT 1 FROM items WHERE order_id = id OFFSET 1 ROW) AND NOT EXISTS (SELECT 1 FROM items FETCH FIRST 1 ROW ONLY) IS NULL
 SELECT FIRST_VALUE(id) OVER (PARTITION BY status) AS f, LAG(id) OVER (PARTITION BY status) AS l, SUM(id) OVER (PARTITION BY status) AS s FROM (SELECT * FROM orders ORDER BY status, id DESC) o
+-- Reports
+SELECT * FROM (SELECT customer AS id, SUM(total) s FROM orders GROUP BY 1) a NATURAL FULL JOIN (SELECT id, name FROM customers) b
+SELECT a.id, b.id AS other FROM customers a FULL JOIN products b ON lower(a.name) = lower(b.name) OR FALSE
+SELECT region, vip, count(*), string_agg(name, ',' ORDER BY name), percentile_cont(0.5) WITHIN GROUP (ORDER BY id) FROM customers GROUP BY CUBE (region, vip) ORDER BY 1, 2 LIMIT 6
+SELECT doc ->> 'k' AS k, count(o.id) FROM events e LEFT JOIN orders o ON o.id = (e.doc ->> 'n')::int GROUP BY 1
+SELECT o.id, e.id AS event FROM orders o JOIN events e ON date_trunc('month', e.at AT TIME ZONE 'UTC') = date_trunc('month', o.placed) AND o.status::stage = 'paid'
+SELECT p.id, q.id AS other FROM products p JOIN products q ON p.tags[1] = q.tags[1] AND p.tags[1:1] = q.tags[1:1] AND around(p.id) = around(q.id) AND p.name || 'x' = q.name || 'x'
+SELECT e.id, f.id AS other FROM events e JOIN events f ON e.doc::jsonb -> 'k' = f.doc::jsonb -> 'k' AND e.type COLLATE "C" = f.type
+WITH RECURSIVE r(a, b) AS (SELECT customer, id FROM orders UNION SELECT r.a, o.id FROM r JOIN orders o ON o.customer = r.b) SELECT a, count(*) FROM r GROUP BY a
+WITH RECURSIVE t AS (SELECT id, name::text AS path, 1 AS depth FROM customers WHERE referrer IS NULL UNION ALL SELECT c.id, t.path || ' > ' || c.name, t.depth + 1 FROM customers c INNER JOIN t ON c.referrer = t.id) SELECT * FROM t ORDER BY path
+WITH RECURSIVE bom AS (SELECT product AS part, qty::numeric AS q FROM items WHERE order_id = 1 UNION ALL SELECT i.product, b.q * i.qty FROM bom b JOIN items i ON i.order_id = b.part AND i.product > b.part) SELECT part, sum(q) FROM bom GROUP BY part
+WITH RECURSIVE t(id) AS (SELECT 1 UNION ALL SELECT c.id FROM t JOIN customers c ON c.referrer = t.id) CYCLE id SET looped USING path SELECT id, looped FROM t -- refused: CYCLE
+WITH RECURSIVE t(id) AS (SELECT 1 UNION SELECT DISTINCT c.id FROM t JOIN customers c ON c.referrer = t.id) SELECT id FROM t -- refused: a recursive CTE that is read
+WITH RECURSIVE t(id) AS (SELECT 1 UNION SELECT x.id FROM t, LATERAL (SELECT id FROM customers WHERE referrer = t.id) x) SELECT id FROM t -- refused: a recursive CTE that is read
+SELECT id FROM orders ORDER BY total DESC NULLS LAST, id LIMIT ALL OFFSET 1 + 1
+SELECT id FROM orders ORDER BY total DESC NULLS LAST, id LIMIT (2)
+SELECT s.who, s.amount, rank() OVER (ORDER BY amount DESC) FROM spend s WHERE amount > 0 AND who::text ILIKE ANY (ARRAY['%1', '%4'])
+SELECT * FROM (SELECT id AS order_id, status FROM orders) o NATURAL LEFT JOIN items
+SELECT order_id, status, name FROM items RIGHT JOIN (SELECT id AS order_id, status, customer FROM orders) o USING (order_id) LEFT JOIN (SELECT id AS customer, name FROM customers) c USING (customer)
+SELECT order_id, product, name, status FROM items JOIN (SELECT id AS order_id, status FROM orders) o USING (order_id) LEFT JOIN (SELECT id AS product, name FROM products) p USING (product)
+SELECT id, name, status FROM customers RIGHT JOIN orders USING (id) WHERE id > 1

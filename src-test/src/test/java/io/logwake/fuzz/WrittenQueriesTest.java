@@ -34,12 +34,12 @@ class WrittenQueriesTest {
 
   @TestFactory
   Stream<DynamicTest> onH2() throws Exception {
-    return tests(Deployment.MEMORY, "h2", 3);
+    return tests(Deployment.MEMORY, "h2", 4);
   }
 
   @TestFactory
   Stream<DynamicTest> onPostgres() throws Exception {
-    return tests(Deployment.POSTGRES, "postgres", 12);
+    return tests(Deployment.POSTGRES, "postgres", 16);
   }
 
   @AfterEach

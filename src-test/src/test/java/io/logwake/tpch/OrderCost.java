@@ -108,7 +108,12 @@ public final class OrderCost {
     long start = System.nanoTime();
     try (Statement statement = client.connection().createStatement()) {
       statement.setQueryTimeout(QUERY_SECONDS);
-      statement.execute(Oracle.fresh(query));
+      try {
+        statement.execute(Oracle.fresh(query));
+      } finally {
+        // On H2 the timeout is the session's.
+        statement.setQueryTimeout(0);
+      }
     } catch (SQLException e) {
       if (!"57014".equals(e.getSQLState())) {
         throw e;

@@ -100,6 +100,28 @@ record From(
         order.then(right.order));
   }
 
+  /**
+   * This join of two sides, with its columns in H2's order. Newly merged ones do not lead, but
+   * stand before the unmerged columns of the table that they come from.
+   */
+  From withStarOfH2(From left, From right, Scope.Table owner, List<Column> merged) {
+    List<Column> fresh = merged.stream().filter(c -> !left.common.containsKey(c.name())).toList();
+    List<Column> own = columns(owner);
+    List<Column> columns = new ArrayList<>();
+    boolean placed = false;
+    for (Column column : left.star) {
+      if (!placed && own.contains(column) && !left.common.containsKey(column.name())) {
+        columns.addAll(fresh);
+        placed = true;
+      }
+      if (!fresh.contains(column)) {
+        columns.add(column);
+      }
+    }
+    right.star.stream().filter(column -> merged.stream().noneMatch(m -> m.name().equals(column.name()))).forEach(columns::add);
+    return new From(sql, tables, columns, common, order);
+  }
+
   private static List<Column> columns(Scope.Table table) {
     return table.shown().stream()
         .map(

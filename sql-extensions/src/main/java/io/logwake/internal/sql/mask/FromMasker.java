@@ -1,5 +1,7 @@
 package io.logwake.internal.sql.mask;
 
+import java.util.Optional;
+
 import io.logwake.internal.sql.plan.Expr;
 import io.logwake.internal.sql.plan.Input;
 import java.sql.SQLException;
@@ -18,6 +20,7 @@ final class FromMasker {
   private final boolean postgres;
   private final List<Span> hoisted = new ArrayList<>();
   private boolean innerOnly;
+  private boolean hasRight;
 
   /** A table or join, and what follows it. */
   private record Parsed(From from, Span rest) {}
@@ -89,15 +92,19 @@ final class FromMasker {
 
   private Parsed more(Parsed first) throws SQLException {
     Parsed parsed = first;
-    while (isJoin(parsed.rest(), 0)) {
-      parsed = join(parsed.from(), parsed.rest());
+    for (int earlier = 0; isJoin(parsed.rest(), 0); ) {
+      List<Scope.Table> tables = parsed.from().tables();
+      parsed = join(parsed.from(), tables.subList(earlier, tables.size()), parsed.rest());
+      earlier = tables.size();
     }
     return parsed;
   }
 
-  private Parsed join(From left, Span span) throws SQLException {
+  /** {@code latest} are the tables of the left side's last operand. */
+  private Parsed join(From left, List<Scope.Table> latest, Span span) throws SQLException {
     boolean natural = span.get(0).is("NATURAL");
     String kind = span.get(natural ? 1 : 0).in(OUTER) ? span.get(natural ? 1 : 0).upper() : "INNER";
+    hasRight |= kind.equals("RIGHT");
     Span operand = span.skip(span.all("JOIN").get(0) + 1);
     boolean unqualified = natural || span.get(0).is("CROSS");
     Parsed parsed = unqualified ? table(operand, left) : joins(operand, left);
@@ -129,17 +136,12 @@ final class FromMasker {
       }
       rest = rest.skip(1 + condition.size());
     }
-    // H2 looks for the columns in only one table of each side.
     boolean compound = left.tables().size() + right.tables().size() > 2;
-    if (!postgres
-        && compound
-        && (natural
-            || (!using.isEmpty()
-                && (!innerOnly || !left.common().keySet().containsAll(shared(left, using)))))) {
+    if (!postgres && compound && !(natural ? isStandardNatural(left, latest, right, using) : isStandardUsing(left, right, using))) {
       throw span.unsupported(
           0,
           natural
-              ? "NATURAL after another join"
+              ? "NATURAL on columns of any but the table before it, or beside an outer join,"
               : "USING after a join that may leave its columns unequal");
     }
     List<From.Column> merged = new ArrayList<>();
@@ -160,7 +162,29 @@ final class FromMasker {
       merged.add(new From.Column(name, kind.equals("FULL") || converts ? either : kept));
     }
     From joined = left.join(kind, right, on(conditions, isLateral(operand)), merged);
+    if (!postgres && compound && !using.isEmpty()) {
+      joined = joined.withStarOfH2(left, right, natural ? latest.get(0) : left.tables().get(0), merged);
+    }
     return new Parsed(alias == null ? joined : joined.withAlias(alias, merged), rest);
+  }
+
+  /** H2 matches the columns of only the operand before NATURAL. */
+  private boolean isStandardNatural(From left, List<Scope.Table> latest, From right, List<String> names) {
+    return latest.size() == 1
+        && right.tables().size() == 1
+        && latest.get(0).shown().containsAll(names)
+        && (innerOnly ? left.common().keySet().containsAll(shared(left, names)) : shared(left, names).isEmpty() && !hasRight);
+  }
+
+  /** H2 takes USING's columns from the first table of each side, which a RIGHT JOIN exchanges. */
+  private boolean isStandardUsing(From left, From right, List<String> names) {
+    return innerOnly
+        ? left.common().keySet().containsAll(shared(left, names))
+        : names.stream().allMatch(name -> !hasRight && isOfFirstTable(left, name) && isOfFirstTable(right, name));
+  }
+
+  private static boolean isOfFirstTable(From from, String name) {
+    return from.column(name).equals(Optional.of(new Term.ColumnName(from.tables().get(0).alias(), name)));
   }
 
   /** Those of the names that several of the tables have. */
