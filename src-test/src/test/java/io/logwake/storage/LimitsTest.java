@@ -114,4 +114,17 @@ class LimitsTest {
       }
     }
   }
+
+
+  @Test
+  void aViewIsCreatedThoughH2WouldCompareEveryPairOfRows() throws Exception {
+    try (TestDatabase database = new TestDatabase()) {
+      Client client = database.connect();
+      client.run(
+          "CREATE TABLE t(k INT PRIMARY KEY, x INT) AS SELECT X, MOD(X, 5000) FROM SYSTEM_RANGE(1, 100000)",
+          "CREATE MATERIALIZED VIEW v AS SELECT COUNT(*) AS n FROM t a, t b WHERE (a.k = b.k AND a.x + b.x = 2) OR (a.k = b.k AND a.x + b.x = 4)",
+          "DELETE FROM t WHERE k = 1");
+      assertThat(client.rows("SELECT n FROM v")).containsExactly("39");
+    }
+  }
 }

@@ -120,7 +120,7 @@ record H2ViewStore(Sql sql) implements ViewStore {
             : "CALL logwake.load_view(?)",
         view);
     sql.connection().commit();
-    if (compares && !sql.holds("SELECT missing + extra = 0 FROM logwake.compare_view(?)", view)) {
+    if (compares && sql.holds("SELECT missing + extra > 0 FROM logwake.compare_view(?)", view)) {
       throw State.UNSUPPORTED.error(
           "View "
               + name

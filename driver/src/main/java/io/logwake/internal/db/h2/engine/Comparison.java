@@ -1,5 +1,11 @@
 package io.logwake.internal.db.h2.engine;
 
+import java.util.Optional;
+import io.logwake.internal.catalog.Phase;
+import org.h2.message.DbException;
+import org.h2.api.ErrorCode;
+import java.time.Duration;
+
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,6 +26,9 @@ final class Comparison {
   /** A sum of REALs depends on the order of its terms, so its last digits are not compared. */
   private static final java.math.MathContext FLOAT_DIGITS = new java.math.MathContext(12);
 
+  /** H2 can take hours over a query whose view loads in seconds, as where it misses a join's key. */
+  private static final Duration PATIENCE_AT_CREATE = Duration.ofSeconds(5);
+
   private final SessionLocal session;
   private final Kept view;
   private final StoredForm form = new StoredForm();
@@ -33,10 +42,21 @@ final class Comparison {
     this.view = view;
   }
 
-  /** The numbers of rows that the view lacks, and that it has too many. */
-  static List<Long> run(Instance instance, SessionLocal caller, int id) throws SQLException {
+  /** The numbers of rows that the view lacks, and that it has too many; none if a new view's query is too slow. */
+  static Optional<List<Long>> run(Instance instance, SessionLocal caller, int id) throws SQLException {
     Layout layout = instance.layout();
     Kept view = layout.requireView(id);
+    try {
+      return Optional.of(run(instance, caller, layout, view));
+    } catch (DbException e) {
+      if (e.getErrorCode() == ErrorCode.STATEMENT_WAS_CANCELED && view.view().phase() == Phase.STARTING) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  private static List<Long> run(Instance instance, SessionLocal caller, Layout layout, Kept view) throws SQLException {
     List<Table> tables = new ArrayList<>(List.of(view.table()));
     for (int input : view.inputs()) {
       tables.add(layout.requireSource(input).intact());
@@ -48,7 +68,11 @@ final class Comparison {
           // The query is the user's own text, so it is read with the user's keywords and path.
           session.setNonKeywords(caller.getNonKeywords());
           session.setSchemaSearchPath(caller.getSchemaSearchPath());
-          ViewSession.inZone(session, view.view(), comparison::compare);
+          if (view.view().phase() == Phase.STARTING) {
+  Internals.cancelAfter(session, PATIENCE_AT_CREATE);
+}
+ViewSession.inZone(session, view.view(), comparison::compare);
+session.setQueryTimeout(0);
           session.setNonKeywords(null);
           session.setSchemaSearchPath(null);
           return List.of(comparison.missing, comparison.extra);

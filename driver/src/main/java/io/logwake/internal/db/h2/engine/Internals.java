@@ -1,5 +1,7 @@
 package io.logwake.internal.db.h2.engine;
 
+import java.time.Duration;
+
 import io.logwake.internal.db.Work;
 import io.logwake.internal.sql.State;
 import java.lang.reflect.Field;
@@ -31,8 +33,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The only code that reaches H2 by reflection: methods whose signatures differ between 2.3 and 2.5,
- * a transaction's snapshot, which H2 offers no way to set aside, a table's list of triggers, and a
- * role's rights.
+ * a transaction's snapshot, which H2 offers no way to set aside, a table's list of triggers, a role's rights, and a session's deadline.
  */
 final class Internals {
   private static final Method INDEXES = method("getIndexes");
@@ -40,6 +41,7 @@ final class Internals {
   private static final @Nullable Field SNAPSHOTS = field(Transaction.class, "transactionMaps");
   private static final @Nullable Field ISOLATION = field(Transaction.class, "isolationLevel");
   private static final @Nullable Field RIGHTS = field(RightOwner.class, "grantedRights");
+  private static final @Nullable Field CANCEL_AT = field(SessionLocal.class, "cancelAtNs");
   private static final List<Field> LISTS =
       Stream.of("triggers", "constraints")
           .flatMap(name -> Stream.ofNullable(field(Table.class, name)))
@@ -90,6 +92,17 @@ final class Internals {
       snapshots.clear();
       snapshots.putAll(saved);
       isolate(transaction, level);
+    }
+  }
+
+  /** Makes the session's queries fail from some time on. H2's own timeout holds only for commands. */
+  static void cancelAfter(SessionLocal session, Duration time) {
+    try {
+      if (CANCEL_AT != null) {
+        CANCEL_AT.setLong(session, System.nanoTime() + time.toNanos());
+      }
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
     }
   }
 
