@@ -13,6 +13,8 @@
   <modules>
     <module>sql-extensions</module>
     <module>driver</module>
+    <module>connectors</module>
+    <module>server</module>
     <module>cli</module>
     <module>src-test</module>
   </modules>
@@ -37,6 +39,16 @@
       <dependency>
         <groupId>io.logwake</groupId>
         <artifactId>logwake-driver</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.logwake</groupId>
+        <artifactId>logwake-connectors</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.logwake</groupId>
+        <artifactId>logwake-server</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

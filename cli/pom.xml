@@ -23,6 +23,14 @@
       <artifactId>logwake-driver</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.logwake</groupId>
+      <artifactId>logwake-connectors</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.logwake</groupId>
+      <artifactId>logwake-server</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
     </dependency>

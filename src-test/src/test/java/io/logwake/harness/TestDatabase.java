@@ -61,6 +61,11 @@ public final class TestDatabase implements AutoCloseable {
     return connect(url(), "", "");
   }
 
+  /** A new connection through Logwake, which the caller closes. */
+  public Connection open() throws SQLException {
+    return host.connect(url(), "", "");
+  }
+
   /** A new connection of the database's own driver. */
   public Client connectPlain() throws SQLException {
     return connect(plainUrl(), "", "");

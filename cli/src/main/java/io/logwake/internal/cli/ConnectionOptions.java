@@ -34,17 +34,23 @@ final class ConnectionOptions {
 
   /** The database that the options name. It may ask for the password. */
   Database database(Environment environment, String defaultUrl) throws SQLException {
-    String given = requireNonNullElse(url, defaultUrl);
+    return database(
+        environment, "--url", requireNonNullElse(url, defaultUrl), user, "LOGWAKE_PASSWORD");
+  }
+
+  /** The same for the URL of any option, with the variable that holds its password. */
+  static Database database(
+      Environment environment, String option, String given, @Nullable String user, String variable)
+      throws SQLException {
     Properties credentials = new Properties();
-    String password = environment.variables().get("LOGWAKE_PASSWORD");
+    String password = environment.variables().get(variable);
     if (user != null) {
       credentials.setProperty("user", user);
       Console console = environment.console();
       if (password == null && console != null && !Passwords.inUrl(given)) {
         char[] typed = console.readPassword("Password for %s: ", user);
         if (typed == null) {
-          throw State.CANNOT_CONNECT.error(
-              "No password was typed; type one, or set LOGWAKE_PASSWORD");
+          throw State.CANNOT_CONNECT.error("No password was typed; type one, or set " + variable);
         }
         password = new String(typed);
       }
@@ -55,7 +61,7 @@ final class ConnectionOptions {
     }
     if (!given.startsWith("jdbc:")) {
       throw State.CANNOT_CONNECT.error(
-          "--url needs a JDBC URL, such as jdbc:h2:./shop or jdbc:postgresql://localhost/shop");
+          option + " needs a JDBC URL, such as jdbc:h2:./shop or jdbc:postgresql://localhost/shop");
     }
     return new Database(given.replaceFirst("^jdbc:(logwake:)?", "jdbc:logwake:"), credentials);
   }

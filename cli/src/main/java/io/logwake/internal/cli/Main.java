@@ -44,6 +44,7 @@ public final class Main {
             .addSubcommand(new StatusCommand(environment))
             .addSubcommand(new CheckCommand(environment))
             .addSubcommand(new UninstallCommand(environment))
+            .addSubcommand(new ReplicateCommand(environment))
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExpandAtFiles(false)
             .setOut(new PrintWriter(help))

@@ -2,6 +2,7 @@ package io.logwake.internal.cli.process;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jline.utils.Signals;
@@ -12,8 +13,16 @@ public final class Stop {
 
   private final CountDownLatch requested = new CountDownLatch(1);
 
+  private final CompletableFuture<Boolean> followers = new CompletableFuture<>();
+
   public void request() {
     requested.countDown();
+    followers.complete(true);
+  }
+
+  /** Passes the request on, at once if there has been one. */
+  public void then(Runnable action) {
+    var unused = followers.thenRun(action);
   }
 
   public boolean isRequested() {

@@ -1,0 +1,106 @@
+package io.logwake.connectors;
+
+import static java.util.Objects.requireNonNull;
+
+import io.logwake.api.ConnectionSource;
+import io.logwake.api.Follower;
+import io.logwake.internal.connectors.replicate.Replicator;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps tables of another database equal to their sources, applying each transaction exactly once.
+ * Both databases are reached through Logwake. Set it up before it runs.
+ *
+ * <pre>{@code
+ * Replication.of(shop::getConnection, copy::getConnection, "customers", "orders").run();
+ * }</pre>
+ */
+public final class Replication {
+  /** What to do when a row of the target differs from a change's old image. */
+  public enum OnConflict {
+    /** Fail with SQLSTATE {@code 23000}, before the change's transaction. */
+    STOP,
+    /** Give the row the source's values. */
+    OVERWRITE,
+    /** Leave the row as it is. */
+    SKIP
+  }
+
+  private final ConnectionSource source;
+  private final ConnectionSource target;
+  private final List<String> tables;
+  private OnConflict policy = OnConflict.STOP;
+  private boolean snapshot = true;
+  private Consumer<String> report = LoggerFactory.getLogger(Replication.class)::info;
+  private @Nullable Follower follower;
+  private boolean stopped;
+
+  private Replication(ConnectionSource source, ConnectionSource target, List<String> tables) {
+    this.source = source;
+    this.target = target;
+    this.tables = tables;
+  }
+
+  /** Tables, or Logwake's views, are named as in SQL. */
+  public static Replication of(ConnectionSource source, ConnectionSource target, String... tables) {
+    if (tables.length == 0) {
+      throw new IllegalArgumentException("Name at least one table to replicate");
+    }
+    return new Replication(requireNonNull(source), requireNonNull(target), List.of(tables));
+  }
+
+  /** The default is {@link OnConflict#STOP}. */
+  public Replication onConflict(OnConflict action) {
+    policy = requireNonNull(action);
+    return this;
+  }
+
+  /** Starts at the present, for a target whose tables have the rows already. */
+  public Replication withoutSnapshot() {
+    snapshot = false;
+    return this;
+  }
+
+  /** Sends lines about progress, conflicts and retries there, instead of to SLF4J. */
+  public Replication reportTo(Consumer<String> lines) {
+    report = requireNonNull(lines);
+    return this;
+  }
+
+  /**
+   * Replicates on this thread until {@link #stop} or an interrupt, and outlasts lost connections.
+   */
+  public void run() throws SQLException {
+    start().run(source);
+  }
+
+  /** Applies what is committed by now, and returns. */
+  public void drain() throws SQLException {
+    start().drain(source);
+  }
+
+  /** Ends this and any later run at its next safe point. Any thread may call it. */
+  public synchronized void stop() {
+    stopped = true;
+    if (follower != null) {
+      follower.stop();
+    }
+  }
+
+  private synchronized Follower start() {
+    Follower started =
+        Follower.of(
+                new Replicator(
+                    source, target, new Replicator.Settings(tables, policy, snapshot, report)))
+            .reportTo(report);
+    follower = started;
+    if (stopped) {
+      started.stop();
+    }
+    return started;
+  }
+}

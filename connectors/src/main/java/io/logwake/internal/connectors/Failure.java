@@ -1,0 +1,36 @@
+package io.logwake.internal.connectors;
+
+import java.sql.SQLException;
+
+/** The SQLSTATEs that consumers raise themselves. A message holds no row values. */
+public enum Failure {
+  UNKNOWN_SOURCE("LW001"),
+  POSITION_LOST("LW003"),
+  UNSUPPORTED("0A000"),
+  INVALID_ARGUMENT("22023"),
+  CONFLICT("23000"),
+  /** A follower starts again after this one. */
+  AGAIN("40001"),
+  SYNTAX("42601"),
+  LIMIT("54000"),
+  IN_USE("55006");
+
+  private final String code;
+
+  Failure(String code) {
+    this.code = code;
+  }
+
+  public SQLException error(String message) {
+    return new SQLException(message, code);
+  }
+
+  public boolean matches(SQLException error) {
+    return code.equals(error.getSQLState());
+  }
+
+  /** Whether a constraint has refused a write. */
+  public static boolean isViolation(SQLException error) {
+    return String.valueOf(error.getSQLState()).startsWith("23");
+  }
+}

@@ -1,0 +1,185 @@
+package io.logwake.internal.connectors.replicate;
+
+import io.logwake.internal.connectors.Spill;
+import java.io.Closeable;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies one transaction to the target. Its records come in no useful order, so they are sorted
+ * into one that suits most constraints. What is still refused is tried again until nothing is left.
+ */
+final class Applier implements Closeable {
+  private static final int ROWS_IN_MEMORY = 20_000;
+  private static final int BYTES_IN_MEMORY = 8 << 20;
+
+  private final List<Lane> lanes = new ArrayList<>();
+  private final List<Lane> parentsFirst = new ArrayList<>();
+  private final RowWriter writer;
+  private Spill<Edit> refused = new Spill<>();
+  private long rows;
+  private long bytes;
+
+  /** Each table's id is its place in the list. */
+  Applier(List<Replica> tables, RowWriter writer) throws SQLException {
+    this.writer = writer;
+    for (Replica table : tables) {
+      lanes.add(new Lane(table));
+    }
+    Set<Lane> visited = new HashSet<>();
+    lanes.forEach(lane -> visit(lane, visited));
+  }
+
+  private void visit(Lane lane, Set<Lane> visited) {
+    if (visited.add(lane)) {
+      lanes.stream()
+          .filter(other -> lane.constraints.parents().contains(other.table.name()))
+          .forEach(parent -> visit(parent, visited));
+      parentsFirst.add(lane);
+    }
+  }
+
+  void reset(Replica table) throws SQLException {
+    lanes.get(table.id()).reset();
+  }
+
+  /** Takes a part of the transaction. A row may have one edit in it. */
+  void add(Collection<Edit> edits) throws SQLException, IOException {
+    for (Edit edit : edits) {
+      lanes.get(edit.table()).waiting(edit.kind()).add(edit, edit.bytes());
+      bytes += edit.bytes();
+    }
+    rows += edits.size();
+    if (rows > ROWS_IN_MEMORY || bytes > BYTES_IN_MEMORY) {
+      for (Lane lane : lanes) {
+        lane.shelve();
+      }
+      rows = 0;
+      bytes = 0;
+    }
+  }
+
+  /** Writes the rows of a snapshot that wait for no other table, so that they need no file. */
+  void advance() throws SQLException, IOException {
+    for (Lane lane : lanes) {
+      if (lane.constraints.parents().isEmpty()) {
+        rows -= Math.min(rows, lane.waiting(Edit.Kind.INSERT).size());
+        write(lane, Edit.Kind.INSERT);
+      }
+    }
+    bytes = rows == 0 ? 0 : bytes;
+  }
+
+  /** Writes all that was added, short of committing. */
+  void finish() throws SQLException, IOException {
+    for (Lane lane : lanes) {
+      if (!lane.constraints.referenced()) {
+        write(lane, Edit.Kind.DELETE);
+      }
+    }
+    for (Lane lane : parentsFirst) {
+      write(lane, Edit.Kind.INSERT);
+      write(lane, Edit.Kind.UPDATE);
+    }
+    // A cascade would take rows that a refused edit has yet to move to another parent.
+    boolean careful = refused.size() > 0;
+    for (int i = parentsFirst.size() - 1; i >= 0; i--) {
+      Lane lane = parentsFirst.get(i);
+      if (careful && lane.constraints.cascades()) {
+        lane.waiting(Edit.Kind.DELETE).drain(this::refuse);
+      } else {
+        write(lane, Edit.Kind.DELETE);
+      }
+      lane.sweep();
+    }
+    retry();
+    close();
+  }
+
+  private void write(Lane lane, Edit.Kind kind) throws SQLException, IOException {
+    lane.waiting(kind)
+        .drain(
+            edits -> {
+              lane.note(edits);
+              refuse(writer.write(lane, edits));
+            });
+  }
+
+  private void refuse(List<Edit> edits) throws IOException {
+    for (Edit edit : edits) {
+      refused.add(edit, edit.bytes());
+    }
+  }
+
+  /** A pass that clears less than half is followed by one that loosens, so that chains end soon. */
+  private void retry() throws SQLException, IOException {
+    Pass last = new Pass(false, true);
+    last.writesLeft = true;
+    while (refused.size() > 0) {
+      long before = refused.size();
+      Pass pass = new Pass(last.slow, last.writesLeft);
+      try (Spill<Edit> edits = refused) {
+        refused = new Spill<>();
+        edits.drain(pass::take);
+      }
+      if (pass.loosens && !pass.moved && pass.failure != null && pass.holds == pass.writesLeft) {
+        throw pass.failure;
+      }
+      pass.slow = refused.size() * 2 > before;
+      last = pass;
+    }
+  }
+
+  /** One try at each refused edit. */
+  private final class Pass {
+    final boolean loosens;
+
+    /** Whether deletes that cascade are held back. */
+    final boolean holds;
+
+    boolean writesLeft;
+    boolean moved;
+    boolean slow;
+    @Nullable SQLException failure;
+
+    Pass(boolean loosens, boolean holds) {
+      this.loosens = loosens;
+      this.holds = holds;
+    }
+
+    void take(List<Edit> edits) throws SQLException, IOException {
+      for (Edit edit : edits) {
+        Lane lane = lanes.get(edit.table());
+        if (!(holds && edit.kind() == Edit.Kind.DELETE && lane.constraints.cascades())) {
+          SQLException violation = writer.single(lane, edit);
+          if (violation == null) {
+            moved = true;
+            continue;
+          }
+          failure = violation;
+        }
+        Edit rest = loosens ? Loosening.loosen(lane, edit) : edit;
+        moved |= rest.loosened() != edit.loosened();
+        writesLeft |= rest.kind() != Edit.Kind.DELETE;
+        refused.add(rest, rest.bytes());
+      }
+    }
+  }
+
+  /** Forgets the open transaction. */
+  @Override
+  public void close() throws IOException {
+    rows = 0;
+    bytes = 0;
+    refused.close();
+    for (Lane lane : lanes) {
+      lane.close();
+    }
+  }
+}

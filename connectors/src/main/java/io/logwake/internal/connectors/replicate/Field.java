@@ -1,0 +1,93 @@
+package io.logwake.internal.connectors.replicate;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.connectors.Db;
+import io.logwake.internal.connectors.TableName;
+import java.io.Serializable;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.HexFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column of a table, as its catalog describes it.
+ *
+ * @param type its full type in SQL
+ * @param computed whether the database generates it from other columns
+ */
+record Field(String name, String type, boolean nullable, boolean computed) {
+  private static final String ON_POSTGRES =
+      """
+      SELECT attname, format_type(atttypid, atttypmod), NOT attnotnull, attgenerated <> '' FROM pg_attribute
+      WHERE attrelid = to_regclass(format('%I.%I', CAST(? AS text), CAST(? AS text))) AND attnum > 0 AND NOT attisdropped
+      ORDER BY attnum""";
+  private static final String ON_H2 =
+      """
+      SELECT column_name, DATA_TYPE_SQL(table_schema, table_name, 'TABLE', dtd_identifier), is_nullable = 'YES', is_generated = 'ALWAYS'
+      FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position""";
+
+  /** None if there is no such table. */
+  static List<Field> of(Db db, TableName table) throws SQLException {
+    return db.list(
+        db.isPostgres() ? ON_POSTGRES : ON_H2,
+        row -> new Field(row.getString(1), row.getString(2), row.getBoolean(3), row.getBoolean(4)),
+        table.schema(),
+        table.name());
+  }
+
+  String sql() {
+    return Db.quote(name);
+  }
+
+  /**
+   * A test against one parameter that holds for NULL too. The cast rounds the value as storing it
+   * did, and on PostgreSQL text stands in for the equality that some types lack.
+   */
+  String holdsParameter(boolean postgres) {
+    String value = "CAST(? AS " + type + ")";
+    return postgres
+        ? "CAST(" + sql() + " AS text) IS NOT DISTINCT FROM CAST(" + value + " AS text)"
+        : sql() + " IS NOT DISTINCT FROM " + value;
+  }
+
+  /** A record's value in the form in which it is bound, and can be spilled. */
+  @Nullable Serializable bindable(
+      @Nullable Object value, boolean fromPostgres, boolean toPostgres) {
+    if (value instanceof List<?> elements) {
+      if (toPostgres) {
+        return fromPostgres ? elements.toString() : arrayText(elements);
+      }
+      return elements.stream().map(element -> bindable(element, fromPostgres, false)).toArray();
+    }
+    // H2 would store a string as a JSON string, and parses only bytes.
+    return !toPostgres && type.startsWith("JSON") && value instanceof String text
+        ? text.getBytes(UTF_8)
+        : (Serializable) value;
+  }
+
+  private static String arrayText(@Nullable Object value) {
+    if (value instanceof List<?> elements) {
+      return elements.stream().map(Field::arrayText).collect(joining(",", "{", "}"));
+    }
+    if (value == null) {
+      return "NULL";
+    }
+    String text =
+        value instanceof byte[] bytes ? "\\x" + HexFormat.of().formatHex(bytes) : value.toString();
+    return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+  }
+
+  /** On PostgreSQL a string has no type, so that the column's own type reads it. */
+  static void bind(PreparedStatement statement, int index, @Nullable Object value, boolean postgres)
+      throws SQLException {
+    if (postgres && value instanceof String) {
+      statement.setObject(index, value, Types.OTHER);
+    } else {
+      statement.setObject(index, value);
+    }
+  }
+}

@@ -1,0 +1,143 @@
+package io.logwake.internal.connectors.replicate;
+
+import io.logwake.api.Source;
+import io.logwake.internal.connectors.Db;
+import io.logwake.internal.connectors.Failure;
+import io.logwake.internal.connectors.TableName;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Finds each source's table in the target, and gives it the columns that it lacks. */
+record Replicas(Db from, Db to) {
+  /** Starts the bookmark over. It runs before the DDL, so that a crash cannot come between. */
+  interface Recopy {
+    void run() throws SQLException;
+  }
+
+  /** A replica, and how many columns it has been given that held no values before. */
+  record Aligned(Replica replica, int added) {}
+
+  Aligned align(int id, Source source, Recopy recopy) throws SQLException {
+    TableName name = nameOf(source);
+    List<Field> present = Field.of(to, name);
+    List<String> wanted = from.names().portable(source).stream().map(to.names()::local).toList();
+    Map<String, String> types = new HashMap<>();
+    Field.of(from, TableName.of(source)).forEach(field -> types.put(field.name(), field.type()));
+    List<String> missing = new ArrayList<>();
+    for (int i = 0; i < wanted.size(); i++) {
+      String column = source.columns().get(i).name();
+      String type = types.get(column);
+      if (type == null) {
+        throw Failure.AGAIN.error(source + " was altered while it was read");
+      }
+      if (!from.isPostgres() && type.startsWith("ROW(")) {
+        throw Failure.UNSUPPORTED.error(
+            "Column "
+                + column
+                + " of "
+                + source
+                + " is a ROW, which cannot be replicated; replicate a view of its fields");
+      }
+      if (find(present, wanted, i) == null) {
+        missing.add(
+            Db.quote(wanted.get(i))
+                + " "
+                + TypeMap.translate(type, from.isPostgres(), to.isPostgres()));
+      }
+    }
+    // Beside a column that the source lacks, a new one may be that one under another name.
+    boolean doubtful = present.isEmpty() || present.size() + missing.size() > wanted.size();
+    if (!missing.isEmpty() && doubtful) {
+      recopy.run();
+    }
+    if (present.isEmpty()) {
+      create(name, missing, source, wanted);
+    } else {
+      for (String column : missing) {
+        to.run("ALTER TABLE " + name.sql() + " ADD COLUMN " + column);
+      }
+    }
+    return new Aligned(describe(id, source, name, wanted), doubtful ? 0 : missing.size());
+  }
+
+  private TableName nameOf(Source source) throws SQLException {
+    boolean own = source.schema().equals(from.connection().getSchema());
+    String schema = own ? to.connection().getSchema() : local(source.schema());
+    TableName exact = new TableName(schema, source.name());
+    TableName folded = new TableName(schema, local(source.name()));
+    return to.has(exact) && !to.has(folded) ? exact : folded;
+  }
+
+  private String local(String name) {
+    return to.names().local(from.names().portable(name));
+  }
+
+  private static @Nullable Field find(List<Field> fields, List<String> wanted, int column) {
+    String name = wanted.get(column);
+    return fields.stream()
+        .filter(
+            field ->
+                field.name().equals(name)
+                    || (field.name().equalsIgnoreCase(name) && !wanted.contains(field.name())))
+        .min(Comparator.comparing(field -> !field.name().equals(name)))
+        .orElse(null);
+  }
+
+  /** A view's key may hold NULL, so there the index is no primary key. */
+  private void create(TableName name, List<String> columns, Source source, List<String> wanted)
+      throws SQLException {
+    if (!to.any("SELECT 1 FROM information_schema.schemata WHERE schema_name = ?", name.schema())) {
+      to.run("CREATE SCHEMA " + Db.quote(name.schema()));
+    }
+    List<String> key =
+        source.key().stream()
+            .map(column -> Db.quote(wanted.get(source.columns().indexOf(column))))
+            .toList();
+    boolean nullable =
+        Field.of(from, TableName.of(source)).stream()
+            .anyMatch(
+                field ->
+                    field.nullable() && source.columns().get(source.indexOf(field.name())).key());
+    String unique = !nullable ? "PRIMARY KEY" : "UNIQUE NULLS NOT DISTINCT";
+    to.run(
+        "CREATE TABLE "
+            + name.sql()
+            + "("
+            + String.join(", ", columns)
+            + (key.isEmpty() ? "" : ", " + unique + " (" + String.join(", ", key) + ")")
+            + ")");
+  }
+
+  private Replica describe(int id, Source source, TableName name, List<String> wanted)
+      throws SQLException {
+    List<Field> present = Field.of(to, name);
+    List<Field> fields = new ArrayList<>();
+    List<Integer> places = new ArrayList<>();
+    List<Integer> key = new ArrayList<>();
+    for (int i = 0; i < wanted.size(); i++) {
+      Field field = find(present, wanted, i);
+      boolean inKey = source.columns().get(i).key();
+      if (field == null || (field.computed() && inKey)) {
+        throw Failure.UNSUPPORTED.error(
+            "Table "
+                + name
+                + " of the target cannot take column "
+                + wanted.get(i)
+                + "; give it an ordinary column of that name");
+      }
+      if (inKey) {
+        key.add(fields.size());
+      }
+      if (!field.computed()) {
+        fields.add(field);
+        places.add(i);
+      }
+    }
+    return new Replica(to, id, source, name, fields, places, key);
+  }
+}

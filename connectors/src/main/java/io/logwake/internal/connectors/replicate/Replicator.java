@@ -1,0 +1,127 @@
+package io.logwake.internal.connectors.replicate;
+
+import static java.util.Objects.requireNonNull;
+
+import io.logwake.api.Alert;
+import io.logwake.api.Alerts;
+import io.logwake.api.Change;
+import io.logwake.api.ChangeReader;
+import io.logwake.api.ChangeSink;
+import io.logwake.api.ConnectionSource;
+import io.logwake.connectors.Replication;
+import io.logwake.internal.connectors.Db;
+import io.logwake.internal.connectors.Failure;
+import io.logwake.internal.connectors.TableName;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Connects to the target for each of a follower's attempts, and raises the alert if it fails. */
+public final class Replicator implements ChangeSink {
+  /** What a user has asked for. Tables are named as in SQL. */
+  public record Settings(
+      List<String> tables,
+      Replication.OnConflict policy,
+      boolean snapshot,
+      Consumer<String> report) {}
+
+  private final ConnectionSource source;
+  private final ConnectionSource target;
+  private final Settings settings;
+  private final Map<TableName, Integer> additions = new HashMap<>();
+  private @Nullable Connection connection;
+  private @Nullable Transfer transfer;
+
+  /** Null until the first attempt has got under way. */
+  private @Nullable String bookmark;
+
+  public Replicator(ConnectionSource source, ConnectionSource target, Settings settings) {
+    this.source = source;
+    this.target = target;
+    this.settings = settings;
+  }
+
+  @Override
+  public ChangeReader open(Connection reading) throws SQLException {
+    Db from = new Db(reading);
+    Set<TableName> tables = new LinkedHashSet<>();
+    for (String table : settings.tables()) {
+      tables.add(from.resolve(table));
+    }
+    Connection writing = target.open();
+    connection = writing;
+    writing.setAutoCommit(true);
+    Db to = new Db(writing);
+    try {
+      to.run("SET CHANGE ORIGIN NULL");
+    } catch (SQLException e) {
+      throw String.valueOf(e.getSQLState()).startsWith("42")
+          ? Failure.INVALID_ARGUMENT.error(
+              "The target needs a connection through Logwake; start its URL with jdbc:logwake:")
+          : e;
+    }
+    Link link = Link.open(from, to, tables, settings.snapshot());
+    bookmark = link.bookmark.name();
+    to.run("SET CHANGE ORIGIN ?", bookmark);
+    transfer = new Transfer(from, to, link, settings, additions);
+    return transfer.reader;
+  }
+
+  @Override
+  public void accept(List<Change> changes) throws SQLException, IOException {
+    requireNonNull(transfer).accept(changes);
+  }
+
+  @Override
+  public long flush() throws SQLException {
+    return requireNonNull(transfer).flush();
+  }
+
+  @Override
+  public void caughtUp() {
+    additions.clear();
+  }
+
+  @Override
+  public void close() throws SQLException, IOException {
+    Transfer ending = transfer;
+    transfer = null;
+    try (Connection closing = connection) {
+      connection = null;
+      if (ending != null) {
+        ending.abandon();
+      }
+    }
+  }
+
+  @Override
+  public void ended(@Nullable Exception failure) {
+    if (failure == null || bookmark == null) {
+      return;
+    }
+    String cause =
+        failure instanceof SQLException e
+            ? "SQLSTATE " + e.getSQLState()
+            : failure.getClass().getSimpleName();
+    try (Connection reading = source.open()) {
+      Alerts.raise(
+          reading,
+          Alert.Kind.REPLICATION_FAILED,
+          bookmark,
+          "Replication by bookmark "
+              + bookmark
+              + " has stopped ("
+              + cause
+              + "); its own output says why");
+    } catch (SQLException unreachable) {
+      failure.addSuppressed(unreachable);
+    }
+  }
+}

@@ -1,0 +1,242 @@
+package io.logwake.internal.connectors.replicate;
+
+import io.logwake.api.Change;
+import io.logwake.api.ChangeReader;
+import io.logwake.api.Operation;
+import io.logwake.api.Source;
+import io.logwake.connectors.Replication;
+import io.logwake.internal.connectors.Bookmark;
+import io.logwake.internal.connectors.Db;
+import io.logwake.internal.connectors.Failure;
+import io.logwake.internal.connectors.TableName;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Replicates over one pair of connections. Any failure ends it, and the follower opens another. */
+final class Transfer {
+  private static final int MOST_ORIGINS = 1_000;
+
+  private final Db from;
+  private final Db to;
+  private final Replication.OnConflict policy;
+  private final Consumer<String> report;
+  final Link link;
+  final ChangeReader reader;
+  private final Map<Source, Replica> replicas = new HashMap<>();
+  private final Map<String, Boolean> echoes = new HashMap<>();
+
+  /** For each table, the DDL records that are explained by columns which the target was given. */
+  private final Map<TableName, Integer> additions;
+
+  /** Tables whose waiting records may be inexact, and do not count, since a snapshot follows. */
+  private final Set<TableName> superseded = new HashSet<>();
+
+  private final Applier applier;
+  private boolean recopied;
+  private boolean open;
+  private long conflicts;
+
+  Transfer(
+      Db from, Db to, Link link, Replicator.Settings settings, Map<TableName, Integer> additions)
+      throws SQLException {
+    this.from = from;
+    this.to = to;
+    this.link = link;
+    this.additions = additions;
+    policy = settings.policy();
+    report = settings.report();
+    reader = link.bookmark.reader();
+    List<Replica> tables = new ArrayList<>();
+    for (Source source : reader.sources()) {
+      Replicas.Aligned aligned =
+          new Replicas(from, to)
+              .align(
+                  tables.size(), source, () -> recopy(source, settings.snapshot() && link.isNew));
+      tables.add(aligned.replica());
+      replicas.put(source, aligned.replica());
+      additions.merge(TableName.of(source), aligned.added(), Integer::sum);
+    }
+    if (tables.stream().map(Replica::name).distinct().count() < tables.size()) {
+      throw Failure.INVALID_ARGUMENT.error(
+          "Two of the tables would have the same name in the target; replicate them to different schemas");
+    }
+    applier = new Applier(tables, new RowWriter(this::overwrites));
+    if (link.position() > 0) {
+      reader.resumeAfter(link.position());
+    }
+  }
+
+  /** It is not needed if the waiting records start with all of the table's rows. */
+  private void recopy(Source source, boolean untouched) throws SQLException {
+    TableName table = TableName.of(source);
+    boolean empty = !from.any("SELECT 1 FROM " + table.sql());
+    List<String> first =
+        from.texts(
+            "SELECT _origin FROM "
+                + link.bookmark.changes(table, "after => " + link.position(), "max_rows => 1"));
+    if (!recopied && !untouched && !(first.isEmpty() ? empty : "snapshot".equals(first.get(0)))) {
+      report.accept("The target lacks values of " + source + ", so the tables are copied again");
+      link.bookmark.reset();
+      recopied = true;
+    }
+  }
+
+  /** After a conflict, the transactions before it are still applied. */
+  void accept(List<Change> page) throws SQLException, IOException {
+    boolean whole = !open;
+    try {
+      apply(page);
+    } catch (SQLException e) {
+      if (!whole
+          || !Failure.isViolation(e)
+          || page.get(0).transaction() == page.get(page.size() - 1).transaction()) {
+        throw e;
+      }
+      abandon();
+      for (int start = 0, end = 0; end < page.size(); end++) {
+        if (page.get(end).isLast()) {
+          apply(page.subList(start, end + 1));
+          start = end + 1;
+        }
+      }
+    }
+  }
+
+  private void apply(List<Change> page) throws SQLException, IOException {
+    if (!open) {
+      link.begin();
+      open = true;
+    }
+    Change last = page.get(page.size() - 1);
+    boolean single = page.get(0).transaction() == last.transaction();
+    Netting netting = new Netting();
+    List<Edit> edits = new ArrayList<>();
+    Replica table = null;
+    Source source = null;
+    for (Change change : page) {
+      if (table == null || !change.source().equals(source)) {
+        source = change.source();
+        table = replicas.get(source);
+      }
+      if (table == null) {
+        throw Failure.AGAIN.error(source + " has been altered");
+      }
+      if (change.operation() == Operation.DDL) {
+        altered(TableName.of(change.source()));
+      } else if (change.operation() == Operation.RESET) {
+        superseded.remove(TableName.of(change.source()));
+        applier.reset(table);
+      } else if (!isEcho(change.origin())) {
+        Edit edit = edit(table, change);
+        if (single && !table.key().isEmpty()) {
+          edits.add(edit);
+        } else {
+          netting.add(change.key(), !table.key().isEmpty(), edit);
+        }
+      }
+    }
+    edits.addAll(netting.edits());
+    applier.add(edits);
+    if (last.isLast()) {
+      applier.finish();
+      link.commit(last.position());
+      open = false;
+    } else if ("snapshot".equals(last.origin())) {
+      applier.advance();
+    }
+  }
+
+  private Edit edit(Replica table, Change change) {
+    Operation operation = change.operation();
+    return new Edit(
+        table.id(),
+        operation == Operation.INSERT ? null : table.values(change.oldRow(), from.isPostgres()),
+        operation == Operation.DELETE ? null : table.values(change.row(), from.isPostgres()),
+        change.position(),
+        change.bytes(),
+        false);
+  }
+
+  /** Other DDL may have moved values from one name to another, which no record shows. */
+  private void altered(TableName table) throws SQLException {
+    if (additions.merge(table, -1, Integer::sum) < 0 && !isSuperseded(table)) {
+      additions.clear();
+      report.accept(table + " has been altered, so the tables are copied again");
+      link.bookmark.reset();
+      throw Failure.AGAIN.error(table + " has been altered");
+    }
+  }
+
+  /** Whether a change came from the target, which then has the bookmark that its origin names. */
+  private boolean isEcho(@Nullable String origin) throws SQLException {
+    if (origin == null || !origin.startsWith(Link.PREFIX)) {
+      return false;
+    }
+    if (echoes.size() > MOST_ORIGINS) {
+      echoes.clear();
+    }
+    if (!echoes.containsKey(origin)) {
+      echoes.put(origin, !new Bookmark(to, origin).sources().isEmpty());
+    }
+    return echoes.getOrDefault(origin, false);
+  }
+
+  private boolean isSuperseded(TableName table) throws SQLException {
+    if (!superseded.contains(table)
+        && from.any(
+            "SELECT 1 FROM "
+                + link.bookmark.changes(table, "after => " + link.position())
+                + " WHERE _op = 'RESET'")) {
+      superseded.add(table);
+    }
+    return superseded.contains(table);
+  }
+
+  private boolean overwrites(Replica table, Edit edit) throws SQLException {
+    if (policy == Replication.OnConflict.STOP && !isSuperseded(TableName.of(table.source()))) {
+      throw Failure.CONFLICT.error(
+          "Conflict in "
+              + table.name()
+              + ": the target's row is not as the "
+              + edit.kind()
+              + " at position "
+              + edit.position()
+              + " of bookmark "
+              + link.bookmark.sql()
+              + " expects; mend the row, or choose to overwrite or skip");
+    }
+    conflicts += policy == Replication.OnConflict.STOP ? 0 : 1;
+    return policy != Replication.OnConflict.SKIP;
+  }
+
+  /** H2's sync would commit, so it waits for the end of a large transaction. */
+  long flush() throws SQLException {
+    if (open) {
+      return 0;
+    }
+    if (conflicts > 0) {
+      report.accept(
+          "Conflicts "
+              + (policy == Replication.OnConflict.SKIP ? "skipped: " : "overwritten: ")
+              + conflicts);
+      conflicts = 0;
+    }
+    return link.durable();
+  }
+
+  void abandon() throws SQLException, IOException {
+    open = false;
+    conflicts = 0;
+    try (applier) {
+      to.abandon();
+    }
+  }
+}

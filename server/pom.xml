@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.logwake</groupId>
+    <artifactId>logwake-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>logwake-server</artifactId>
+  <name>Logwake server</name>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.logwake</groupId>
+      <artifactId>logwake-connectors</artifactId>
+    </dependency>
+    <!-- The version that Avatica's server 1.28.0 is built on. -->
+    <dependency>
+      <groupId>org.eclipse.jetty</groupId>
+      <artifactId>jetty-server</artifactId>
+      <version>9.4.58.v20250814</version>
+    </dependency>
+  </dependencies>
+</project>
