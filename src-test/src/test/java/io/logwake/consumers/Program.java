@@ -1,5 +1,7 @@
 package io.logwake.consumers;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -79,4 +81,16 @@ final class Program implements AutoCloseable {
     process.destroyForcibly().onExit().join();
     Files.delete(log);
   }
+
+/** Runs any program to its end, which must be a success, and returns what it has said. */
+static String run(String... command) throws IOException, InterruptedException {
+  return run(new ProcessBuilder(command));
+}
+
+static String run(ProcessBuilder command) throws IOException, InterruptedException {
+  Process process = command.redirectErrorStream(true).start();
+  String said = new String(process.getInputStream().readAllBytes(), UTF_8);
+  assertThat(process.waitFor()).as(said).isZero();
+  return said;
+}
 }

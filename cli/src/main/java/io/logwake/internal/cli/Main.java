@@ -44,7 +44,7 @@ public final class Main {
             .addSubcommand(new StatusCommand(environment))
             .addSubcommand(new CheckCommand(environment))
             .addSubcommand(new UninstallCommand(environment))
-            .addSubcommand(new ReplicateCommand(environment))
+            .addSubcommand(new ReplicateCommand(environment)).addSubcommand(new SpoolCommand(environment)).addSubcommand(new ServeCommand(environment))
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExpandAtFiles(false)
             .setOut(new PrintWriter(help))

@@ -20,7 +20,8 @@ final class ReplicateCommand implements Callable<Integer> {
   private final Environment environment;
 
   @Mixin ConnectionOptions options = new ConnectionOptions();
-  @Spec CommandSpec spec = CommandSpec.create();
+  @Mixin TrapOptions traps = new TrapOptions();
+@Spec CommandSpec spec = CommandSpec.create();
 
   @Option(
       names = "--to",
@@ -79,11 +80,11 @@ final class ReplicateCommand implements Callable<Integer> {
       replication.withoutSnapshot();
     }
     environment.stop().get().then(replication::stop);
-    if (once) {
+    try (AutoCloseable sending = traps.start(environment)) { if (once) {
       replication.drain();
     } else {
       replication.run();
-    }
+    }}
     return 0;
   }
 }

@@ -1,0 +1,132 @@
+package io.logwake.internal.cli;
+
+import picocli.CommandLine.Spec;
+import java.nio.file.Path;
+import io.logwake.internal.server.WebServer;
+import picocli.CommandLine.Mixin;
+import java.io.IOException;
+import picocli.CommandLine.ParameterException;
+import java.util.concurrent.Callable;
+import java.util.ArrayList;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.logwake.internal.cli.process.Environment;
+import io.logwake.internal.connectors.Names;
+import java.util.List;
+import picocli.CommandLine.Option;
+import java.util.TreeMap;
+import picocli.CommandLine.Command;
+
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import picocli.CommandLine.Model.CommandSpec;
+/** {@code logwake serve}. */
+@Command(name = "serve", description = "Serve changeset feeds, health and metrics over HTTP, and keep the background work going.")
+final class ServeCommand implements Callable<Integer> {
+  private final Environment environment;
+
+  @Mixin ConnectionOptions options = new ConnectionOptions();
+  @Mixin TrapOptions traps = new TrapOptions();
+  @Spec CommandSpec spec = CommandSpec.create();
+
+  @Option(names = "--port", paramLabel = "N", description = "The port (default: 8080); 0 takes a free one.")
+  int port = 8080;
+
+  @Option(names = "--host", paramLabel = "ADDRESS", description = "The address to listen on (default: 127.0.0.1). Any other needs --http-user.")
+  String host = "127.0.0.1";
+
+  @Option(names = "--feed", paramLabel = "NAME=SOURCE[,SOURCE]", description = "Serve these tables or views at /ws/publisher/NAME. It may be repeated.")
+  List<String> feeds = new ArrayList<>();
+
+  @Option(names = "--max-profiles", paramLabel = "N", description = "The profiles that each feed may have (default: 100).")
+  int mostProfiles = 100;
+
+  @Option(names = "--http-user", paramLabel = "USER", description = "Require this user, with the password in LOGWAKE_HTTP_PASSWORD.")
+  @Nullable String httpUser;
+
+  @Option(names = "--keystore", paramLabel = "FILE", description = "Serve HTTPS with this PKCS #12 file, whose password is in LOGWAKE_KEYSTORE_PASSWORD.")
+  @Nullable Path keystore;
+
+  ServeCommand(Environment environment) {
+    this.environment = environment;
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    if (port < 0 || port > 0xFFFF) {
+      throw wrong("--port must be from 0 to 65535");
+    }
+    if (mostProfiles < 1) {
+      throw wrong("--max-profiles must be at least 1");
+    }
+    WebServer.Settings settings = new WebServer.Settings(address(), port, feeds(), mostProfiles, login(), tls());
+    Database database = options.database(environment);
+    WebServer server = new WebServer(settings, environment.messages()::say);
+    if (keystore == null && !settings.host().isLoopbackAddress()) {
+      environment.messages().warning("Without --keystore, the password and the rows cross the network in the clear");
+    }
+    environment.stop().get().then(server::stop);
+    try (AutoCloseable sending = traps.start(environment)) {
+      server.run(database::openExisting);
+    }
+    return 0;
+  }
+
+  private InetAddress address() {
+    try {
+      InetAddress address = InetAddress.getByName(host);
+      if (httpUser == null && !address.isLoopbackAddress()) {
+        throw wrong("--host " + host + " needs --http-user, and a password in LOGWAKE_HTTP_PASSWORD");
+      }
+      return address;
+    } catch (UnknownHostException e) {
+      throw wrong("--host " + host + " is unknown");
+    }
+  }
+
+  private Map<String, List<String>> feeds() {
+    Map<String, List<String>> named = new TreeMap<>();
+    for (String feed : feeds) {
+      int sign = feed.indexOf('=');
+      if (sign < 0 || named.put(feed.substring(0, sign).strip(), Names.split(feed.substring(sign + 1))) != null) {
+        throw wrong("--feed " + feed + " must be NAME=SOURCE[,SOURCE], with a name of its own");
+      }
+    }
+    return named;
+  }
+
+  private WebServer.@Nullable Login login() {
+    if (httpUser == null) {
+      return null;
+    }
+    String password = environment.variables().getOrDefault("LOGWAKE_HTTP_PASSWORD", "");
+    if (password.isEmpty() || httpUser.contains(":")) {
+      throw wrong("--http-user needs a name without a colon, and a password in LOGWAKE_HTTP_PASSWORD");
+    }
+    return new WebServer.Login(httpUser, password);
+  }
+
+  private @Nullable SSLContext tls() throws IOException {
+    if (keystore == null) {
+      return null;
+    }
+    char[] password = environment.variables().getOrDefault("LOGWAKE_KEYSTORE_PASSWORD", "").toCharArray();
+    try {
+      KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+      keys.init(KeyStore.getInstance(keystore.toFile(), password), password);
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(keys.getKeyManagers(), null, null);
+      return context;
+    } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
+      throw new IOException("Cannot use --keystore " + keystore + " (" + e.getMessage() + "); check it and LOGWAKE_KEYSTORE_PASSWORD", e);
+    }
+  }
+
+  private ParameterException wrong(String message) {
+    return new ParameterException(spec.commandLine(), message);
+  }
+}

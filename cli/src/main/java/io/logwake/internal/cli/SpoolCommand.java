@@ -1,0 +1,39 @@
+package io.logwake.internal.cli;
+
+import picocli.CommandLine.Mixin;
+import io.logwake.internal.connectors.spool.Spool;
+import java.util.concurrent.Callable;
+import java.nio.file.Path;
+import io.logwake.internal.cli.process.Environment;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Command;
+
+import java.time.Clock;
+/** {@code logwake spool}. */
+@Command(name = "spool", description = "Publish changes as files, for the subscribers in a folder.")
+final class SpoolCommand implements Callable<Integer> {
+  private final Environment environment;
+
+  @Mixin ConnectionOptions options = new ConnectionOptions();
+  @Mixin TrapOptions traps = new TrapOptions();
+
+  @Option(names = "--dir", required = true, paramLabel = "DIR", description = "The folder that has subscribers/SUBSCRIBER/NAME.cfg.")
+  Path dir = Path.of("");
+
+  @Option(names = "--once", description = "Publish what is waiting, then exit.")
+  boolean once;
+
+  SpoolCommand(Environment environment) {
+    this.environment = environment;
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    Database database = options.database(environment);
+    Spool spool = new Spool(dir, Clock.systemUTC(), environment.messages()::say);
+    environment.stop().get().then(spool::stop);
+    try (AutoCloseable sending = traps.start(environment)) {
+      return spool.run(database::openExisting, once) || !once ? 0 : 1;
+    }
+  }
+}

@@ -1,0 +1,182 @@
+package io.logwake.connectors;
+
+import org.jspecify.annotations.Nullable;
+import io.logwake.internal.connectors.compose.Registry;
+import io.logwake.api.Operation;
+import java.sql.Connection;
+import io.logwake.internal.connectors.compose.Home;
+import io.logwake.internal.connectors.compose.Items;
+import java.util.List;
+import io.logwake.api.ConnectionSource;
+import io.logwake.internal.connectors.compose.Item;
+import java.util.Collection;
+import java.time.Duration;
+import io.logwake.internal.connectors.compose.Clients;
+import io.logwake.internal.connectors.compose.Round;
+import java.util.Map;
+import java.io.IOException;
+import io.logwake.internal.connectors.compose.Delivery;
+import io.logwake.internal.connectors.Db;
+import java.sql.SQLException;
+
+/**
+ * Gives each client the changes to its own subset of some queries, the <em>items</em>. All state is
+ * in the database, so any thread or process may call it. Each call opens a connection.
+ *
+ * <pre>{@code
+ * Publication sales = Publication.open("sales", pool::getConnection);
+ * sales.addItem("orders", "SELECT id, amount FROM orders WHERE rep = :client", "id");
+ * sales.compose();
+ * long version = sales.fetch("ann", (item, operation, row) -> send(item, operation, row));
+ * sales.acknowledge("ann", version);
+ * }</pre>
+ */
+public final class Publication {
+  /** Takes a client's changes. */
+  @FunctionalInterface
+  public interface Receiver {
+    /**
+     * @param operation {@code RESET} tells the client to drop the item's rows. An {@code INSERT} or
+     *     {@code UPDATE} puts a row under its key, and a {@code DELETE} removes that, if it is there.
+     * @param row JDBC's values by column; a name that needs no quotes is in lower case
+     */
+    void receive(String item, Operation operation, Map<String, @Nullable Object> row) throws SQLException, IOException;
+  }
+
+  private interface Call<T> {
+    T on(Home home) throws SQLException;
+  }
+
+  private interface Action {
+    void on(Home home) throws SQLException;
+  }
+
+  private final String name;
+  private final ConnectionSource data;
+  private final Registry registry;
+
+  private Publication(String name, ConnectionSource data, ConnectionSource registry) {
+    this.name = name;
+    this.data = data;
+    this.registry = new Registry(registry, name);
+  }
+
+  /** Opens a publication through Logwake, and creates it if it is missing. */
+  public static Publication open(String name, ConnectionSource data) throws SQLException {
+    return open(name, data, data);
+  }
+
+  /** The same, with the registry of composers in another database. */
+  public static Publication open(String name, ConnectionSource data, ConnectionSource registry) throws SQLException {
+    Publication publication = new Publication(name, data, registry);
+    try (Connection connection = data.open()) {
+      connection.setAutoCommit(true);
+      Home.create(new Db(connection), name);
+    }
+    publication.registry.create();
+    return publication;
+  }
+
+  /**
+   * Adds an item, or replaces it if its query or key differs.
+   *
+   * @param query a {@code SELECT} in which {@code :client} stands for a client's name, as text
+   * @param key the columns that tell one client's rows apart
+   */
+  public void addItem(String item, String query, String... key) throws SQLException {
+    Map<String, Registry.Entry> composers = registry.entries();
+    run(home -> new Items(home).add(item, query, List.of(key), composers.get(item)));
+  }
+
+  public void removeItem(String item) throws SQLException {
+    run(home -> new Items(home).remove(item));
+  }
+
+  /** Composes an item with that class from the next round on. The tables are named as in SQL. */
+  public void registerComposer(String item, Class<? extends Composer> composer, String... baseTables) throws SQLException {
+    registry.put(item, call(home -> Registry.entry(home, composer, List.of(baseTables))));
+  }
+
+  /** Returns an item to the default composer from the next round on. */
+  public void deregisterComposer(String item) throws SQLException {
+    registry.remove(item);
+  }
+
+  /** Sets how long a client may stay away before it gets a snapshot. It starts as 30 days. */
+  public void setMaxIdle(Duration age) throws SQLException {
+    run(home -> home.setMaxIdle(age));
+  }
+
+  /** Adds clients ahead of their first fetch, so that one round serves them all. */
+  public void add(Collection<String> clients) throws SQLException {
+    run(home -> new Clients(home).add(clients));
+  }
+
+  /** Runs a round, which takes what has been committed to each client's rows. */
+  public void compose() throws SQLException {
+    Map<String, Registry.Entry> composers = registry.entries();
+    run(home -> new Round(home).run(composers));
+  }
+
+  /**
+   * Delivers what has been composed since the client's last acknowledgement. A client that is new,
+   * reset or too long idle gets a round of its own, and then everything.
+   *
+   * @return the version to acknowledge, once the client has stored all of it
+   */
+  public long fetch(String client, Receiver receiver) throws SQLException {
+    if (!call(home -> new Clients(home).beginFetch(client))) {
+      add(List.of(client));
+      compose();
+      run(home -> new Clients(home).beginFirstFetch(client));
+    }
+    return call(home -> new Delivery(home, client).run(receiver));
+  }
+
+  /**
+   * Says which version a client has. It does no harm to repeat that.
+   *
+   * @return false if the changes do not lead on from there, as after a reset or a restore. The next
+   *     fetch then starts over.
+   */
+  public boolean acknowledge(String client, long version) throws SQLException {
+    return call(home -> new Clients(home).acknowledge(client, version));
+  }
+
+  /** Makes the client's next fetch start over. */
+  public void reset(String client) throws SQLException {
+    run(home -> new Clients(home).reset(client));
+  }
+
+  /** Forgets a client. The next round frees its rows. */
+  public void remove(String client) throws SQLException {
+    run(home -> new Clients(home).remove(client));
+  }
+
+  /** Drops the publication, with all that it has made in the database. */
+  public void drop() throws SQLException {
+    for (String item : registry.entries().keySet()) {
+      registry.remove(item);
+    }
+    run(home -> {
+      for (Item item : new Items(home).list()) {
+        new Items(home).remove(item.name());
+      }
+      home.drop();
+    });
+  }
+
+  private void run(Action action) throws SQLException {
+    call(home -> {
+      action.on(home);
+      return true;
+    });
+  }
+
+  private <T> T call(Call<T> call) throws SQLException {
+    try (Connection connection = data.open()) {
+      connection.setAutoCommit(true);
+      return call.on(Home.find(new Db(connection), name));
+    }
+  }
+}

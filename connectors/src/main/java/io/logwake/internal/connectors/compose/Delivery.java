@@ -1,0 +1,78 @@
+package io.logwake.internal.connectors.compose;
+
+import org.jspecify.annotations.Nullable;
+import io.logwake.api.Operation;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.sql.Connection;
+import java.io.IOException;
+import io.logwake.internal.connectors.Db;
+import java.sql.SQLException;
+import java.sql.ResultSet;
+import java.util.Collections;
+import java.util.List;
+import java.sql.PreparedStatement;
+import io.logwake.connectors.Publication;
+
+/** One fetch. It reads all items in one snapshot of the database, and holds up no round. */
+public record Delivery(Home home, String client) {
+  private static final int H2_SNAPSHOT = 6;
+  private static final int ROWS_PER_TRIP = 1_000;
+
+  /** The columns before an item's own. */
+  private static final int HEAD = 4;
+
+  public long run(Publication.Receiver receiver) throws SQLException {
+    Db db = home.db();
+    Connection connection = db.connection();
+    int isolation = connection.getTransactionIsolation();
+    long version;
+    connection.setTransactionIsolation(db.isPostgres() ? Connection.TRANSACTION_REPEATABLE_READ : H2_SNAPSHOT);
+    try {
+      version = db.transaction(() -> read(receiver));
+    } finally {
+      if (!connection.isClosed()) {
+        connection.setTransactionIsolation(isolation);
+      }
+    }
+    db.run("UPDATE " + home.clients() + " SET sent = ? WHERE " + Home.CLIENT + " = ? AND sent <> 0 AND (sent = ? OR sent < ?)", version, client, Clients.UNKNOWN, version);
+    return version;
+  }
+
+  private long read(Publication.Receiver receiver) throws SQLException {
+    Db db = home.db();
+    long version = home.version();
+    long acknowledged = db.number("SELECT acknowledged FROM " + home.clients() + " WHERE " + Home.CLIENT + " = ?", client);
+    try {
+      for (Item item : new Items(home).built()) {
+        if (acknowledged == 0) {
+          receiver.receive(item.name(), Operation.RESET, Map.of());
+        }
+        read(item, acknowledged, receiver);
+      }
+    } catch (IOException e) {
+      throw new SQLException(e.toString(), "58030", e);
+    }
+    return version;
+  }
+
+  private void read(Item item, long acknowledged, Publication.Receiver receiver) throws SQLException, IOException {
+    Db db = home.db();
+    List<String> names = db.names().portable(item.shape(db));
+    String query = "SELECT * FROM " + item.rows() + " WHERE " + Home.CLIENT + " = ? AND logwake_version > ?" + (acknowledged == 0 ? " AND NOT logwake_delete" : "");
+    try (PreparedStatement statement = db.prepare(query, client, acknowledged)) {
+      statement.setFetchSize(ROWS_PER_TRIP);
+      try (ResultSet rows = statement.executeQuery()) {
+        while (rows.next()) {
+          Map<String, @Nullable Object> row = new LinkedHashMap<>();
+          for (int i = 0; i < names.size(); i++) {
+            row.put(names.get(i), rows.getObject(HEAD + 1 + i));
+          }
+          boolean added = rows.getLong("logwake_added") > acknowledged;
+          Operation operation = rows.getBoolean("logwake_delete") ? Operation.DELETE : added ? Operation.INSERT : Operation.UPDATE;
+          receiver.receive(item.name(), operation, Collections.unmodifiableMap(row));
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,219 @@
+package io.logwake.internal.connectors.spool;
+
+import io.logwake.internal.connectors.Bookmark;
+import java.util.Set;
+import io.logwake.api.Column;
+import java.time.LocalDate;
+import io.logwake.api.Source;
+import java.io.IOException;
+import io.logwake.api.ChangeSink;
+import io.logwake.internal.connectors.Db;
+import java.sql.Connection;
+import io.logwake.api.ChangeReader;
+import java.util.function.Consumer;
+import java.util.ArrayList;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.sql.SQLException;
+import io.logwake.api.Change;
+import io.logwake.internal.connectors.Spill;
+import io.logwake.internal.connectors.TableName;
+import java.sql.ResultSetMetaData;
+import java.sql.PreparedStatement;
+import java.util.List;
+import io.logwake.api.Operation;
+
+import java.time.Clock;
+/**
+ * Publishes one cfg's records. A batch of files holds whole transactions. Saving the state commits
+ * it, and its files are moved then or after a crash, so each is published exactly once.
+ */
+final class Publisher implements ChangeSink {
+  /** What all cfgs share. */
+  record Site(Folder folder, Store store, Clock clock) {}
+
+  private final Site site;
+  private final String name;
+  private final Cfg cfg;
+  private final Db db;
+  private final Consumer<String> report;
+  private final List<Band> bands = new ArrayList<>();
+
+  /** A transaction's other points follow its deletes, since one row may take another's place. */
+  private final Spill<Point> later = new Spill<>();
+
+  private Store.State state;
+  private @Nullable Shape shape;
+  private Map<String, Long> series = Map.of();
+  private long epoch;
+  private long position;
+  private boolean inTransaction;
+  private long nowhere;
+
+  Publisher(Site site, String name, Cfg cfg, Db db, Consumer<String> report) {
+    this.site = site;
+    this.name = name;
+    this.cfg = cfg;
+    this.db = db;
+    this.report = report;
+    state = site.store().state(name);
+  }
+
+  static Bookmark bookmark(Db db, String name, Store.State state) {
+    return new Bookmark(db, Bookmark.nameFor("spool:" + state.token() + ":" + name));
+  }
+
+  @Override
+  public ChangeReader open(Connection source) throws SQLException, IOException {
+    site.folder().publish(name, state);
+    TableName table = db.resolve(cfg.source());
+    Bookmark bookmark = bookmark(db, name, state);
+    Set<TableName> covered = bookmark.sources();
+    if (!covered.equals(Set.of(table))) {
+      Shape unused = new Shape(cfg, describe(table), db.names());
+      if (state.position() > 0) {
+        report.accept((covered.isEmpty() ? "Its bookmark is gone" : "Its source has changed") + ", so it starts over with a snapshot");
+        state = new Store.State(state.token(), 0, state.batch(), state.firstStamp(), state.nextStamp(), state.position());
+        site.store().save(state);
+      }
+      bookmark.create(List.of(table), state.batch() == 0);
+    }
+    ChangeReader reader = bookmark.reader();
+    shape = new Shape(cfg, reader.sources().get(0), db.names());
+    if (state.position() > 0) {
+      reader.resumeAfter(state.position());
+    } else if (state.batch() > 0 && !db.any("SELECT 1 FROM " + bookmark.changes("max_rows => 1") + " WHERE _op = 'RESET'")) {
+      // Subscribers have had files, and must be told that these replace them.
+      bookmark.reset();
+    }
+    position = state.position();
+    enter(state.epoch());
+    begin();
+    return reader;
+  }
+
+  /** A table's columns before it is captured, so that a wrong cfg holds no log. */
+  private Source describe(TableName table) throws SQLException {
+    try (PreparedStatement query = db.prepare("SELECT * FROM " + table.sql())) {
+      ResultSetMetaData result = query.getMetaData();
+      List<Column> columns = new ArrayList<>();
+      for (int i = 1; i <= result.getColumnCount(); i++) {
+        columns.add(new Column(result.getColumnLabel(i), result.getColumnTypeName(i), false));
+      }
+      return new Source(table.schema(), table.name(), columns);
+    }
+  }
+
+  private void enter(long reset) {
+    epoch = reset;
+    series = site.store().series(state.token(), epoch);
+  }
+
+  private void begin() throws IOException {
+    bands.clear();
+    add("full", LocalDate.MIN);
+    for (Map.Entry<String, Integer> window : cfg.windows().entrySet()) {
+      add(window.getKey(), LocalDate.now(site.clock()).minusDays(window.getValue()));
+    }
+  }
+
+  private void add(String band, LocalDate since) throws IOException {
+    site.folder().band(name, band);
+    bands.add(new Band(since, number -> site.folder().draft(state, band, number)));
+  }
+
+  @Override
+  public void accept(List<Change> changes) throws SQLException, IOException {
+    for (Change change : changes) {
+      if (shape == null || !shape.source.equals(change.source())) {
+        shape = new Shape(cfg, change.source(), db.names());
+      }
+      boolean data = change.operation() != Operation.RESET && change.operation() != Operation.DDL;
+      if (change.operation() == Operation.RESET) {
+        enter(change.position());
+      }
+      if (cfg.format() == Cfg.Format.JSONL) {
+        String line = shape.jsonLine(change);
+        LocalDate day = data ? shape.day(change).orElse(LocalDate.MIN) : LocalDate.MAX;
+        for (Band band : bands) {
+          if (band.takes(day)) {
+            band.write(line);
+          }
+        }
+      } else if (data) {
+        points(shape, change);
+      }
+      if (change.isLast()) {
+        later.drain(this::write);
+      }
+      inTransaction = !change.isLast();
+      position = change.position();
+    }
+  }
+
+  private void points(Shape columns, Change change) throws IOException {
+    nowhere += columns.isNowhere(change) ? 1 : 0;
+    long at = change.position();
+    boolean ordered = "snapshot".equals(change.origin()) || columns.keyIsPlace();
+    for (Point point : columns.points(change, (relation, column) -> isFirst(relation + '\0' + column, at))) {
+      if (ordered || point.flag().equals("delete")) {
+        write(List.of(point));
+      } else {
+        later.add(point, point.bytes());
+      }
+    }
+  }
+
+  private boolean isFirst(String key, long at) {
+    Long begun = series.get(key);
+    if (begun == null) {
+      series.put(key, at);
+    }
+    return begun == null || begun >= at;
+  }
+
+  private void write(List<Point> points) throws IOException {
+    for (Point point : points) {
+      for (Band band : bands) {
+        if (band.takes(point.day()) && cfg.format() == Cfg.Format.XML) {
+          band.group(point);
+        } else if (band.takes(point.day())) {
+          band.write(point.pipeLine());
+        }
+      }
+    }
+  }
+
+  @Override
+  public long flush() throws IOException {
+    if (inTransaction) {
+      return 0;
+    }
+    if (position != state.position()) {
+      int files = 0;
+      for (Band band : bands) {
+        files = Math.max(files, band.finish());
+      }
+      site.folder().syncDrafts();
+      long stamp = Math.max(state.nextStamp(), site.clock().instant().getEpochSecond());
+      state = new Store.State(state.token(), position, state.batch() + 1, stamp, stamp + files, epoch);
+      site.store().save(state);
+      site.folder().publish(name, state);
+      begin();
+    }
+    if (nowhere > 0) {
+      report.accept("Rows left out, since their relation or date is NULL: " + nowhere);
+      nowhere = 0;
+    }
+    return position;
+  }
+
+  @Override
+  public void close() throws IOException {
+    later.close();
+    for (Band band : bands) {
+      band.close();
+    }
+    site.folder().publish(name, site.store().state(name));
+  }
+}

@@ -1,0 +1,175 @@
+package io.logwake.internal.connectors.spool;
+
+import java.time.LocalDate;
+import io.logwake.api.Source;
+import java.io.IOException;
+import java.time.LocalDateTime;
+import java.math.BigDecimal;
+import java.util.stream.IntStream;
+import java.util.regex.Pattern;
+import java.util.ArrayList;
+import io.logwake.internal.connectors.Texts;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import java.sql.SQLException;
+import java.util.Comparator;
+import io.logwake.api.Change;
+import java.util.stream.Stream;
+import java.time.OffsetDateTime;
+import java.io.StringWriter;
+import java.time.ZoneOffset;
+import io.logwake.internal.connectors.Names;
+import java.util.List;
+import io.logwake.api.Row;
+import java.util.Optional;
+import io.logwake.api.Operation;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.time.format.DateTimeFormatter;
+/** A cfg's columns in a source, and the points or the line that a record makes of them. */
+final class Shape {
+  private static final Pattern DATE = Pattern.compile("(?i)date|timestamp(tz| with time zone)?");
+  private static final Pattern NUMBER = Pattern.compile("(?i)(tiny|small|big)?(int|serial)(eger|\\d)?|numeric|decimal|decfloat|real|float\\d?|double precision");
+  private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("HHmmss");
+  private static final int DECIMALS = 6;
+
+  final Source source;
+  private final List<String> names;
+  private final List<Integer> columns = new ArrayList<>();
+  private final int relation;
+  private final int date;
+  private final int description;
+
+  /** Where a row's values stand. */
+  private record Place(String relation, LocalDateTime moment, boolean daily) {}
+
+  /** Tells whether a record has the first point of a series. */
+  interface Firsts {
+    boolean isFirst(String relation, String column);
+  }
+
+  Shape(Cfg cfg, Source source, Names spelling) throws SQLException {
+    this.source = source;
+    names = spelling.portable(source);
+    relation = place("relation", cfg.relation());
+    date = place("date", cfg.date());
+    description = place("description", cfg.description());
+    if (date >= 0 && !DATE.matcher(source.columns().get(date).typeName()).matches()) {
+      throw Cfg.wrong("date names '" + cfg.date() + "', which is no DATE or TIMESTAMP column");
+    }
+    for (String column : cfg.columns()) {
+      int place = place("columns", column);
+      if (cfg.format() != Cfg.Format.JSONL && !NUMBER.matcher(source.columns().get(place).typeName()).matches()) {
+        throw Cfg.wrong("columns names '" + column + "', which is no number; cast it in a view, or use format=jsonl");
+      }
+      if (!columns.contains(place)) {
+        columns.add(place);
+      }
+    }
+    if (columns.isEmpty()) {
+      IntStream.range(0, names.size()).forEach(columns::add);
+    }
+  }
+
+  private int place(String key, String column) throws SQLException {
+    return column.isEmpty() ? -1 : Cfg.place(source, key, column);
+  }
+
+  /** Whether no two rows can hold the same point, before and after one transaction. */
+  boolean keyIsPlace() {
+    return !source.key().isEmpty()
+        && source.key().stream().map(source.columns()::indexOf).allMatch(place -> place == relation || place == date);
+  }
+
+  /** The later of a record's dates, if it has any. */
+  Optional<LocalDate> day(Change change) {
+    return date < 0 ? Optional.empty() : Stream.of(change.row(), change.oldRow())
+        .map(row -> moment(row.values().get(date))).filter(Objects::nonNull).map(LocalDateTime::toLocalDate).max(Comparator.naturalOrder());
+  }
+
+  private static @Nullable LocalDateTime moment(@Nullable Object value) {
+    if (value instanceof OffsetDateTime time) {
+      boolean infinite = time.equals(OffsetDateTime.MAX) || time.equals(OffsetDateTime.MIN);
+      return (infinite ? time : time.withOffsetSameInstant(ZoneOffset.UTC)).toLocalDateTime();
+    }
+    return value instanceof LocalDate day ? day.atStartOfDay() : (LocalDateTime) value;
+  }
+
+  private @Nullable Place placeOf(Row row) {
+    Object subject = row.values().get(relation);
+    Object when = row.values().get(date);
+    LocalDateTime moment = moment(when);
+    return subject == null || moment == null ? null : new Place(Texts.of(subject), moment, when instanceof LocalDate);
+  }
+
+  /** Whether the row afterwards is in no series, for want of a relation or a date. */
+  boolean isNowhere(Change change) {
+    return change.operation() != Operation.DELETE && placeOf(change.row()) == null;
+  }
+
+  List<Point> points(Change change, Firsts firsts) {
+    Place from = change.operation() == Operation.INSERT ? null : placeOf(change.oldRow());
+    Place to = change.operation() == Operation.DELETE ? null : placeOf(change.row());
+    List<Point> points = new ArrayList<>();
+    for (int column : columns) {
+      String old = from == null ? "" : number(change.oldRow().values().get(column));
+      String value = to == null ? "" : number(change.row().values().get(column));
+      boolean replaces = !old.isEmpty() && !value.isEmpty() && Objects.equals(from, to);
+      if (from != null && !old.isEmpty() && !replaces) {
+        points.add(point(change.oldRow(), from, column, "delete", old, ""));
+      }
+      if (to != null && !value.isEmpty() && !(replaces && old.equals(value))) {
+        String flag = replaces ? "update" : firsts.isFirst(to.relation(), names.get(column)) ? "create" : "insert";
+        points.add(point(change.row(), to, column, flag, value, replaces ? old : ""));
+      }
+    }
+    return points;
+  }
+
+  private Point point(Row row, Place place, int column, String flag, String value, String old) {
+    Object described = description < 0 ? null : row.values().get(description);
+    String subject = described == null ? place.relation() + "_" + names.get(column) : Texts.of(described);
+    return new Point(subject, place.relation(), names.get(column), flag, place.moment().toLocalDate(),
+        place.daily() ? "" : TIME.format(place.moment()), value, old);
+  }
+
+  /** Empty for NULL and NaN. */
+  private static String number(@Nullable Object value) {
+    if (value == null || ((value instanceof Double || value instanceof Float) && !Double.isFinite(((Number) value).doubleValue()))) {
+      return value == null || Double.isNaN(((Number) value).doubleValue()) ? "" : value.toString();
+    }
+    BigDecimal exact = (value instanceof BigDecimal decimal ? decimal : new BigDecimal(value.toString())).stripTrailingZeros();
+    return exact.setScale(Math.max(DECIMALS, exact.scale())).toPlainString();
+  }
+
+  String jsonLine(Change change) throws IOException {
+    StringWriter line = new StringWriter();
+    try (JsonGenerator json = Texts.json(line)) {
+      Operation operation = change.operation();
+      json.writeStartObject();
+      json.writeNumberField("_position", change.position());
+      json.writeStringField("_op", operation.name());
+      json.writeStringField("_source", source.toString());
+      json.writeNumberField("_txn", change.transaction());
+      json.writeStringField("_time", change.time().toString());
+      json.writeStringField("_origin", change.origin());
+      if (operation != Operation.RESET && operation != Operation.DDL) {
+        write(json, "_row", change.row());
+      }
+      if (operation == Operation.UPDATE) {
+        write(json, "_old_row", change.oldRow());
+      }
+      json.writeEndObject();
+    }
+    return line + "\n";
+  }
+
+  private void write(JsonGenerator json, String field, Row row) throws IOException {
+    json.writeObjectFieldStart(field);
+    for (int column : columns) {
+      json.writeFieldName(names.get(column));
+      Texts.write(json, row.values().get(column));
+    }
+    json.writeEndObject();
+  }
+}

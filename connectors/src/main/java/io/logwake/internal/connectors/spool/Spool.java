@@ -1,0 +1,163 @@
+package io.logwake.internal.connectors.spool;
+
+import io.logwake.internal.connectors.Bookmark;
+import java.util.Set;
+import io.logwake.internal.connectors.Failure;
+import java.nio.file.Path;
+import java.io.IOException;
+import io.logwake.api.Follower;
+import io.logwake.internal.connectors.Db;
+import java.util.HashMap;
+import java.util.function.Consumer;
+import java.util.HashSet;
+import io.logwake.api.ConnectionSource;
+import io.logwake.internal.connectors.Keeper;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+
+import java.time.Clock;
+import java.nio.file.FileSystemException;
+/** Publishes each cfg of a folder in turn, on one connection. One that fails holds up no other. */
+public final class Spool {
+  private static final int MOST_CFGS = 1_000;
+  private static final long LONGEST_PAUSE_SECONDS = 60;
+
+  /** Why a cfg has failed, and when to try it again unless it has been edited. */
+  private record Trouble(String message, @Nullable Cfg cfg, int times, Instant retry) {}
+
+  private final Path root;
+  private final Clock clock;
+  private final Consumer<String> report;
+  private final Keeper keeper = new Keeper();
+  private final Map<String, Trouble> troubles = new HashMap<>();
+
+  /** The cfgs that have worked on the present connection, and need only be asked for news. */
+  private final Map<String, Cfg> working = new HashMap<>();
+
+  private final Set<String> noted = new HashSet<>();
+  private volatile @Nullable Follower follower;
+
+  /** The clock's zone decides when a day begins. */
+  public Spool(Path root, Clock clock, Consumer<String> report) {
+    this.root = root;
+    this.clock = clock;
+    this.report = report;
+  }
+
+  /** Runs until it is stopped, or for one round. Returns whether every cfg has worked. */
+  public boolean run(ConnectionSource source, boolean once) throws SQLException, IOException {
+    Folder folder = new Folder(root);
+    try (Store store = new Store(root.resolve("state.mv"))) {
+      for (String name : store.cfgs()) {
+        try {
+          folder.publish(name, store.state(name));
+        } catch (IOException e) {
+          fail(name, name, null, e);
+        }
+      }
+      Publisher.Site site = new Publisher.Site(folder, store, clock);
+      keeper.run(
+          () -> {
+            working.clear();
+            return source.open();
+          },
+          !once,
+          report,
+          db -> {
+            round(site, db);
+            return !once;
+          });
+    }
+    return troubles.isEmpty();
+  }
+
+  public void stop() {
+    keeper.stop();
+    Follower running = follower;
+    if (running != null) {
+      running.stop();
+    }
+  }
+
+  private void round(Publisher.Site site, Db db) throws SQLException, IOException {
+    List<Path> files = site.folder().cfgFiles(folder -> note(folder + " cannot be read; check its rights"));
+    Set<String> names = new HashSet<>();
+    for (Path file : files) {
+      String name = site.folder().cfgOf(file);
+      if (!names.add(name)) {
+        note(file + " is left out, since another cfg has its name");
+      } else if (!keeper.isStopped()) {
+        publish(site, db, file, name, names.size());
+      }
+    }
+    if (files.isEmpty()) {
+      note("There is no cfg file yet; each goes in " + root.resolve("subscribers").resolve("SUBSCRIBER"));
+    }
+    troubles.keySet().retainAll(names);
+    working.keySet().retainAll(names);
+    for (String name : site.store().cfgs()) {
+      if (!names.contains(name) && noted.add(name)) {
+        Bookmark bookmark = Publisher.bookmark(db, name, site.store().state(name));
+        if (!bookmark.sources().isEmpty()) {
+          report.accept(name + ".cfg is gone, and its changes are kept until it is back; to let them go, run DROP BOOKMARK " + bookmark.sql());
+        }
+      }
+    }
+  }
+
+  private void publish(Publisher.Site site, Db db, Path file, String name, int number) throws SQLException {
+    Cfg cfg = null;
+    try {
+      if (number > MOST_CFGS) {
+        throw Failure.LIMIT.error("a spool takes at most " + MOST_CFGS + " cfg files; start another in a second folder");
+      }
+      if (!name.contains("/")) {
+        throw Cfg.wrong("it is in no subscriber's folder; move it into one");
+      }
+      cfg = Cfg.read(file);
+      Trouble trouble = troubles.get(name);
+      if (trouble != null && cfg.equals(trouble.cfg()) && clock.instant().isBefore(trouble.retry())) {
+        return;
+      }
+      if (!cfg.equals(working.get(name))
+          || db.any("SELECT 1 FROM " + Publisher.bookmark(db, name, site.store().state(name)).changes("max_rows => 1"))) {
+        Consumer<String> lines = line -> report.accept(file + ": " + line);
+        Follower next = Follower.of(new Publisher(site, name, cfg, db, lines)).reportTo(lines);
+        follower = next;
+        if (keeper.isStopped()) {
+          return;
+        }
+        next.drain(db.connection());
+      }
+      working.put(name, cfg);
+      troubles.remove(name);
+    } catch (SQLException | IOException e) {
+      if (e instanceof SQLException failure && Keeper.isLost(db.connection())) {
+        throw failure;
+      }
+      fail(name, file.toString(), cfg, e);
+    }
+  }
+
+  private void fail(String name, String file, @Nullable Cfg cfg, Exception failure) {
+    working.remove(name);
+    String cause = failure instanceof SQLException e ? e.getMessage() + " [SQLSTATE " + e.getSQLState() + "]" : failure.toString();
+    String message = "error: " + file + ": " + cause;
+    Trouble earlier = troubles.get(name);
+    int times = earlier != null && earlier.message().equals(message) ? earlier.times() + 1 : 0;
+    if (times == 0) {
+      report.accept(message);
+    }
+    long pause = Math.min(LONGEST_PAUSE_SECONDS, 1L << Math.min(times, 6));
+    troubles.put(name, new Trouble(message, cfg, times, clock.instant().plusSeconds(pause)));
+  }
+
+  private void note(String line) {
+    if (noted.add(line)) {
+      report.accept(line);
+    }
+  }
+}

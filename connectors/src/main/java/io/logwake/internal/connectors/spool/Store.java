@@ -1,0 +1,96 @@
+package io.logwake.internal.connectors.spool;
+
+import java.io.IOException;
+import io.logwake.internal.connectors.Bookmark;
+import java.util.Set;
+import java.nio.file.Path;
+import java.util.Map;
+
+import static java.util.Objects.requireNonNull;
+
+import org.h2.mvstore.MVMap;
+import org.h2.mvstore.MVStore;
+import org.h2.mvstore.MVStoreException;
+import org.h2.mvstore.DataUtils;
+/**
+ * What a spool remembers, in one file: how far each cfg is published, and the series that it has
+ * begun. The file's lock keeps a second process out of the folder.
+ */
+final class Store implements AutoCloseable {
+  private static final int CACHE_MB = 8;
+
+  /**
+   * How far a cfg is published.
+   *
+   * @param token names its bookmark and its temporary files
+   * @param batch the number of the last batch of files. Those of them still in tmp are to be moved.
+   * @param firstStamp the time in the name of that batch's first file, in seconds
+   * @param nextStamp the earliest time that the next file may have
+   * @param epoch the position of the last reset, since when series count as begun
+   */
+  record State(String token, long position, long batch, long firstStamp, long nextStamp, long epoch) {}
+
+  private final MVStore file;
+  private final MVMap<String, String> tokens;
+  private final MVMap<String, long[]> progress;
+
+  Store(Path path) throws IOException {
+    try {
+      file = new MVStore.Builder().fileName("file:" + path.toAbsolutePath()).cacheSize(CACHE_MB).open();
+    } catch (MVStoreException e) {
+      throw new IOException(
+          e.getErrorCode() == DataUtils.ERROR_FILE_LOCKED
+              ? "Another spool is running in " + path.getParent() + "; stop it, or use another folder"
+              : "Cannot open " + path + "; restore it, or delete it to start every cfg over",
+          e);
+    }
+    tokens = file.openMap("tokens");
+    progress = file.openMap("progress");
+  }
+
+  Set<String> cfgs() {
+    return Set.copyOf(tokens.keySet());
+  }
+
+  /** A new cfg gets its token here, before any bookmark is named after that. */
+  State state(String cfg) {
+    if (!tokens.containsKey(cfg)) {
+      tokens.put(cfg, Bookmark.token());
+      sync();
+    }
+    String token = requireNonNull(tokens.get(cfg));
+    long[] at = progress.getOrDefault(token, new long[5]);
+    return new State(token, at[0], at[1], at[2], at[3], at[4]);
+  }
+
+  /** The series are committed first, since maps are not written as of one moment. */
+  void save(State state) {
+    file.commit();
+    long[] before = progress.put(state.token(), new long[] {state.position(), state.batch(), state.firstStamp(), state.nextStamp(), state.epoch()});
+    sync();
+    if (before == null || before[4] != state.epoch()) {
+      file.getMapNames().stream()
+          .filter(map -> map.startsWith(state.token()) && !map.equals(seriesName(state.token(), state.epoch())))
+          .forEach(file::removeMap);
+    }
+  }
+
+  /** The position of each series' first point. A record that comes again gets the same answer. */
+  Map<String, Long> series(String token, long epoch) {
+    return file.openMap(seriesName(token, epoch));
+  }
+
+  private static String seriesName(String token, long epoch) {
+    return token + "-" + epoch;
+  }
+
+  private void sync() {
+    file.commit();
+    file.sync();
+  }
+
+  @Override
+  public void close() {
+    file.close();
+  }
+}

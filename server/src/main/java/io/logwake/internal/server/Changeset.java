@@ -1,0 +1,73 @@
+package io.logwake.internal.server;
+
+import java.io.IOException;
+import io.logwake.internal.connectors.Texts;
+import java.util.Map;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.Writer;
+/** A response's body. Unless it is ended, it is not well-formed. */
+interface Changeset {
+  void write(Item item) throws IOException;
+
+  void end() throws IOException;
+
+  static Changeset xml(Writer out) throws IOException {
+    out.write("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<changeset>");
+    return new Changeset() {
+      private String margin = "\n";
+
+      @Override
+      public void write(Item item) throws IOException {
+        Map<String, String> properties = item.properties();
+        out.write(margin + (properties == null ? "  <remove-item" : "  <set-item") + " id=\"" + Texts.xml(item.id()));
+        margin = "";
+        if (properties == null) {
+          out.write("\"/>\n");
+          return;
+        }
+        out.write("\"><properties><struct>");
+        for (Map.Entry<String, String> entry : properties.entrySet()) {
+          out.write("<entry name=\"" + Texts.xml(entry.getKey()) + "\"><string>" + Texts.xml(entry.getValue()) + "</string></entry>");
+        }
+        out.write("</struct></properties></set-item>\n");
+      }
+
+      @Override
+      public void end() throws IOException {
+        out.write("</changeset>\n");
+        out.close();
+      }
+    };
+  }
+
+  static Changeset json(Writer out) throws IOException {
+    JsonGenerator json = Texts.json(out);
+    json.writeStartObject();
+    json.writeArrayFieldStart("changeset");
+    return new Changeset() {
+      @Override
+      public void write(Item item) throws IOException {
+        Map<String, String> properties = item.properties();
+        json.writeStartObject();
+        json.writeStringField("action", properties == null ? "remove" : "set");
+        json.writeStringField("id", item.id());
+        if (properties != null) {
+          json.writeObjectFieldStart("properties");
+          for (Map.Entry<String, String> entry : properties.entrySet()) {
+            json.writeStringField(entry.getKey(), entry.getValue());
+          }
+          json.writeEndObject();
+        }
+        json.writeEndObject();
+      }
+
+      @Override
+      public void end() throws IOException {
+        json.writeEndArray();
+        json.writeEndObject();
+        json.close();
+      }
+    };
+  }
+}

@@ -1,0 +1,77 @@
+package io.logwake.internal.server;
+
+import org.jspecify.annotations.Nullable;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import io.logwake.internal.connectors.Names;
+import io.logwake.api.Column;
+import io.logwake.api.Change;
+import java.util.StringJoiner;
+import io.logwake.api.Operation;
+import io.logwake.internal.connectors.Texts;
+import java.util.List;
+import java.time.OffsetDateTime;
+import io.logwake.api.Source;
+import java.util.Map;
+
+import java.time.format.DateTimeFormatter;
+/**
+ * What a changeset says of one row.
+ *
+ * @param properties null if the row is gone
+ */
+record Item(String id, @Nullable Map<String, String> properties) {
+  private static final DateTimeFormatter TIMESTAMP = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS");
+
+  /** Makes items of one source's records. */
+  static final class Maker {
+    private final List<Column> columns;
+    private final List<String> names;
+    private final boolean oneKeyColumn;
+    private final String prefix;
+
+    /** In a feed of several sources, an id starts with its source's name, since keys may be equal. */
+    Maker(Feed feed, Source source, Names spelling) throws SQLException {
+      if (source.key().isEmpty()) {
+        throw Feed.keyless(feed.name(), source.toString());
+      }
+      columns = source.columns();
+      names = spelling.portable(source);
+      oneKeyColumn = source.key().size() == 1;
+      String name = spelling.portable(source.name());
+      boolean shared = feed.sources().stream().filter(other -> spelling.portable(other.name()).equals(name)).count() > 1;
+      prefix = feed.sources().size() == 1 ? "" : escaped(shared ? source.toString() : name).replace(":", "\\:") + ":";
+    }
+
+    Item of(Change change) {
+      List<@Nullable Object> values = change.row().values();
+      StringJoiner id = new StringJoiner(",", prefix, "");
+      Map<String, String> properties = new LinkedHashMap<>();
+      for (int i = 0; i < columns.size(); i++) {
+        Object value = values.get(i);
+        boolean key = columns.get(i).key();
+        if (key) {
+          id.add(value == null ? "\\N" : oneKeyColumn ? Texts.of(value) : escaped(Texts.of(value)));
+        }
+        if (value != null && !(key && oneKeyColumn)) {
+          properties.put(names.get(i), text(value));
+        }
+      }
+      return new Item(id.toString(), change.operation() == Operation.DELETE ? null : properties);
+    }
+
+    private static String escaped(String part) {
+      return part.replace("\\", "\\\\").replace(",", "\\,");
+    }
+
+    private static String text(Object value) {
+      if (value instanceof OffsetDateTime time) {
+        boolean infinite = time.equals(OffsetDateTime.MAX) || time.equals(OffsetDateTime.MIN);
+        return TIMESTAMP.format(infinite ? time : time.withOffsetSameInstant(ZoneOffset.UTC));
+      }
+      return value instanceof LocalDateTime time ? TIMESTAMP.format(time) : Texts.of(value);
+    }
+  }
+}

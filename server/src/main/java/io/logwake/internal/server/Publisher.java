@@ -1,0 +1,147 @@
+package io.logwake.internal.server;
+
+import io.logwake.internal.connectors.Bookmark;
+import java.util.Set;
+import java.io.IOException;
+import java.util.concurrent.TimeUnit;
+import java.sql.Connection;
+import io.logwake.internal.connectors.Db;
+import io.logwake.api.ConnectionSource;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Map;
+import java.sql.SQLException;
+import io.logwake.internal.connectors.TableName;
+import java.util.List;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.BufferedWriter;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.util.OptionalLong;
+import java.util.concurrent.Semaphore;
+import javax.servlet.http.HttpServletResponse;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.server.Request;
+/** Answers {@code GET /ws/publisher/NAME}. */
+final class Publisher {
+  private static final int MOST_PULLS = 4;
+  private static final int LONGEST_PROFILE = 200;
+  private static final long PATIENCE_MS = 30_000;
+  private static final List<String> PARAMETERS = List.of("profile", "forceSnapshot", "dryRun", "after");
+
+  private final ConnectionSource database;
+  private final Map<String, Feed> feeds;
+  private final int mostProfiles;
+  private final Object creation = new Object();
+
+  /** The bookmarks that are being pulled, guarded by this. */
+  private final Set<String> busy = new HashSet<>();
+
+  Publisher(ConnectionSource database, Map<String, Feed> feeds, int mostProfiles) {
+    this.database = database;
+    this.feeds = feeds;
+    this.mostProfiles = mostProfiles;
+  }
+
+  /** Returns whether it has sent a snapshot. */
+  boolean pull(String name, Request request, HttpServletResponse response) throws Refusal, SQLException, IOException, InterruptedException {
+    Feed feed = feeds.get(name);
+    if (feed == null) {
+      throw new Refusal(404, "There is no feed '" + name + "'; the feeds are " + feeds.keySet());
+    }
+    for (Map.Entry<String, String[]> parameter : request.getParameterMap().entrySet()) {
+      if (!PARAMETERS.contains(parameter.getKey()) || parameter.getValue().length > 1) {
+        throw new Refusal(400, "Parameter '" + parameter.getKey() + "' is unknown or repeated; use " + String.join(", ", PARAMETERS));
+      }
+    }
+    String client = requireNonNullElse(request.getParameter("profile"), "");
+    if (client.isBlank() || client.length() > LONGEST_PROFILE || client.chars().anyMatch(c -> Character.isISOControl(c) || c == 0xFFFD)) {
+      throw new Refusal(400, "Parameter profile needs a name of 1 to 200 characters in UTF-8, without control characters");
+    }
+    boolean force = flag(request, "forceSnapshot");
+    boolean dry = flag(request, "dryRun");
+    OptionalLong after = after(request);
+    String bookmark = Bookmark.nameFor(feed.prefix() + client);
+    enter(bookmark);
+    try (Connection connection = database.open()) {
+      Profile profile = new Profile(feed, new Bookmark(new Db(connection), bookmark));
+      Profile.Plan plan = admit(profile) ? profile.first() : profile.plan(force, after, !dry);
+      boolean json = wantsJson(request);
+      response.setContentType(json ? "application/json" : "text/xml; charset=utf-8");
+      response.setHeader("X-t11e-type", plan.snapshot() ? "snapshot" : "delta");
+      response.setHeader("X-Logwake-Position", Long.toString(plan.end()));
+      Writer out = new BufferedWriter(new OutputStreamWriter(response.getOutputStream(), UTF_8), 1 << 15);
+      profile.send(plan, json ? Changeset.json(out) : Changeset.xml(out));
+      if (!dry && after.isEmpty()) {
+        profile.bookmark().acknowledge(plan.end());
+      }
+      return plan.snapshot();
+    } finally {
+      leave(bookmark);
+    }
+  }
+
+  /** Creates the profile if it is new or its feed has other sources now, and returns whether so. */
+  private boolean admit(Profile profile) throws SQLException, Refusal {
+    Db db = profile.bookmark().db();
+    Set<TableName> covered = profile.bookmark().sources();
+    if (covered.equals(profile.feed().sources())) {
+      return false;
+    }
+    String prefix = profile.feed().prefix();
+    synchronized (creation) {
+      String count = "SELECT COUNT(DISTINCT bookmark) FROM logwake.subscriptions WHERE LEFT(bookmark, ?) = ?";
+      if (covered.isEmpty() && db.hasLogwake() && db.number(count, prefix.length(), prefix) >= mostProfiles) {
+        throw new Refusal(403, "Feed " + profile.feed().name() + " has its " + mostProfiles + " profiles; drop an unused one's bookmark, or raise --max-profiles");
+      }
+      profile.create();
+    }
+    return true;
+  }
+
+  private static boolean flag(Request request, String name) throws Refusal {
+    String value = requireNonNullElse(request.getParameter(name), "false");
+    if (!value.matches("(?i)true|false")) {
+      throw new Refusal(400, "Parameter " + name + " must be true or false");
+    }
+    return Boolean.parseBoolean(value);
+  }
+
+  private static OptionalLong after(Request request) throws Refusal {
+    String value = request.getParameter("after");
+    if (value != null && !value.matches("[0-9]{1,16}")) {
+      throw new Refusal(400, "Parameter after must be an earlier X-Logwake-Position, or 0");
+    }
+    return value == null ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(value));
+  }
+
+  private static boolean wantsJson(Request request) {
+    return request.getHttpFields().getQualityCSV(HttpHeader.ACCEPT).stream()
+        .map(type -> type.toLowerCase(Locale.ROOT))
+        .filter(type -> type.matches("(application/(json|xml)|text/xml).*"))
+        .findFirst()
+        .filter(type -> type.startsWith("application/json"))
+        .isPresent();
+  }
+
+  /** A client's next pull may arrive before its last one has been acknowledged, and so waits. */
+  private synchronized void enter(String bookmark) throws Refusal, InterruptedException {
+    long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(PATIENCE_MS);
+    while (busy.size() >= MOST_PULLS || busy.contains(bookmark)) {
+      long left = deadline - System.nanoTime();
+      if (left <= 0) {
+        throw new Refusal(503, "This profile, or " + MOST_PULLS + " others, are being pulled; try again later");
+      }
+      TimeUnit.NANOSECONDS.timedWait(this, left);
+    }
+    busy.add(bookmark);
+  }
+
+  private synchronized void leave(String bookmark) {
+    busy.remove(bookmark);
+    notifyAll();
+  }
+}

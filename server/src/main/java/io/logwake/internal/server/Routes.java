@@ -1,0 +1,146 @@
+package io.logwake.internal.server;
+
+import java.io.IOException;
+import java.sql.SQLException;
+import io.logwake.internal.connectors.Db;
+import java.util.regex.Pattern;
+import java.sql.Connection;
+import java.util.function.Consumer;
+import io.logwake.api.ConnectionSource;
+import java.util.Map;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.Semaphore;
+import javax.servlet.http.HttpServletRequest;
+import javax.servlet.http.HttpServletResponse;
+import org.eclipse.jetty.http.BadMessageException;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.handler.AbstractHandler;
+/** Checks who asks, sends each path to its answer, and turns failures into statuses. */
+final class Routes extends AbstractHandler {
+  private static final String FEEDS = "/ws/publisher/";
+  private static final String TEXT = "text/plain; charset=utf-8";
+  private static final Pattern LOCAL = Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[?::1]?");
+
+  private final ConnectionSource database;
+  private final WebServer.Settings settings;
+  private final Publisher publisher;
+  private final Consumer<String> report;
+  private final Map<String, Long> pulls = new ConcurrentSkipListMap<>();
+
+  /** Questions about the status take turns, so that they use few connections. */
+  private final Semaphore asking = new Semaphore(2);
+
+  private interface Answer {
+    String from(Db db) throws SQLException;
+  }
+
+  Routes(ConnectionSource database, WebServer.Settings settings, Map<String, Feed> feeds, Consumer<String> report) {
+    this.database = database;
+    this.settings = settings;
+    this.report = report;
+    publisher = new Publisher(database, feeds, settings.mostProfiles());
+  }
+
+  @Override
+  public void handle(String path, Request request, HttpServletRequest same, HttpServletResponse response) throws IOException {
+    request.setHandled(true);
+    try {
+      route(path, request, response);
+    } catch (Refusal e) {
+      refuse(response, e.status, String.valueOf(e.getMessage()));
+    } catch (BadMessageException e) {
+      refuse(response, 400, "The query is not URL-encoded UTF-8");
+    } catch (SQLException | IOException | InterruptedException | RuntimeException e) {
+      if (!(e instanceof IOException)) {
+        report.accept("error: " + path + ": " + e);
+      }
+      if (response.isCommitted()) {
+        request.getHttpChannel().abort(e);
+      } else if (e instanceof SQLException failure) {
+        refuse(response, 503, "The database has failed with SQLSTATE " + failure.getSQLState() + "; see the server's log");
+      } else {
+        refuse(response, 500, "The server has failed; see its log");
+      }
+    }
+  }
+
+  private void route(String path, Request request, HttpServletResponse response) throws Refusal, SQLException, IOException, InterruptedException {
+    harden(response);
+    if (!path.equals("/health")) {
+      admit(request);
+    }
+    boolean feed = path.startsWith(FEEDS);
+    // HEAD would advance a profile without delivering anything.
+    if (!request.getMethod().equals("GET") && (feed || !request.getMethod().equals("HEAD"))) {
+      throw new Refusal(405, "Use GET");
+    }
+    switch (path) {
+      case "/health" -> answer(response, TEXT, db -> db.any("SELECT 1") ? "ok\n" : "");
+      case "/metrics" -> answer(response, "text/plain; version=0.0.4; charset=utf-8", db -> Status.metrics(db) + pullCounts());
+      case "/" -> answer(response, "text/html; charset=utf-8", db -> Status.page(db, settings.feeds().keySet()));
+      default -> {
+        if (!feed) {
+          throw new Refusal(404, "There is nothing at " + path + "; try /, /health, /metrics or " + FEEDS + "NAME?profile=P");
+        }
+        String name = path.substring(FEEDS.length());
+        String type = publisher.pull(name, request, response) ? "snapshot" : "delta";
+        pulls.merge("{feed=\"" + name + "\",type=\"" + type + "\"}", 1L, Long::sum);
+      }
+    }
+  }
+
+  private String pullCounts() {
+    return Status.head("feed_pulls_total", "counter", "Changesets that were sent whole.")
+        + pulls.entrySet().stream().map(count -> "logwake_feed_pulls_total" + count.getKey() + " " + count.getValue() + "\n").collect(joining());
+  }
+
+  /** Any web page could make its visitor's browser ask this machine, and so move a profile. */
+  private void admit(Request request) throws Refusal {
+    if (!request.getPathInfo().equals("/") && "cross-site".equals(request.getHeader("Sec-Fetch-Site"))) {
+      throw new Refusal(403, "Another site's page may not ask this server");
+    }
+    WebServer.Login login = settings.login();
+    if (login == null && !LOCAL.matcher(request.getServerName()).matches()) {
+      throw new Refusal(403, "Without --http-user, the server answers only to the names localhost and 127.0.0.1");
+    }
+    if (login != null && !login.accepts(request.getHeader("Authorization"))) {
+      throw new Refusal(401, "Give the server's user and password");
+    }
+  }
+
+  private void answer(HttpServletResponse response, String type, Answer answer) throws SQLException, IOException, InterruptedException {
+    String body;
+    asking.acquire();
+    try (Connection connection = database.open()) {
+      body = answer.from(new Db(connection));
+    } finally {
+      asking.release();
+    }
+    response.setContentType(type);
+    response.getOutputStream().write(body.getBytes(UTF_8));
+  }
+
+  private static void refuse(HttpServletResponse response, int status, String message) throws IOException {
+    response.reset();
+    harden(response);
+    response.setStatus(status);
+    response.setContentType(TEXT);
+    switch (status) {
+      case 401 -> response.setHeader("WWW-Authenticate", "Basic realm=\"Logwake\", charset=\"UTF-8\"");
+      case 405 -> response.setHeader("Allow", "GET");
+      case 503 -> response.setHeader("Retry-After", "5");
+      default -> {}
+    }
+    response.getOutputStream().write((message + "\n").getBytes(UTF_8));
+  }
+
+  private static void harden(HttpServletResponse response) {
+    response.setHeader("Cache-Control", "no-store");
+    response.setHeader("X-Content-Type-Options", "nosniff");
+    response.setHeader("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'");
+  }
+}

@@ -1,0 +1,133 @@
+package io.logwake.internal.server;
+
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import java.sql.SQLException;
+import io.logwake.internal.connectors.Db;
+import java.util.Base64;
+import java.util.function.Consumer;
+import io.logwake.api.ConnectionSource;
+import java.util.List;
+import java.util.TreeMap;
+import io.logwake.internal.connectors.Keeper;
+import java.util.Map;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.net.InetAddress;
+import javax.net.ssl.SSLContext;
+import org.eclipse.jetty.server.AbstractConnectionFactory;
+import java.security.MessageDigest;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.StatisticsHandler;
+import org.eclipse.jetty.server.handler.gzip.GzipHandler;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+/**
+ * Serves HTTP. It holds one connection besides, since Logwake seals, refreshes and purges while a
+ * process has the database open.
+ */
+public final class WebServer {
+  private static final int THREADS = 50;
+  private static final int GRACE_MS = 3_000;
+
+  /** The credentials that clients must give. It is no record, so that printing it shows none. */
+  public static final class Login {
+    private final byte[] expected;
+
+    public Login(String user, String password) {
+      expected = Base64.getEncoder().encode((user + ":" + password).getBytes(UTF_8));
+    }
+
+    boolean accepts(@Nullable String header) {
+      String scheme = "Basic ";
+      return header != null
+          && header.regionMatches(true, 0, scheme, 0, scheme.length())
+          && MessageDigest.isEqual(header.substring(scheme.length()).strip().getBytes(UTF_8), expected);
+    }
+  }
+
+  /**
+   * What to serve, where and to whom.
+   *
+   * @param port 0 for any that is free
+   * @param feeds the sources of each, named as in SQL
+   * @param tls null for plain HTTP
+   */
+  public record Settings(InetAddress host, int port, Map<String, List<String>> feeds, int mostProfiles, @Nullable Login login, @Nullable SSLContext tls) {
+    public Settings {
+      if (login == null && !host.isLoopbackAddress()) {
+        throw new IllegalArgumentException("An address other than 127.0.0.1 needs credentials");
+      }
+    }
+  }
+
+  private final Settings settings;
+  private final Consumer<String> report;
+  private final Keeper keeper = new Keeper();
+  private final Server jetty = new Server(new QueuedThreadPool(THREADS, 2));
+
+  public WebServer(Settings settings, Consumer<String> report) {
+    this.settings = settings;
+    this.report = report;
+  }
+
+  /** Reports {@code Serving URL} once it listens, and runs until it is stopped. */
+  public void run(ConnectionSource database) throws Exception {
+    try (AutoCloseable stopping = jetty::stop) {
+      keeper.run(database, true, report, db -> {
+        if (!jetty.isStarted()) {
+          start(database, db);
+        }
+        // A read starts the background work, also if Logwake was installed only after the start.
+        boolean unused = db.hasLogwake() && db.any("SELECT 1 FROM logwake.log");
+        return true;
+      });
+    }
+  }
+
+  public void stop() {
+    keeper.stop();
+  }
+
+  private void start(ConnectionSource database, Db db) throws SQLException, IOException {
+    Map<String, Feed> feeds = new TreeMap<>();
+    for (Map.Entry<String, List<String>> feed : settings.feeds().entrySet()) {
+      feeds.put(feed.getKey(), Feed.of(db, feed.getKey(), feed.getValue()));
+    }
+    GzipHandler gzip = new GzipHandler();
+    gzip.setHandler(new Routes(database, settings, feeds, report));
+    // It lets the pulls that are under way end before the server stops.
+    StatisticsHandler graceful = new StatisticsHandler();
+    graceful.setHandler(gzip);
+    jetty.setHandler(graceful);
+    jetty.setStopTimeout(GRACE_MS);
+    ServerConnector connector = connector();
+    jetty.setConnectors(new ServerConnector[] {connector});
+    String host = settings.host().getHostAddress();
+    try {
+      jetty.start();
+    } catch (Exception e) {
+      throw new IOException("Cannot listen on " + host + " port " + settings.port() + ": " + requireNonNullElse(e.getCause(), e).getMessage(), e);
+    }
+    report.accept("Serving " + (settings.tls() == null ? "http://" : "https://") + (host.contains(":") ? "[" + host + "]" : host) + ":" + connector.getLocalPort() + "/");
+  }
+
+  private ServerConnector connector() {
+    HttpConfiguration http = new HttpConfiguration();
+    http.setSendServerVersion(false);
+    SslContextFactory.Server tls = null;
+    if (settings.tls() != null) {
+      tls = new SslContextFactory.Server();
+      tls.setSslContext(settings.tls());
+    }
+    ServerConnector connector = new ServerConnector(jetty, 1, 1, AbstractConnectionFactory.getFactories(tls, new HttpConnectionFactory(http)));
+    connector.setHost(settings.host().getHostAddress());
+    connector.setPort(settings.port());
+    return connector;
+  }
+}
