@@ -223,6 +223,36 @@
                   <commandlineArgs>${benchmarks} postgres-tpch</commandlineArgs>
                 </configuration>
               </execution>
+              <execution>
+                <id>consumers-compose</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>${benchmarks} consumers-compose</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>consumers-replication</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>${benchmarks} consumers-replication</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>consumers-snapshot</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>-Xmx256m ${benchmarks} consumers-snapshot</commandlineArgs>
+                </configuration>
+              </execution>
             </executions>
           </plugin>
         </plugins>

@@ -16,7 +16,9 @@ public interface Composer {
   /** Whether any client's rows may have changed. If not, only new clients are composed. */
   boolean needCompose() throws SQLException;
 
-  /** Writes a client's changes to the {@linkplain Context#output output}; for a new one, all rows. */
+  /**
+   * Writes a client's changes to the {@linkplain Context#output output}; for a new one, all rows.
+   */
   void doCompose(String client) throws SQLException;
 
   /** Whether this round has written any output. Saying no saves looking at it. */
@@ -47,7 +49,10 @@ public interface Composer {
     /** A base table's change records since the last round, with the columns of {@code CHANGES}. */
     String changeLog(Source table);
 
-    /** The rows that clients had after the last round: {@code logwake_client} and the item's columns. */
+    /**
+     * The rows that clients had after the last round: {@code logwake_client} and the item's
+     * columns.
+     */
     String keyMap();
 
     /**

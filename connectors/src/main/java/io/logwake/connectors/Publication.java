@@ -1,23 +1,23 @@
 package io.logwake.connectors;
 
-import org.jspecify.annotations.Nullable;
-import io.logwake.internal.connectors.compose.Registry;
-import io.logwake.api.Operation;
-import java.sql.Connection;
-import io.logwake.internal.connectors.compose.Home;
-import io.logwake.internal.connectors.compose.Items;
-import java.util.List;
 import io.logwake.api.ConnectionSource;
-import io.logwake.internal.connectors.compose.Item;
-import java.util.Collection;
-import java.time.Duration;
-import io.logwake.internal.connectors.compose.Clients;
-import io.logwake.internal.connectors.compose.Round;
-import java.util.Map;
-import java.io.IOException;
-import io.logwake.internal.connectors.compose.Delivery;
+import io.logwake.api.Operation;
 import io.logwake.internal.connectors.Db;
+import io.logwake.internal.connectors.compose.Clients;
+import io.logwake.internal.connectors.compose.Delivery;
+import io.logwake.internal.connectors.compose.Home;
+import io.logwake.internal.connectors.compose.Item;
+import io.logwake.internal.connectors.compose.Items;
+import io.logwake.internal.connectors.compose.Registry;
+import io.logwake.internal.connectors.compose.Round;
+import java.io.IOException;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives each client the changes to its own subset of some queries, the <em>items</em>. All state is
@@ -36,11 +36,15 @@ public final class Publication {
   @FunctionalInterface
   public interface Receiver {
     /**
+     * Takes one change.
+     *
      * @param operation {@code RESET} tells the client to drop the item's rows. An {@code INSERT} or
-     *     {@code UPDATE} puts a row under its key, and a {@code DELETE} removes that, if it is there.
+     *     {@code UPDATE} puts a row under its key, and a {@code DELETE} removes that, if it is
+     *     there.
      * @param row JDBC's values by column; a name that needs no quotes is in lower case
      */
-    void receive(String item, Operation operation, Map<String, @Nullable Object> row) throws SQLException, IOException;
+    void receive(String item, Operation operation, Map<String, @Nullable Object> row)
+        throws SQLException, IOException;
   }
 
   private interface Call<T> {
@@ -67,7 +71,8 @@ public final class Publication {
   }
 
   /** The same, with the registry of composers in another database. */
-  public static Publication open(String name, ConnectionSource data, ConnectionSource registry) throws SQLException {
+  public static Publication open(String name, ConnectionSource data, ConnectionSource registry)
+      throws SQLException {
     Publication publication = new Publication(name, data, registry);
     try (Connection connection = data.open()) {
       connection.setAutoCommit(true);
@@ -93,7 +98,8 @@ public final class Publication {
   }
 
   /** Composes an item with that class from the next round on. The tables are named as in SQL. */
-  public void registerComposer(String item, Class<? extends Composer> composer, String... baseTables) throws SQLException {
+  public void registerComposer(
+      String item, Class<? extends Composer> composer, String... baseTables) throws SQLException {
     registry.put(item, call(home -> Registry.entry(home, composer, List.of(baseTables))));
   }
 
@@ -158,19 +164,21 @@ public final class Publication {
     for (String item : registry.entries().keySet()) {
       registry.remove(item);
     }
-    run(home -> {
-      for (Item item : new Items(home).list()) {
-        new Items(home).remove(item.name());
-      }
-      home.drop();
-    });
+    run(
+        home -> {
+          for (Item item : new Items(home).list()) {
+            new Items(home).remove(item.name());
+          }
+          home.drop();
+        });
   }
 
   private void run(Action action) throws SQLException {
-    call(home -> {
-      action.on(home);
-      return true;
-    });
+    call(
+        home -> {
+          action.on(home);
+          return true;
+        });
   }
 
   private <T> T call(Call<T> call) throws SQLException {

@@ -1,14 +1,14 @@
 package io.logwake.connectors;
 
-import java.io.IOException;
-import io.logwake.internal.connectors.snmp.TrapSender;
-import org.slf4j.LoggerFactory;
-import io.logwake.api.Alerts;
-import java.util.function.Consumer;
 import io.logwake.api.Alert;
-
+import io.logwake.api.Alerts;
+import io.logwake.internal.connectors.snmp.TrapSender;
 import java.io.Closeable;
+import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
+
 /**
  * Sends a trap for each of this JVM's {@link Alerts}, until it is closed. {@code LOGWAKE-MIB.txt},
  * at the root of this jar, describes them.
@@ -19,13 +19,15 @@ public final class SnmpTraps implements Closeable {
 
   private SnmpTraps(TrapSender sender) {
     this.sender = sender;
-    listener = alert -> {
-      try {
-        sender.send(alert);
-      } catch (IOException e) {
-        LoggerFactory.getLogger(SnmpTraps.class).warn("An SNMP trap could not be sent: {}", e.getMessage());
-      }
-    };
+    listener =
+        alert -> {
+          try {
+            sender.send(alert);
+          } catch (IOException e) {
+            LoggerFactory.getLogger(SnmpTraps.class)
+                .warn("An SNMP trap could not be sent: {}", e.getMessage());
+          }
+        };
     Alerts.addListener(listener);
   }
 
@@ -39,7 +41,12 @@ public final class SnmpTraps implements Closeable {
    *
    * @throws IllegalArgumentException if a password has fewer than 8 characters
    */
-  public static SnmpTraps v3(InetSocketAddress receiver, String user, String authenticationPassword, String privacyPassword) throws IOException {
+  public static SnmpTraps v3(
+      InetSocketAddress receiver,
+      String user,
+      String authenticationPassword,
+      String privacyPassword)
+      throws IOException {
     return new SnmpTraps(TrapSender.v3(receiver, user, authenticationPassword, privacyPassword));
   }
 

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.TestDatabase;
-import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +19,7 @@ final class Backlog {
 
   private Backlog() {}
 
-  static void onH2() throws SQLException, IOException {
+  static void onH2() throws Exception {
     try (TestDatabase database = new TestDatabase(Deployment.FILE, "")) {
       Client writer = database.connect();
       Client reader = database.connect();

@@ -20,6 +20,18 @@ public final class Benchmarks {
       case "postgres-write-cost" -> WriteCost.onPostgres();
       case "h2-tpch" -> OrderCost.on(Deployment.MEMORY);
       case "postgres-tpch" -> OrderCost.on(Deployment.POSTGRES);
+      case "consumers-compose" -> {
+        ComposeCost.on(Deployment.MEMORY);
+        ComposeCost.on(Deployment.POSTGRES);
+      }
+      case "consumers-replication" -> {
+        ReplicationSpeed.between(Deployment.FILE, Deployment.POSTGRES);
+        ReplicationSpeed.between(Deployment.POSTGRES, Deployment.FILE);
+      }
+      case "consumers-snapshot" -> {
+        LargeSnapshot.on(Deployment.FILE);
+        LargeSnapshot.on(Deployment.POSTGRES);
+      }
       default -> throw new IllegalArgumentException("No benchmark is named " + arguments[0]);
     }
   }

@@ -3,7 +3,6 @@ package io.logwake.bench;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryType;
-import java.sql.SQLException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -14,11 +13,11 @@ record Phase(double seconds, long peakLiveBytes) {
   private static final long SAMPLE_EVERY_SECONDS = 2;
 
   interface Work {
-    void run() throws SQLException;
+    void run() throws Exception;
   }
 
   /** The time includes the pauses of the collections that take the samples. */
-  static Phase measure(Work work) throws SQLException {
+  static Phase measure(Work work) throws Exception {
     LongAccumulator peak = new LongAccumulator(Math::max, 0);
     ScheduledExecutorService sampler = Executors.newSingleThreadScheduledExecutor();
     try {

@@ -27,6 +27,8 @@ import org.junit.jupiter.api.Test;
 /** Which package may know which. */
 class ArchitectureTest {
   private static final String CLI = "io.logwake.internal.cli..";
+  private static final String SERVER = "io.logwake.internal.server..";
+  private static final String CONNECTORS = "io.logwake..connectors..";
   private static final String SQL = "io.logwake.internal.sql..";
   private static final String ANALYZE = "io.logwake.internal.sql.analyze";
   private static final String H2_BACKEND = "io.logwake.internal.db.h2..";
@@ -43,14 +45,36 @@ class ArchitectureTest {
         .consideringOnlyDependenciesInLayers()
         .optionalLayer("cli")
         .definedBy(CLI)
+        .layer("server")
+        .definedBy(SERVER)
+        .layer("connectors")
+        .definedBy(CONNECTORS)
         .layer("driver")
-        .definedBy(resideInAPackage("io.logwake..").and(not(resideInAnyPackage(CLI, SQL))))
+        .definedBy(
+            resideInAPackage("io.logwake..")
+                .and(not(resideInAnyPackage(CLI, SERVER, CONNECTORS, SQL))))
         .layer("sql-extensions")
         .definedBy(SQL)
         .whereLayer("cli")
         .mayNotBeAccessedByAnyLayer()
-        .whereLayer("driver")
+        .whereLayer("server")
         .mayOnlyBeAccessedByLayers("cli")
+        .whereLayer("connectors")
+        .mayOnlyBeAccessedByLayers("cli", "server")
+        .whereLayer("driver")
+        .mayOnlyBeAccessedByLayers("cli", "server", "connectors")
+        .check(MAIN);
+  }
+
+  @Test
+  void consumersUseOnlyThePublicApi() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(SERVER, CONNECTORS)
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage("io.logwake.internal..")
+                .and(not(resideInAnyPackage(SERVER, CONNECTORS))))
         .check(MAIN);
   }
 
@@ -90,11 +114,14 @@ class ArchitectureTest {
     assertThat(shown).isNotEmpty().noneMatch(resideInAPackage(CALCITE));
   }
 
+  /** The spool keeps its own state in H2's file store, whatever the database is. */
   @Test
   void onlyItsBackendKnowsH2() {
     noClasses()
         .that()
         .resideOutsideOfPackage(H2_BACKEND)
+        .and()
+        .doNotHaveFullyQualifiedName("io.logwake.internal.connectors.spool.Store")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.h2..")
@@ -125,10 +152,11 @@ class ArchitectureTest {
   }
 
   @Test
-  void twoPackagesArePublic() {
+  void threePackagesArePublic() {
     classes()
         .should()
-        .resideInAnyPackage("io.logwake.api", "io.logwake.jdbc", "io.logwake.internal..")
+        .resideInAnyPackage(
+            "io.logwake.api", "io.logwake.jdbc", "io.logwake.connectors", "io.logwake.internal..")
         .check(MAIN);
   }
 

@@ -179,4 +179,20 @@ class ChangeReaderTest {
     assertThatThrownBy(() -> ChangeReader.bookmark(database.connectPlain().connection(), "mark"))
         .hasMessageContaining("jdbc:logwake:");
   }
+
+  @Test
+  void ddlStandsBetweenRecordsThatComeInTodaysShape() throws SQLException {
+    ChangeReader reader = open();
+    db.run(
+        "INSERT INTO a VALUES (1, 'x')",
+        "ALTER TABLE a ADD COLUMN extra INT",
+        "INSERT INTO a VALUES (2, 'y', 5)");
+    List<Change> changes = reader.poll(Duration.ZERO);
+    assertThat(changes)
+        .map(ChangeReaderTest::line)
+        .containsExactly("[INSERT a[1]]", "[DDL a[]]", "[INSERT a[2]]");
+    assertThat(changes).map(change -> change.row().get("extra")).containsExactly(null, null, 5);
+    db.run("ALTER TABLE a RENAME TO c", "DELETE FROM c WHERE id = 1");
+    assertThat(poll(reader)).containsExactly("[DDL c[]]", "[DELETE c[1]]");
+  }
 }

@@ -1,44 +1,44 @@
 package io.logwake.consumers;
 
-import io.logwake.harness.Client;
-import java.net.InetSocketAddress;
-import java.io.IOException;
-import io.logwake.api.Alert;
-import io.logwake.connectors.SnmpTraps;
-import io.logwake.harness.Deployment;
-import java.util.HexFormat;
-import io.logwake.api.Alerts;
-
-import java.nio.file.Path;
-import io.logwake.internal.server.WebServer;
-import java.util.List;
-import java.util.ArrayList;
-import java.sql.SQLException;
-import org.junit.jupiter.api.AutoClose;
-import java.util.Map;
-import io.logwake.harness.TestDatabase;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.Base64;
-import io.logwake.internal.cli.Running;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.logwake.api.Alert;
+import io.logwake.api.Alerts;
+import io.logwake.connectors.SnmpTraps;
+import io.logwake.harness.Client;
+import io.logwake.harness.Deployment;
+import io.logwake.harness.TestDatabase;
+import io.logwake.internal.cli.Running;
+import io.logwake.internal.server.WebServer;
+import java.io.IOException;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
 import java.security.KeyStore;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+
 /** The consumers' commands: wrong options, credentials, TLS and traps. */
 class CommandsTest {
   @AutoClose private final TestDatabase database = new TestDatabase();
@@ -84,7 +84,8 @@ class CommandsTest {
   @Test
   void anotherAddressNeedsCredentials() throws Exception {
     InetAddress any = InetAddress.getByAddress(new byte[4]);
-    assertThatThrownBy(() -> new WebServer.Settings(any, 0, Map.of(), 1, null, null)).hasMessageContaining("needs credentials");
+    assertThatThrownBy(() -> new WebServer.Settings(any, 0, Map.of(), 1, null, null))
+        .hasMessageContaining("needs credentials");
   }
 
   @Test
@@ -93,9 +94,12 @@ class CommandsTest {
       assertThat(server.address()).startsWith("http://127.0.0.1:");
       int port = URI.create(server.address()).getPort();
       assertThat(Pull.get(server.address() + "/metrics").status()).isEqualTo(200);
-      assertThat(Pull.get(server.address() + "/metrics", "Sec-Fetch-Site", "cross-site").status()).isEqualTo(403);
-      try (Socket client = new Socket("127.0.0.1", port)) {
-        client.getOutputStream().write("GET / HTTP/1.0\r\nHost: shop.example\r\n\r\n".getBytes(UTF_8));
+      assertThat(Pull.get(server.address() + "/metrics", "Sec-Fetch-Site", "cross-site").status())
+          .isEqualTo(403);
+      try (Socket client = new Socket(InetAddress.getLoopbackAddress(), port)) {
+        client
+            .getOutputStream()
+            .write("GET / HTTP/1.0\r\nHost: shop.example\r\n\r\n".getBytes(UTF_8));
         assertThat(client.getInputStream()).asString(UTF_8).startsWith("HTTP/1.1 403");
       }
       try (Running second = start(Map.of(), "serve --port " + port)) {
@@ -109,22 +113,39 @@ class CommandsTest {
   void credentialsOverTls() throws Exception {
     Path keys = dir.resolve("keys.p12");
     Program.run(
-        Path.of(System.getProperty("java.home"), "bin", "keytool").toString(), "-J-XX:TieredStopAtLevel=1", "-genkeypair", "-keyalg", "EC",
-        "-dname", "CN=test", "-ext", "san=ip:127.0.0.1", "-storepass", "changeit", "-keystore", keys.toString());
+        Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
+        "-J-XX:TieredStopAtLevel=1",
+        "-genkeypair",
+        "-keyalg",
+        "EC",
+        "-dname",
+        "CN=test",
+        "-ext",
+        "san=ip:127.0.0.1",
+        "-storepass",
+        "changeit",
+        "-keystore",
+        keys.toString());
     TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
     trust.init(KeyStore.getInstance(keys.toFile(), "changeit".toCharArray()));
     SSLContext tls = SSLContext.getInstance("TLS");
     tls.init(null, trust.getTrustManagers(), null);
     HttpClient http = HttpClient.newBuilder().sslContext(tls).build();
-    try (Running server = start(Map.of("LOGWAKE_HTTP_PASSWORD", "sésame", "LOGWAKE_KEYSTORE_PASSWORD", "changeit"),
-        "serve --port 0 --feed t=t --http-user ann --keystore " + keys)) {
+    try (Running server =
+        start(
+            Map.of("LOGWAKE_HTTP_PASSWORD", "sésame", "LOGWAKE_KEYSTORE_PASSWORD", "changeit"),
+            "serve --port 0 --feed t=t --http-user ann --keystore " + keys)) {
       List<Integer> statuses = new ArrayList<>();
       for (String login : List.of("ann:sésame", "ann:wrong", "")) {
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(server.address() + "/ws/publisher/t?profile=p"));
+        HttpRequest.Builder request =
+            HttpRequest.newBuilder(URI.create(server.address() + "/ws/publisher/t?profile=p"));
         if (!login.isEmpty()) {
-          request.header("Authorization", "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8)));
+          request.header(
+              "Authorization",
+              "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8)));
         }
-        statuses.add(http.send(request.build(), HttpResponse.BodyHandlers.discarding()).statusCode());
+        statuses.add(
+            http.send(request.build(), HttpResponse.BodyHandlers.discarding()).statusCode());
       }
       assertThat(server.address()).startsWith("https:");
       assertThat(statuses).containsExactly(200, 401, 401);
@@ -137,46 +158,59 @@ class CommandsTest {
         DatagramSocket receiver = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
       target.connect().run("CREATE TABLE t(id INT PRIMARY KEY CHECK (id < 0))");
       database.connect().run("INSERT INTO t VALUES (1)");
-      String line = "replicate --tables t --to " + target.plainUrl() + " --snmp 127.0.0.1:" + receiver.getLocalPort();
+      String line =
+          "replicate --tables t --to "
+              + target.plainUrl()
+              + " --snmp 127.0.0.1:"
+              + receiver.getLocalPort();
       try (Running command = start(Map.of("LOGWAKE_SNMP_COMMUNITY", "ops"), line)) {
         assertThat(command.code()).isEqualTo(1);
       }
-      assertThat(new String(receive(receiver), UTF_8)).contains("ops", database.plainUrl(), "has stopped (SQLSTATE 23513)");
+      assertThat(new String(receive(receiver), UTF_8))
+          .contains("ops", database.plainUrl(), "has stopped (SQLSTATE 23513)");
     }
   }
 
-/** A receiver would drop the traps of a young process if the engine's time were the process's. */
-@Test
-void aV3TrapIsEncryptedAndTimedByTheClock() throws Exception {
-  try (DatagramSocket receiver = new DatagramSocket(0, InetAddress.getLoopbackAddress());
-      SnmpTraps traps = SnmpTraps.v3((InetSocketAddress) receiver.getLocalSocketAddress(), "ann", "password1", "password2")) {
-    Alerts.raise(database.connect().connection(), Alert.Kind.WORKER_DIED, "test", "hidden");
-    byte[] trap = receive(receiver);
-    assertThat(new String(trap, UTF_8)).doesNotContain("hidden");
-    // The engine's id, one boot, and a time of four bytes.
-    assertThat(HexFormat.of().formatHex(trap)).contains("80001f88046c6f6777616b65" + "020101" + "0204");
-  }
-}
-
-private static byte[] receive(DatagramSocket receiver) throws IOException {
-  DatagramPacket trap = new DatagramPacket(new byte[1_500], 1_500);
-  receiver.setSoTimeout(30_000);
-  receiver.receive(trap);
-  return trap.getData();
-}
-
-@Test
-void serveAloneKeepsAScheduledViewFresh() throws Exception {
-  try (TestDatabase postgres = new TestDatabase(Deployment.POSTGRES);
-      Running server = new Running("serve", "--port", "0", "--url", postgres.url())) {
-    assertThat(Pull.get(server.address() + "/health").status()).isEqualTo(200);
-    // Its other URL gives it background work of its own, which ends with it.
-    try (Client other = postgres.connect(postgres.url() + "&ApplicationName=other", "", "")) {
-      other.run("CREATE TABLE t(n INT)", "CREATE MATERIALIZED VIEW v REFRESH DEFERRED EVERY 100 MILLISECONDS AS SELECT SUM(n) s FROM t");
+  /** A receiver would drop the traps of a young process if the engine's time were the process's. */
+  @Test
+  void aV3TrapIsEncryptedAndTimedByTheClock() throws Exception {
+    try (DatagramSocket receiver = new DatagramSocket(0, InetAddress.getLoopbackAddress());
+        SnmpTraps traps =
+            SnmpTraps.v3(
+                (InetSocketAddress) receiver.getLocalSocketAddress(),
+                "ann",
+                "password1",
+                "password2")) {
+      Alerts.raise(database.connect().connection(), Alert.Kind.WORKER_DIED, "test", "hidden");
+      byte[] trap = receive(receiver);
+      assertThat(new String(trap, UTF_8)).doesNotContain("hidden");
+      // The engine's id, one boot, and a time of four bytes.
+      assertThat(HexFormat.of().formatHex(trap))
+          .contains("80001f88046c6f6777616b65" + "020101" + "0204");
     }
-    Client plain = postgres.connectPlain();
-    plain.run("INSERT INTO t VALUES (5)");
-    plain.await("SELECT s FROM v", "5");
   }
-}
+
+  static byte[] receive(DatagramSocket receiver) throws IOException {
+    DatagramPacket trap = new DatagramPacket(new byte[1_500], 1_500);
+    receiver.setSoTimeout(30_000);
+    receiver.receive(trap);
+    return trap.getData();
+  }
+
+  @Test
+  void serveAloneKeepsAScheduledViewFresh() throws Exception {
+    try (TestDatabase postgres = new TestDatabase(Deployment.POSTGRES);
+        Running server = new Running("serve", "--port", "0", "--url", postgres.url())) {
+      assertThat(Pull.get(server.address() + "/health").status()).isEqualTo(200);
+      // Its other URL gives it background work of its own, which ends with it.
+      try (Client other = postgres.connect(postgres.url() + "&ApplicationName=other", "", "")) {
+        other.run(
+            "CREATE TABLE t(n INT)",
+            "CREATE MATERIALIZED VIEW v REFRESH DEFERRED EVERY 100 MILLISECONDS AS SELECT SUM(n) s FROM t");
+      }
+      Client plain = postgres.connectPlain();
+      plain.run("INSERT INTO t VALUES (5)");
+      plain.await("SELECT s FROM v", "5");
+    }
+  }
 }

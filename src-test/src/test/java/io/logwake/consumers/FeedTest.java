@@ -1,27 +1,29 @@
 package io.logwake.consumers;
 
-import org.junit.jupiter.params.provider.EnumSource;
-import io.logwake.harness.Deployment;
-import java.util.List;
-import java.sql.SQLException;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.AfterEach;
-import io.logwake.harness.TestDatabase;
-import org.junit.jupiter.api.Test;
-import io.logwake.internal.cli.Running;
-import java.util.Map;
-import io.logwake.harness.Client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.logwake.harness.Client;
+import io.logwake.harness.Deployment;
+import io.logwake.harness.TestDatabase;
+import io.logwake.internal.cli.Running;
 import java.io.ByteArrayInputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.net.URLEncoder;
-import java.net.Socket;
-import java.net.InetSocketAddress;
 import java.net.http.HttpRequest;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
 import java.util.zip.GZIPInputStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+
 /** The changeset feed and the status pages, through {@code logwake serve}. */
 @ParameterizedClass
 @EnumSource(names = {"MEMORY", "POSTGRES"})
@@ -37,7 +39,19 @@ class FeedTest {
     db.run(
         "CREATE TABLE shops(id INT PRIMARY KEY, city VARCHAR, opened TIMESTAMP)",
         "CREATE TABLE stock(shop INT, item VARCHAR(9), PRIMARY KEY(shop, item))");
-    server = new Running("serve", "--url", database.url(), "--port", "0", "--max-profiles", "3", "--feed", "shops=shops", "--feed", "all=Shops, stock");
+    server =
+        new Running(
+            "serve",
+            "--url",
+            database.url(),
+            "--port",
+            "0",
+            "--max-profiles",
+            "3",
+            "--feed",
+            "shops=shops",
+            "--feed",
+            "all=Shops, stock");
     root = server.address();
   }
 
@@ -58,26 +72,41 @@ class FeedTest {
     Pull first = pull("p");
     assertThat(first.header("Content-Type").replace(" ", "")).isEqualTo("text/xml;charset=utf-8");
     assertThat(first.body())
-        .contains("<set-item id=\"7\"><properties><struct><entry name=\"city\"><string>Oslo</string></entry>"
-            + "<entry name=\"opened\"><string>2026-01-02T03:04:05.000</string></entry></struct></properties></set-item>");
-    assertThat(first.items()).containsExactlyInAnyOrder("snapshot", "7[Oslo, 2026-01-02T03:04:05.000]", "8[]");
+        .contains(
+            "<set-item id=\"7\"><properties><struct><entry name=\"city\"><string>Oslo</string></entry>"
+                + "<entry name=\"opened\"><string>2026-01-02T03:04:05.000</string></entry></struct></properties></set-item>");
+    assertThat(first.items())
+        .containsExactlyInAnyOrder("snapshot", "7[Oslo, 2026-01-02T03:04:05.000]", "8[]");
     assertThat(pull("p").items()).containsExactly("delta");
-    db.run("UPDATE shops SET city = 'x', opened = NULL WHERE id = 7", "UPDATE shops SET city = 'Rome' WHERE id = 7", "DELETE FROM shops WHERE id = 8");
+    db.run(
+        "UPDATE shops SET city = 'x', opened = NULL WHERE id = 7",
+        "UPDATE shops SET city = 'Rome' WHERE id = 7",
+        "DELETE FROM shops WHERE id = 8");
     assertThat(pull("p&dryRun=true", "Accept", "text/xml;q=0.5, application/json").body())
-        .isEqualTo("{\"changeset\":[{\"action\":\"set\",\"id\":\"7\",\"properties\":{\"city\":\"Rome\"}},{\"action\":\"remove\",\"id\":\"8\"}]}");
-    assertThat(Pull.send(HttpRequest.newBuilder(URI.create(root + "/ws/publisher/shops?profile=p")).method("HEAD", HttpRequest.BodyPublishers.noBody())).status())
+        .isEqualTo(
+            "{\"changeset\":[{\"action\":\"set\",\"id\":\"7\",\"properties\":{\"city\":\"Rome\"}},{\"action\":\"remove\",\"id\":\"8\"}]}");
+    assertThat(
+            Pull.send(
+                    HttpRequest.newBuilder(URI.create(root + "/ws/publisher/shops?profile=p"))
+                        .method("HEAD", HttpRequest.BodyPublishers.noBody()))
+                .status())
         .isEqualTo(405);
     assertThat(pull("p").items()).containsExactly("delta", "7[Rome]", "-8");
     assertThat(pull("P").items()).containsExactly("snapshot", "7[Rome]");
     assertThat(pull("p&forceSnapshot=true").items()).containsExactly("snapshot", "7[Rome]");
     Pull zipped = pull("p", "Accept-Encoding", "gzip");
-    assertThat(new GZIPInputStream(new ByteArrayInputStream(zipped.response().body()))).asString(UTF_8).endsWith("<changeset></changeset>\n");
+    assertThat(new GZIPInputStream(new ByteArrayInputStream(zipped.response().body())))
+        .asString(UTF_8)
+        .endsWith("<changeset></changeset>\n");
 
     db.run("INSERT INTO stock VALUES (7, 'a,b')");
-    assertThat(Pull.get(root + "/ws/publisher/all?profile=p").items()).containsExactlyInAnyOrder("snapshot", "shops:7[Rome]", "stock:7,a\\,b[7, a,b]");
+    assertThat(Pull.get(root + "/ws/publisher/all?profile=p").items())
+        .containsExactlyInAnyOrder("snapshot", "shops:7[Rome]", "stock:7,a\\,b[7, a,b]");
     assertThat(Pull.get(root + "/health").body()).isEqualTo("ok\n");
     assertThat(Pull.get(root + "/metrics").body().lines())
-        .contains("logwake_bookmark_lag_records{bookmark=\"feed:shops:P\"} 0", "logwake_feed_pulls_total{feed=\"shops\",type=\"snapshot\"} 4");
+        .contains(
+            "logwake_bookmark_lag_records{bookmark=\"feed:shops:P\"} 0",
+            "logwake_feed_pulls_total{feed=\"shops\",type=\"snapshot\"} 4");
   }
 
   @Test
@@ -100,14 +129,35 @@ class FeedTest {
   }
 
   @Test
+  void aSchemaChangeOrAnExpiryBringsASnapshot() throws Exception {
+    db.run("INSERT INTO shops(id) VALUES (1)");
+    pull("p");
+    db.run("ALTER TABLE shops ADD COLUMN size INT DEFAULT 9");
+    assertThat(pull("p").items()).containsExactly("snapshot", "1[9]");
+    db.run(
+        "ALTER BOOKMARK \"feed:shops:p\" SET MAX LAG 1 MILLISECONDS", "UPDATE shops SET size = 8");
+    db.await(
+        "SELECT state, (SELECT SUM(records) FROM logwake.sources) FROM logwake.bookmarks",
+        "EXPIRED,0");
+    db.run("ALTER BOOKMARK \"feed:shops:p\" SET MAX LAG NONE");
+    assertThat(pull("p").items()).containsExactly("snapshot", "1[8]");
+  }
+
+  @Test
   void aResponseThatBreaksOffAdvancesNothing() throws Exception {
     pull("p");
     db.run("INSERT INTO shops(id, city) SELECT x, REPEAT('<', 100000) FROM " + db.range(1, 40));
     try (Socket client = new Socket()) {
       client.setReceiveBufferSize(4_096);
-      client.connect(new InetSocketAddress("127.0.0.1", URI.create(root).getPort()));
-      client.getOutputStream().write("GET /ws/publisher/shops?profile=p HTTP/1.1\r\nHost: localhost\r\n\r\n".getBytes(UTF_8));
-      assertThat(new String(client.getInputStream().readNBytes(1_000), UTF_8)).contains("<set-item");
+      client.connect(
+          new InetSocketAddress(InetAddress.getLoopbackAddress(), URI.create(root).getPort()));
+      client
+          .getOutputStream()
+          .write(
+              "GET /ws/publisher/shops?profile=p HTTP/1.1\r\nHost: localhost\r\n\r\n"
+                  .getBytes(UTF_8));
+      assertThat(new String(client.getInputStream().readNBytes(1_000), UTF_8))
+          .contains("<set-item");
     }
     db.run("DELETE FROM shops");
     db.await("SELECT lag_records FROM logwake.bookmarks", "80");
@@ -124,8 +174,10 @@ class FeedTest {
       assertThat(pull(profile).items()).containsExactly("snapshot", "1[" + text + "\r\n\u2401]]>]");
     }
     assertThat(pull(name).items()).containsExactly("delta");
-    assertThat(Xml.parse(Pull.get(root + "/").body()).getTextContent()).contains("feed:shops:" + text);
-    assertThat(Pull.get(root + "/metrics").body()).contains("'\\\"; DROP TABLE shops; --<b>&\\\\ж😀\"} 0\n");
+    assertThat(Xml.parse(Pull.get(root + "/").body()).getTextContent())
+        .contains("feed:shops:" + text);
+    assertThat(Pull.get(root + "/metrics").body())
+        .contains("'\\\"; DROP TABLE shops; --<b>&\\\\ж😀\"} 0\n");
     Map<String, String> refusals =
         Map.of(
             "shops?profile=fourth", "403 Feed shops has its 3 profiles",

@@ -16,7 +16,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** A handler that writes through the supplied connection sees each record exactly once. */
 class HandlerCrashTest {
@@ -57,7 +57,7 @@ class HandlerCrashTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"TCP", "POSTGRES"})
+  @MethodSource("io.logwake.consumers.ConsumerCrashTest#mostlyH2")
   void killedAtRandom(Deployment deployment) throws Exception {
     try (TestDatabase database = TestDatabase.patient(deployment)) {
       Client db = database.connect();

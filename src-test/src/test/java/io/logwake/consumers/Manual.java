@@ -1,10 +1,10 @@
 package io.logwake.consumers;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.nio.file.Files;
-import java.io.IOException;
 
 /** The examples of the consumers' pages. */
 final class Manual {
@@ -12,8 +12,13 @@ final class Manual {
 
   /** A page's code blocks in one language. */
   static List<String> blocks(String page, String language) throws IOException {
-    String text = Files.readString(Path.of(System.getProperty("project.root"), "docs", page + ".md"));
-    return Pattern.compile("(?s)```" + language + "\n(.*?)```").matcher(text).results().map(block -> block.group(1)).toList();
+    String text =
+        Files.readString(Path.of(System.getProperty("project.root"), "docs", page + ".md"));
+    return Pattern.compile("(?s)```" + language + "\n(.*?)```")
+        .matcher(text)
+        .results()
+        .map(block -> block.group(1))
+        .toList();
   }
 
   static String block(String page, String language) throws IOException {

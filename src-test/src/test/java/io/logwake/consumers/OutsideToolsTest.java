@@ -1,39 +1,41 @@
 package io.logwake.consumers;
 
-import java.util.List;
-import io.logwake.connectors.SnmpTraps;
-import io.logwake.internal.cli.Running;
-import java.util.stream.IntStream;
-import java.util.regex.Pattern;
-import io.logwake.api.Alert;
-import io.logwake.harness.TestDatabase;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.io.TempDir;
-import java.io.InputStream;
-import io.logwake.harness.Client;
-import java.nio.file.Path;
-import io.logwake.harness.Deployment;
-import java.nio.file.Files;
-import io.logwake.harness.Polling;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.api.Tag;
-import io.logwake.harness.server.Programs;
-import io.logwake.api.Alerts;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static java.util.stream.Collectors.joining;
-
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.contentOf;
+
+import io.logwake.api.Alert;
+import io.logwake.api.Alerts;
+import io.logwake.connectors.SnmpTraps;
+import io.logwake.harness.Client;
+import io.logwake.harness.Deployment;
+import io.logwake.harness.Polling;
+import io.logwake.harness.TestDatabase;
+import io.logwake.harness.server.Programs;
+import io.logwake.internal.cli.Running;
+import java.io.InputStream;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
 /** Programs that are not ours accept the feed and the traps. */
 class OutsideToolsTest {
   @TempDir Path dir;
 
   private static String program(String name) {
-    return Programs.find(name).orElseThrow(() -> new AssertionError(name + " is not installed")).toString();
+    return Programs.find(name)
+        .orElseThrow(() -> new AssertionError(name + " is not installed"))
+        .toString();
   }
 
   @Tag("curl")
@@ -43,14 +45,35 @@ class OutsideToolsTest {
     try (TestDatabase database = new TestDatabase(deployment)) {
       Client db = database.connect();
       db.run("CREATE TABLE t(id VARCHAR PRIMARY KEY, \"<a&b>\" VARCHAR)");
-      String text = IntStream.range(1, 0x100).mapToObj(Character::toString).collect(joining()) + "\uFFFE😀]]>";
+      String text =
+          IntStream.range(1, 0x100).mapToObj(Character::toString).collect(joining())
+              + "\uFFFE😀]]>";
       db.update("INSERT INTO t VALUES (?, ?), ('plain', 'Тромсё')", text, text);
-      try (Running server = new Running("serve", "--url", database.url(), "--port", "0", "--feed", "t=t")) {
+      try (Running server =
+          new Running("serve", "--url", database.url(), "--port", "0", "--feed", "t=t")) {
         String file = dir.resolve("feed.xml").toString();
-        String headers = Program.run(program("curl"), "--silent", "--show-error", "--fail", "--noproxy", "*", "--compressed",
-            "--dump-header", "-", "--output", file, server.address() + "/ws/publisher/t?profile=p");
+        String headers =
+            Program.run(
+                program("curl"),
+                "--silent",
+                "--show-error",
+                "--fail",
+                "--noproxy",
+                "*",
+                "--compressed",
+                "--dump-header",
+                "-",
+                "--output",
+                file,
+                server.address() + "/ws/publisher/t?profile=p");
         assertThat(headers).contains("X-t11e-type: snapshot", "Content-Encoding: gzip");
-        assertThat(Program.run(program("xmllint"), "--xpath", "concat(count(/changeset/set-item), //set-item[@id='plain']//string)", file).strip())
+        assertThat(
+                Program.run(
+                        program("xmllint"),
+                        "--xpath",
+                        "concat(count(/changeset/set-item), //set-item[@id='plain']//string)",
+                        file)
+                    .strip())
             .isEqualTo("2Тромсё");
       }
     }
@@ -70,7 +93,19 @@ class OutsideToolsTest {
     Path settings = Files.writeString(dir.resolve("trapd.conf"), Manual.block("snmp", "conf"));
     Path log = Files.createFile(dir.resolve("log"));
     ProcessBuilder builder =
-        new ProcessBuilder(program("snmptrapd"), "-f", "-Lo", "-n", "-X", "-C", "-c", settings.toString(), "-M", dir.toString(), "-m", "LOGWAKE-MIB",
+        new ProcessBuilder(
+            program("snmptrapd"),
+            "-f",
+            "-Lo",
+            "-n",
+            "-X",
+            "-C",
+            "-c",
+            settings.toString(),
+            "-M",
+            dir.toString(),
+            "-m",
+            "LOGWAKE-MIB",
             "udp:127.0.0.1:" + address.getPort());
     builder.environment().put("SNMP_PERSISTENT_DIR", dir.resolve("kept").toString());
     Process daemon = builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
@@ -80,9 +115,19 @@ class OutsideToolsTest {
       awaitText(log, "NET-SNMP version");
       try (SnmpTraps traps = SnmpTraps.v2c(address, "public")) {
         for (Alert.Kind kind : Alert.Kind.values()) {
-          Alerts.raise(db.connection(), kind, "about " + kind, "line\nbreak " + "x".repeat(kind.ordinal() == 0 ? 1_000 : 1));
+          Alerts.raise(
+              db.connection(),
+              kind,
+              "about " + kind,
+              "line\nbreak " + "x".repeat(kind == Alert.Kind.CHECK_FAILED ? 1_000 : 1));
           String name = kind.name().replace("_", "");
-          awaitText(log, "(?i)OID: LOGWAKE-MIB::logwake" + name + "\t.*logwakeSubject.0 = STRING: \"?about " + kind + ".*line break x+.*logwakeOccurrences.0 = Gauge32: 1");
+          awaitText(
+              log,
+              "(?i)OID: LOGWAKE-MIB::logwake"
+                  + name
+                  + "\t.*logwakeSubject.0 = STRING: \"?about "
+                  + kind
+                  + ".*line break x+.*logwakeOccurrences.0 = Gauge32: 1");
         }
       }
       // A second sender stands for a restart, after which the receiver must not take traps for old.

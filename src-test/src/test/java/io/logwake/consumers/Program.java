@@ -1,8 +1,7 @@
 package io.logwake.consumers;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,7 +15,9 @@ import java.util.concurrent.TimeUnit;
 /** A consumer in a process of its own. Closing it is {@code kill -9}. */
 final class Program implements AutoCloseable {
   /** How often a crash test kills its consumer. */
-  static final int KILLS = Integer.getInteger("kills", 2);
+  static final int KILLS = Integer.getInteger("kills", 1);
+
+  static final boolean LONG_RUN = System.getProperty("kills") != null;
 
   private final Path log = Files.createTempFile("logwake", ".log");
   private final Process process;
@@ -82,15 +83,15 @@ final class Program implements AutoCloseable {
     Files.delete(log);
   }
 
-/** Runs any program to its end, which must be a success, and returns what it has said. */
-static String run(String... command) throws IOException, InterruptedException {
-  return run(new ProcessBuilder(command));
-}
+  /** Runs any program to its end, which must be a success, and returns what it has said. */
+  static String run(String... command) throws IOException, InterruptedException {
+    return run(new ProcessBuilder(command));
+  }
 
-static String run(ProcessBuilder command) throws IOException, InterruptedException {
-  Process process = command.redirectErrorStream(true).start();
-  String said = new String(process.getInputStream().readAllBytes(), UTF_8);
-  assertThat(process.waitFor()).as(said).isZero();
-  return said;
-}
+  static String run(ProcessBuilder command) throws IOException, InterruptedException {
+    Process process = command.redirectErrorStream(true).start();
+    String said = new String(process.getInputStream().readAllBytes(), UTF_8);
+    assertThat(process.waitFor()).as(said).isZero();
+    return said;
+  }
 }

@@ -1,19 +1,21 @@
 package io.logwake.consumers;
 
-import java.util.List;
-import java.util.ArrayList;
-import java.io.IOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.ArrayList;
+import java.util.List;
 import org.w3c.dom.Element;
+
 /** One answer of the server. */
 record Pull(HttpResponse<byte[]> response) {
-  private static final HttpClient HTTP = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private static final HttpClient HTTP =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
   /** Headers are names and values in turn. */
   static Pull get(String url, String... headers) throws IOException, InterruptedException {
@@ -51,7 +53,9 @@ record Pull(HttpResponse<byte[]> response) {
     List<String> items = new ArrayList<>(List.of(type()));
     for (Element item : Xml.all(Xml.parse(body()), "*")) {
       if (item.getTagName().equals("set-item")) {
-        items.add(item.getAttribute("id") + Xml.all(item, "string").stream().map(Element::getTextContent).toList());
+        items.add(
+            item.getAttribute("id")
+                + Xml.all(item, "string").stream().map(Element::getTextContent).toList());
       } else if (item.getTagName().equals("remove-item")) {
         items.add("-" + item.getAttribute("id"));
       }

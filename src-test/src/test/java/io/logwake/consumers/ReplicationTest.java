@@ -188,4 +188,30 @@ class ReplicationTest {
     to.run("DROP TABLE t");
     replicates("t");
   }
+
+  @Test
+  void schemaChangesAreFollowed() throws SQLException {
+    from.run("CREATE TABLE t(id INT PRIMARY KEY, a INT)", "INSERT INTO t VALUES (1, 1), (2, 2)");
+    replicates("t");
+    from.run(
+        "UPDATE t SET a = 3 WHERE id = 1",
+        "ALTER TABLE t ADD COLUMN b VARCHAR(5)",
+        "UPDATE t SET b = 'x' WHERE id = 1");
+    replicates("t");
+    assertThat(lines).as("an empty column needs no snapshot").hasSize(1);
+    from.run(
+        "UPDATE t SET a = a + 1",
+        "ALTER TABLE t ADD COLUMN c INT DEFAULT 9",
+        "UPDATE t SET a = 0 WHERE id = 2");
+    replicates("t");
+    from.run(
+        "ALTER TABLE t RENAME COLUMN a TO z",
+        "ALTER TABLE t RENAME COLUMN c TO a",
+        "ALTER TABLE t RENAME COLUMN z TO c");
+    replication("t").drain();
+    assertThat(to.rows("SELECT a, c FROM t ORDER BY id")).containsExactly("9,4", "9,0");
+    from.run("UPDATE t SET a = 8", "ALTER TABLE t RENAME COLUMN b TO d");
+    replication("t").drain();
+    assertThat(to.rows("SELECT a, d FROM t ORDER BY id")).containsExactly("8,x", "8,NULL");
+  }
 }

@@ -1,41 +1,44 @@
 package io.logwake.consumers;
 
-import java.util.List;
-import java.sql.Connection;
-import org.junit.jupiter.params.ParameterizedClass;
-import java.util.Collections;
-import java.util.ArrayList;
-import org.junit.jupiter.api.AutoClose;
-import java.util.stream.Stream;
-import io.logwake.harness.TestDatabase;
-import org.junit.jupiter.api.io.TempDir;
-import io.logwake.harness.Client;
-import java.nio.file.Path;
-import io.logwake.harness.Deployment;
-import java.sql.SQLException;
-import java.time.Instant;
-import io.logwake.internal.connectors.spool.Spool;
-import java.nio.file.Files;
-import io.logwake.harness.Polling;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.time.ZoneOffset;
-import org.junit.jupiter.api.Test;
-import java.io.IOException;
-import java.util.Map;
-import io.logwake.harness.Threads;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.time.Clock;
+import io.logwake.harness.Client;
+import io.logwake.harness.Deployment;
+import io.logwake.harness.Polling;
+import io.logwake.harness.TestDatabase;
+import io.logwake.harness.Threads;
+import io.logwake.internal.connectors.spool.Spool;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.w3c.dom.Element;
+
 /** The spool's formats, bands and cfg files. */
 @ParameterizedClass
 @EnumSource(names = {"MEMORY", "POSTGRES"})
 class SpoolTest {
-  private static final String PRICES = "source=prices\nrelation=symbol\ndate=dated\ncolumns=open,close\n";
-  private static final Clock CLOCK = Clock.fixed(Instant.parse("2026-01-08T10:00:00Z"), ZoneOffset.UTC);
+  private static final String PRICES =
+      "source=prices\nrelation=symbol\ndate=dated\ncolumns=open,close\n";
+  private static final Clock CLOCK =
+      Clock.fixed(Instant.parse("2026-01-08T10:00:00Z"), ZoneOffset.UTC);
 
   @AutoClose private final TestDatabase database;
   private final Client db;
@@ -83,11 +86,13 @@ class SpoolTest {
   @Test
   void flagsBandsAndFileNames() throws Exception {
     cfg("a/p.cfg", PRICES + "low.days=3\nhigh.days=20\n");
-    Path foreign = Files.createDirectories(dir.resolve("spool/a/low")).resolve("p_20260108_100000.dat");
+    Path foreign =
+        Files.createDirectories(dir.resolve("spool/a/low")).resolve("p_20260108_100000.dat");
     Files.writeString(foreign, "not ours\n");
     assertThat(once()).isTrue();
     assertThat(dir.resolve("spool/a/full/p_20260108_100000.dat")).exists();
-    assertThat(take("a/low")).containsExactly("not ours", "ACME_close|ACME|close|create|20260107||1.300000");
+    assertThat(take("a/low"))
+        .containsExactly("not ours", "ACME_close|ACME|close|create|20260107||1.300000");
     assertThat(take("a/full")).isEqualTo(take("a/high")).hasSize(1);
     db.run(
         "INSERT INTO prices VALUES (2, 'ACME', '2026-01-04', 1e-9, 2)",
@@ -109,9 +114,12 @@ class SpoolTest {
     assertThat(take("a/low")).containsExactly("ACME_close|ACME|close|delete|20260107||1.300000");
     assertThat(lines).anyMatch(line -> line.endsWith("relation or date is NULL: 1"));
 
-    db.run("UPDATE prices SET dated = CASE id WHEN 2 THEN DATE '2025-12-18' ELSE DATE '2026-01-04' END WHERE id IN (2, 3)");
+    db.run(
+        "UPDATE prices SET dated = CASE id WHEN 2 THEN DATE '2025-12-18' ELSE DATE '2026-01-04' END WHERE id IN (2, 3)");
     once();
-    assertThat(take("a/full")).map(line -> line.split("\\|", -1)[3]).containsExactly("delete", "delete", "insert", "insert");
+    assertThat(take("a/full"))
+        .map(line -> line.split("\\|", -1)[3])
+        .containsExactly("delete", "delete", "insert", "insert");
     once();
     assertThat(take("a/full")).isEmpty();
     assertThat(dir.resolve("tmp")).isEmptyDirectory();
@@ -120,8 +128,10 @@ class SpoolTest {
 
   @Test
   void anyTextKeepsEachFormatWellFormed() throws Exception {
-    db.run("CREATE TABLE ticks(name VARCHAR(30), at TIMESTAMP, n INT, company VARCHAR(9), PRIMARY KEY(name, at))");
-    db.update("INSERT INTO ticks VALUES (?, '2026-01-07 09:30:05', 1, NULL)", "a|b\r\n<&\"\\\u0001ж😀");
+    db.run(
+        "CREATE TABLE ticks(name VARCHAR(30), at TIMESTAMP, n INT, company VARCHAR(9), PRIMARY KEY(name, at))");
+    db.update(
+        "INSERT INTO ticks VALUES (?, '2026-01-07 09:30:05', 1, NULL)", "a|b\r\n<&\"\\\u0001ж😀");
     db.run("INSERT INTO ticks VALUES ('x', '2026-01-07 09:30:05', 5, 'X Inc')");
     String ticks = "source=ticks\nrelation=name\ndate=at\ncolumns=n\ndescription=company\n";
     String odd = "it's \"; DROP TABLE ticks; -- " + "x".repeat(60);
@@ -131,46 +141,76 @@ class SpoolTest {
     once();
     String escaped = "a\\u007cb\\u000d\\u000a<&\"\\u005c\\u0001ж😀";
     assertThat(take(odd + "/full"))
-        .containsExactlyInAnyOrder(escaped + "_n|" + escaped + "|n|create|20260107|093005|1.000000", "X Inc|x|n|create|20260107|093005|5.000000");
-    assertThat(Xml.all(Xml.parse(take(dir, "xml/full")), "relation")).map(Element::getTextContent)
+        .containsExactlyInAnyOrder(
+            escaped + "_n|" + escaped + "|n|create|20260107|093005|1.000000",
+            "X Inc|x|n|create|20260107|093005|5.000000");
+    assertThat(Xml.all(Xml.parse(take(dir, "xml/full")), "relation"))
+        .map(Element::getTextContent)
         .containsExactlyInAnyOrder("a|b\r\n<&\"\\\u2401ж😀", "x");
-    assertThat(take("json/full")).hasSize(2)
-        .anyMatch(line -> line.endsWith("\"_row\":{\"name\":\"a|b\\r\\n<&\\\"\\\\\\u0001ж😀\",\"at\":\"2026-01-07T09:30:05\",\"n\":1,\"company\":null}}"));
+    assertThat(take("json/full"))
+        .hasSize(2)
+        .anyMatch(
+            line ->
+                line.endsWith(
+                    "\"_row\":{\"name\":\"a|b\\r\\n<&\\\"\\\\\\u0001ж😀\",\"at\":\"2026-01-07T09:30:05\",\"n\":1,\"company\":null}}"));
     db.run("UPDATE ticks SET n = 6 WHERE n = 5", "DELETE FROM ticks WHERE n = 6");
     once();
     assertThat(take(dir, "xml/full").replaceAll(">\\s+", ">"))
-        .endsWith("<answerset><mimdata><description>X Inc</description><relation>x</relation><column>n</column>"
-            + "<mimrow action=\"update\"><date>20260107</date><time>093005</time><value>6.000000 5.000000</value></mimrow>"
-            + "<mimrow action=\"delete\"><date>20260107</date><time>093005</time><value>6.000000</value></mimrow></mimdata></answerset>");
-    assertThat(take("json/full").get(0)).contains("\"_op\":\"UPDATE\"", "\"n\":6", "\"_old_row\":{", "\"n\":5");
+        .endsWith(
+            "<answerset><mimdata><description>X Inc</description><relation>x</relation><column>n</column>"
+                + "<mimrow action=\"update\"><date>20260107</date><time>093005</time><value>6.000000 5.000000</value></mimrow>"
+                + "<mimrow action=\"delete\"><date>20260107</date><time>093005</time><value>6.000000</value></mimrow></mimdata></answerset>");
+    assertThat(take("json/full").get(0))
+        .contains("\"_op\":\"UPDATE\"", "\"n\":6", "\"_old_row\":{", "\"n\":5");
+    db.run("ALTER TABLE ticks ADD COLUMN extra INT", "UPDATE ticks SET extra = 7");
+    assertThat(once()).isTrue();
+    assertThat(String.join("\n", take("json/full")))
+        .containsSubsequence("\"_op\":\"DDL\"", "\"extra\":7");
   }
 
   @Test
   void untidyFilesReadTheSameAndWrongOnesAreNamed() throws Exception {
-    String untidy = "\uFEFF SOURCE = Prices \r\nRelation:SYMBOL\t\r\n\r\n# note\r\nDATE=Dated\r\nColumns= Open , CLOSE,\r\nFormat=PIPE \r\nlow.days=\r\n";
+    String untidy =
+        "\uFEFF SOURCE = Prices \r\nRelation:SYMBOL\t\r\n\r\n# note\r\nDATE=Dated\r\nColumns= Open , CLOSE,\r\nFormat=PIPE \r\nlow.days=\r\n";
     cfg("bom/p.CFG", untidy);
     cfg("wide/p.cfg", untidy.getBytes(StandardCharsets.UTF_16LE));
     Map<String, String> wrong =
         Map.of(
-            PRICES + "fromat=xml", "'fromat' is no key",
-            PRICES + "format=csv", "format is 'csv'",
-            PRICES + "low.days=-1", "low.days is '-1'",
-            PRICES + "source=other", "source is given twice",
-            "source=prices", "relation is missing",
-            PRICES.replace("=prices", "=nope"), "no table or view nope",
-            PRICES.replace("=prices", "=prices; DROP TABLE prices"), "is not a name",
-            PRICES.replace("open,", "shut,"), "columns names 'shut'",
-            PRICES.replace("open,", "symbol,"), "which is no number",
-            PRICES.replace("=dated", "=id"), "no DATE or TIMESTAMP");
+            PRICES + "fromat=xml",
+            "'fromat' is no key",
+            PRICES + "format=csv",
+            "format is 'csv'",
+            PRICES + "low.days=-1",
+            "low.days is '-1'",
+            PRICES + "source=other",
+            "source is given twice",
+            "source=prices",
+            "relation is missing",
+            PRICES.replace("=prices", "=nope"),
+            "no table or view nope",
+            PRICES.replace("=prices", "=prices; DROP TABLE prices"),
+            "is not a name",
+            PRICES.replace("open,", "shut,"),
+            "columns names 'shut'",
+            PRICES.replace("open,", "symbol,"),
+            "which is no number",
+            PRICES.replace("=dated", "=id"),
+            "no DATE or TIMESTAMP");
     for (String text : wrong.keySet()) {
       cfg("bad/" + text.hashCode() + ".cfg", text);
     }
     cfg("bad/latin.cfg", "source=caf\u00e9".getBytes(StandardCharsets.ISO_8859_1));
     cfg("stray.cfg", PRICES);
     assertThat(once()).isFalse();
-    assertThat(take("bom/full")).isEqualTo(take("wide/full")).containsExactly("ACME_close|ACME|close|create|20260107||1.300000");
-    wrong.forEach((text, cause) -> assertThat(lines).anyMatch(line -> line.contains(text.hashCode() + ".cfg") && line.contains(cause)));
-    assertThat(String.join("\n", lines)).contains("latin.cfg: it is not UTF-8", "stray.cfg: it is in no subscriber's folder");
+    assertThat(take("bom/full"))
+        .isEqualTo(take("wide/full"))
+        .containsExactly("ACME_close|ACME|close|create|20260107||1.300000");
+    wrong.forEach(
+        (text, cause) ->
+            assertThat(lines)
+                .anyMatch(line -> line.contains(text.hashCode() + ".cfg") && line.contains(cause)));
+    assertThat(String.join("\n", lines))
+        .contains("latin.cfg: it is not UTF-8", "stray.cfg: it is in no subscriber's folder");
     assertThat(db.number("SELECT COUNT(*) FROM logwake.bookmarks")).isEqualTo(2);
   }
 
@@ -180,18 +220,26 @@ class SpoolTest {
     List<Connection> connections = Collections.synchronizedList(new ArrayList<>());
     Spool spool = new Spool(dir, CLOCK, lines::add);
     try (Threads threads = new Threads()) {
-      threads.start(() -> spool.run(() -> {
-        connections.add(database.open());
-        return connections.get(connections.size() - 1);
-      }, false));
+      threads.start(
+          () ->
+              spool.run(
+                  () -> {
+                    connections.add(database.open());
+                    return connections.get(connections.size() - 1);
+                  },
+                  false));
       assertThat(Polling.until(() -> !lines.isEmpty())).isTrue();
       assertThatThrownBy(this::once).hasMessageContaining("Another spool is running");
       cfg("a/p.cfg", PRICES);
-      assertThat(Polling.until(() -> Files.exists(dir.resolve("spool/a/full/p_20260108_100000.dat")))).isTrue();
+      assertThat(
+              Polling.until(() -> Files.exists(dir.resolve("spool/a/full/p_20260108_100000.dat"))))
+          .isTrue();
       db.await("SELECT lag_records FROM logwake.bookmarks", "0");
       connections.get(0).close();
       db.run("DELETE FROM prices");
-      assertThat(Polling.until(() -> Files.exists(dir.resolve("spool/a/full/p_20260108_100001.dat")))).isTrue();
+      assertThat(
+              Polling.until(() -> Files.exists(dir.resolve("spool/a/full/p_20260108_100001.dat"))))
+          .isTrue();
       spool.stop();
       threads.join();
     }
@@ -211,7 +259,9 @@ class SpoolTest {
     assertThat(lines.get(lines.size() - 1)).contains("p.cfg", "LW003");
     db.run("DROP BOOKMARK \"" + db.rows("SELECT name FROM logwake.bookmarks").get(0) + '"');
     assertThat(once()).isTrue();
-    assertThat(take("a/full")).map(line -> line.replaceFirst(".*\"_op\":\"(\\w+).*", "$1")).containsExactly("RESET", "INSERT");
+    assertThat(take("a/full"))
+        .map(line -> line.replaceFirst(".*\"_op\":\"(\\w+).*", "$1"))
+        .containsExactly("RESET", "INSERT");
     Files.delete(dir.resolve("subscribers/a/p.cfg"));
     once();
     assertThat(lines.get(lines.size() - 1)).contains("a/p.cfg is gone", "DROP BOOKMARK");

@@ -21,7 +21,7 @@ final class ReplicateCommand implements Callable<Integer> {
 
   @Mixin ConnectionOptions options = new ConnectionOptions();
   @Mixin TrapOptions traps = new TrapOptions();
-@Spec CommandSpec spec = CommandSpec.create();
+  @Spec CommandSpec spec = CommandSpec.create();
 
   @Option(
       names = "--to",
@@ -80,11 +80,13 @@ final class ReplicateCommand implements Callable<Integer> {
       replication.withoutSnapshot();
     }
     environment.stop().get().then(replication::stop);
-    try (AutoCloseable sending = traps.start(environment)) { if (once) {
-      replication.drain();
-    } else {
-      replication.run();
-    }}
+    try (AutoCloseable sending = traps.start(environment)) {
+      if (once) {
+        replication.drain();
+      } else {
+        replication.run();
+      }
+    }
     return 0;
   }
 }

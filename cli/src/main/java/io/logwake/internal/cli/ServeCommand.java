@@ -1,31 +1,34 @@
 package io.logwake.internal.cli;
 
-import picocli.CommandLine.Spec;
-import java.nio.file.Path;
-import io.logwake.internal.server.WebServer;
-import picocli.CommandLine.Mixin;
-import java.io.IOException;
-import picocli.CommandLine.ParameterException;
-import java.util.concurrent.Callable;
-import java.util.ArrayList;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.logwake.internal.cli.process.Environment;
 import io.logwake.internal.connectors.Names;
-import java.util.List;
-import picocli.CommandLine.Option;
-import java.util.TreeMap;
-import picocli.CommandLine.Command;
-
+import io.logwake.internal.server.WebServer;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
 /** {@code logwake serve}. */
-@Command(name = "serve", description = "Serve changeset feeds, health and metrics over HTTP, and keep the background work going.")
+@Command(
+    name = "serve",
+    description =
+        "Serve changeset feeds, health and metrics over HTTP, and keep the background work going.")
 final class ServeCommand implements Callable<Integer> {
   private final Environment environment;
 
@@ -33,22 +36,41 @@ final class ServeCommand implements Callable<Integer> {
   @Mixin TrapOptions traps = new TrapOptions();
   @Spec CommandSpec spec = CommandSpec.create();
 
-  @Option(names = "--port", paramLabel = "N", description = "The port (default: 8080); 0 takes a free one.")
+  @Option(
+      names = "--port",
+      paramLabel = "N",
+      description = "The port (default: 8080); 0 takes a free one.")
   int port = 8080;
 
-  @Option(names = "--host", paramLabel = "ADDRESS", description = "The address to listen on (default: 127.0.0.1). Any other needs --http-user.")
+  @Option(
+      names = "--host",
+      paramLabel = "ADDRESS",
+      description = "The address to listen on (default: 127.0.0.1). Any other needs --http-user.")
   String host = "127.0.0.1";
 
-  @Option(names = "--feed", paramLabel = "NAME=SOURCE[,SOURCE]", description = "Serve these tables or views at /ws/publisher/NAME. It may be repeated.")
+  @Option(
+      names = "--feed",
+      paramLabel = "NAME=SOURCE[,SOURCE]",
+      description = "Serve these tables or views at /ws/publisher/NAME. It may be repeated.")
   List<String> feeds = new ArrayList<>();
 
-  @Option(names = "--max-profiles", paramLabel = "N", description = "The profiles that each feed may have (default: 100).")
+  @Option(
+      names = "--max-profiles",
+      paramLabel = "N",
+      description = "The profiles that each feed may have (default: 100).")
   int mostProfiles = 100;
 
-  @Option(names = "--http-user", paramLabel = "USER", description = "Require this user, with the password in LOGWAKE_HTTP_PASSWORD.")
+  @Option(
+      names = "--http-user",
+      paramLabel = "USER",
+      description = "Require this user, with the password in LOGWAKE_HTTP_PASSWORD.")
   @Nullable String httpUser;
 
-  @Option(names = "--keystore", paramLabel = "FILE", description = "Serve HTTPS with this PKCS #12 file, whose password is in LOGWAKE_KEYSTORE_PASSWORD.")
+  @Option(
+      names = "--keystore",
+      paramLabel = "FILE",
+      description =
+          "Serve HTTPS with this PKCS #12 file, whose password is in LOGWAKE_KEYSTORE_PASSWORD.")
   @Nullable Path keystore;
 
   ServeCommand(Environment environment) {
@@ -63,11 +85,14 @@ final class ServeCommand implements Callable<Integer> {
     if (mostProfiles < 1) {
       throw wrong("--max-profiles must be at least 1");
     }
-    WebServer.Settings settings = new WebServer.Settings(address(), port, feeds(), mostProfiles, login(), tls());
+    WebServer.Settings settings =
+        new WebServer.Settings(address(), port, feeds(), mostProfiles, login(), tls());
     Database database = options.database(environment);
     WebServer server = new WebServer(settings, environment.messages()::say);
     if (keystore == null && !settings.host().isLoopbackAddress()) {
-      environment.messages().warning("Without --keystore, the password and the rows cross the network in the clear");
+      environment
+          .messages()
+          .warning("Without --keystore, the password and the rows cross the network in the clear");
     }
     environment.stop().get().then(server::stop);
     try (AutoCloseable sending = traps.start(environment)) {
@@ -80,7 +105,8 @@ final class ServeCommand implements Callable<Integer> {
     try {
       InetAddress address = InetAddress.getByName(host);
       if (httpUser == null && !address.isLoopbackAddress()) {
-        throw wrong("--host " + host + " needs --http-user, and a password in LOGWAKE_HTTP_PASSWORD");
+        throw wrong(
+            "--host " + host + " needs --http-user, and a password in LOGWAKE_HTTP_PASSWORD");
       }
       return address;
     } catch (UnknownHostException e) {
@@ -92,7 +118,9 @@ final class ServeCommand implements Callable<Integer> {
     Map<String, List<String>> named = new TreeMap<>();
     for (String feed : feeds) {
       int sign = feed.indexOf('=');
-      if (sign < 0 || named.put(feed.substring(0, sign).strip(), Names.split(feed.substring(sign + 1))) != null) {
+      if (sign < 0
+          || named.put(feed.substring(0, sign).strip(), Names.split(feed.substring(sign + 1)))
+              != null) {
         throw wrong("--feed " + feed + " must be NAME=SOURCE[,SOURCE], with a name of its own");
       }
     }
@@ -105,7 +133,8 @@ final class ServeCommand implements Callable<Integer> {
     }
     String password = environment.variables().getOrDefault("LOGWAKE_HTTP_PASSWORD", "");
     if (password.isEmpty() || httpUser.contains(":")) {
-      throw wrong("--http-user needs a name without a colon, and a password in LOGWAKE_HTTP_PASSWORD");
+      throw wrong(
+          "--http-user needs a name without a colon, and a password in LOGWAKE_HTTP_PASSWORD");
     }
     return new WebServer.Login(httpUser, password);
   }
@@ -114,15 +143,23 @@ final class ServeCommand implements Callable<Integer> {
     if (keystore == null) {
       return null;
     }
-    char[] password = environment.variables().getOrDefault("LOGWAKE_KEYSTORE_PASSWORD", "").toCharArray();
+    char[] password =
+        environment.variables().getOrDefault("LOGWAKE_KEYSTORE_PASSWORD", "").toCharArray();
     try {
-      KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+      KeyManagerFactory keys =
+          KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
       keys.init(KeyStore.getInstance(keystore.toFile(), password), password);
       SSLContext context = SSLContext.getInstance("TLS");
       context.init(keys.getKeyManagers(), null, null);
       return context;
     } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
-      throw new IOException("Cannot use --keystore " + keystore + " (" + e.getMessage() + "); check it and LOGWAKE_KEYSTORE_PASSWORD", e);
+      throw new IOException(
+          "Cannot use --keystore "
+              + keystore
+              + " ("
+              + e.getMessage()
+              + "); check it and LOGWAKE_KEYSTORE_PASSWORD",
+          e);
     }
   }
 

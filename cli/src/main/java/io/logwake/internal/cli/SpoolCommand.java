@@ -1,14 +1,14 @@
 package io.logwake.internal.cli;
 
-import picocli.CommandLine.Mixin;
-import io.logwake.internal.connectors.spool.Spool;
-import java.util.concurrent.Callable;
-import java.nio.file.Path;
 import io.logwake.internal.cli.process.Environment;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Command;
-
+import io.logwake.internal.connectors.spool.Spool;
+import java.nio.file.Path;
 import java.time.Clock;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
 /** {@code logwake spool}. */
 @Command(name = "spool", description = "Publish changes as files, for the subscribers in a folder.")
 final class SpoolCommand implements Callable<Integer> {
@@ -17,7 +17,11 @@ final class SpoolCommand implements Callable<Integer> {
   @Mixin ConnectionOptions options = new ConnectionOptions();
   @Mixin TrapOptions traps = new TrapOptions();
 
-  @Option(names = "--dir", required = true, paramLabel = "DIR", description = "The folder that has subscribers/SUBSCRIBER/NAME.cfg.")
+  @Option(
+      names = "--dir",
+      required = true,
+      paramLabel = "DIR",
+      description = "The folder that has subscribers/SUBSCRIBER/NAME.cfg.")
   Path dir = Path.of("");
 
   @Option(names = "--once", description = "Publish what is waiting, then exit.")

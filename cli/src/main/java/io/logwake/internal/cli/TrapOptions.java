@@ -1,30 +1,36 @@
 package io.logwake.internal.cli;
 
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Matcher;
+import io.logwake.connectors.SnmpTraps;
+import io.logwake.internal.cli.process.Environment;
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
-import io.logwake.connectors.SnmpTraps;
-import java.util.regex.Pattern;
-import io.logwake.internal.cli.process.Environment;
-import picocli.CommandLine.Option;
-import java.util.Map;
 
-import java.net.InetSocketAddress;
-import picocli.CommandLine.Model.CommandSpec;
 /** The options of the commands that can send alerts as SNMP traps. */
 final class TrapOptions {
   private static final Pattern RECEIVER = Pattern.compile("(\\[[^]]+]|[^:\\s]+)(?::(\\d{1,5}))?");
   private static final int TRAP_PORT = 162;
 
-  @Spec(Spec.Target.MIXEE) CommandSpec spec = CommandSpec.create();
+  @Spec(Spec.Target.MIXEE)
+  CommandSpec spec = CommandSpec.create();
 
-  @Option(names = "--snmp", paramLabel = "HOST[:PORT]",
-      description = "Send alerts there as SNMP v2c traps. The community comes from LOGWAKE_SNMP_COMMUNITY (default: public).")
+  @Option(
+      names = "--snmp",
+      paramLabel = "HOST[:PORT]",
+      description =
+          "Send alerts there as SNMP v2c traps. The community comes from LOGWAKE_SNMP_COMMUNITY (default: public).")
   @Nullable String receiver;
 
-  @Option(names = "--snmp-user", paramLabel = "USER",
+  @Option(
+      names = "--snmp-user",
+      paramLabel = "USER",
       description = "Use SNMP v3. The passwords come from LOGWAKE_SNMP_AUTH and LOGWAKE_SNMP_PRIV.")
   @Nullable String user;
 
@@ -37,7 +43,10 @@ final class TrapOptions {
       return () -> {};
     }
     Matcher parts = RECEIVER.matcher(receiver);
-    int port = !parts.matches() ? 0 : parts.group(2) == null ? TRAP_PORT : Integer.parseInt(parts.group(2));
+    int port =
+        !parts.matches()
+            ? 0
+            : parts.group(2) == null ? TRAP_PORT : Integer.parseInt(parts.group(2));
     if (port < 1 || port > 0xFFFF) {
       throw wrong("--snmp needs HOST or HOST:PORT, such as 127.0.0.1:162");
     }
@@ -47,7 +56,11 @@ final class TrapOptions {
       return SnmpTraps.v2c(address, variables.getOrDefault("LOGWAKE_SNMP_COMMUNITY", "public"));
     }
     try {
-      return SnmpTraps.v3(address, user, variables.getOrDefault("LOGWAKE_SNMP_AUTH", ""), variables.getOrDefault("LOGWAKE_SNMP_PRIV", ""));
+      return SnmpTraps.v3(
+          address,
+          user,
+          variables.getOrDefault("LOGWAKE_SNMP_AUTH", ""),
+          variables.getOrDefault("LOGWAKE_SNMP_PRIV", ""));
     } catch (IllegalArgumentException e) {
       throw wrong(e.getMessage() + "; check --snmp-user, LOGWAKE_SNMP_AUTH and LOGWAKE_SNMP_PRIV");
     }

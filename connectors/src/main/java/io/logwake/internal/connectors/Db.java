@@ -131,15 +131,17 @@ public final class Db {
 
   /** A table or view of the current schema, or of another one, by its exact name. */
   public boolean has(TableName table) throws SQLException {
-    return any(postgres ? "SELECT 1 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE n.nspname = ? AND c.relname = ?" :
-        "SELECT 1 FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
+    return any(
+        postgres
+            ? "SELECT 1 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE n.nspname = ? AND c.relname = ?"
+            : "SELECT 1 FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
         table.schema(),
         table.name());
   }
 
-  /** Whether Logwake has ever been used here, so that the status relations exist. */
+  /** Whether the status relations exist. On H2 the schema does before them. */
   public boolean hasLogwake() throws SQLException {
-    return any(postgres ? "SELECT 1 FROM pg_namespace WHERE nspname = 'logwake'" : "SELECT 1 FROM information_schema.schemata WHERE UPPER(schema_name) = 'LOGWAKE'");
+    return has(new TableName(names.fold("logwake"), names.fold("log")));
   }
 
   /** Creates a table of a consumer's own. A user may have it, and no right to create one. */

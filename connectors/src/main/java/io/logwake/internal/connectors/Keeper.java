@@ -1,12 +1,12 @@
 package io.logwake.internal.connectors;
 
-import java.io.IOException;
-import java.sql.SQLException;
-import java.util.concurrent.TimeUnit;
-import java.sql.Connection;
-import java.util.function.Consumer;
 import io.logwake.api.ConnectionSource;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /**
  * Keeps a connection to a database, and works on it once a second. It serves those who have many
@@ -27,7 +27,8 @@ public final class Keeper {
   private final CountDownLatch stopped = new CountDownLatch(1);
 
   /** Only a connection that has worked is tried again, so that a wrong URL fails at once. */
-  public void run(ConnectionSource source, boolean patient, Consumer<String> report, Task task) throws SQLException, IOException {
+  public void run(ConnectionSource source, boolean patient, Consumer<String> report, Task task)
+      throws SQLException, IOException {
     boolean started = false;
     for (int failures = 0; !isStopped(); ) {
       boolean lost = started;
@@ -48,7 +49,12 @@ public final class Keeper {
           throw e;
         }
         long pause = Math.min(LONGEST_PAUSE_MS, 50L << Math.min(failures, 10));
-        report.accept("A connection was lost (SQLSTATE " + e.getSQLState() + "); trying again in " + pause + " ms");
+        report.accept(
+            "A connection was lost (SQLSTATE "
+                + e.getSQLState()
+                + "); trying again in "
+                + pause
+                + " ms");
         stopsWithin(pause);
       }
     }

@@ -1,20 +1,20 @@
 package io.logwake.internal.connectors;
 
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.time.LocalDateTime;
-import java.math.BigDecimal;
-import java.io.UncheckedIOException;
-import java.util.Base64;
-import java.util.List;
-import java.time.OffsetDateTime;
-import java.io.StringWriter;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import java.io.Writer;
 import com.fasterxml.jackson.core.StreamWriteFeature;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.math.BigDecimal;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
+import java.util.Base64;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Values as text, in XML and in JSON. */
 public final class Texts {
   private static final JsonFactory JSON =
@@ -45,7 +45,9 @@ public final class Texts {
     if (value instanceof LocalDateTime time) {
       return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
     }
-    return value instanceof OffsetDateTime time ? DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time) : value.toString();
+    return value instanceof OffsetDateTime time
+        ? DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time)
+        : value.toString();
   }
 
   /** Safe in an element or an attribute, of XML or HTML. What XML cannot hold becomes a picture. */
@@ -80,7 +82,8 @@ public final class Texts {
       json.writeNull();
     } else if (value instanceof Boolean truth) {
       json.writeBoolean(truth);
-    } else if (value instanceof BigDecimal || (value instanceof Number number && Double.isFinite(number.doubleValue()))) {
+    } else if (value instanceof BigDecimal
+        || (value instanceof Number number && Double.isFinite(number.doubleValue()))) {
       json.writeNumber(of(value));
     } else if (value instanceof List<?> elements) {
       json.writeStartArray();

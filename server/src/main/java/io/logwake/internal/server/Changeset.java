@@ -1,11 +1,11 @@
 package io.logwake.internal.server;
 
-import java.io.IOException;
+import com.fasterxml.jackson.core.JsonGenerator;
 import io.logwake.internal.connectors.Texts;
+import java.io.IOException;
+import java.io.Writer;
 import java.util.Map;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import java.io.Writer;
 /** A response's body. Unless it is ended, it is not well-formed. */
 interface Changeset {
   void write(Item item) throws IOException;
@@ -20,7 +20,11 @@ interface Changeset {
       @Override
       public void write(Item item) throws IOException {
         Map<String, String> properties = item.properties();
-        out.write(margin + (properties == null ? "  <remove-item" : "  <set-item") + " id=\"" + Texts.xml(item.id()));
+        out.write(
+            margin
+                + (properties == null ? "  <remove-item" : "  <set-item")
+                + " id=\""
+                + Texts.xml(item.id()));
         margin = "";
         if (properties == null) {
           out.write("\"/>\n");
@@ -28,7 +32,12 @@ interface Changeset {
         }
         out.write("\"><properties><struct>");
         for (Map.Entry<String, String> entry : properties.entrySet()) {
-          out.write("<entry name=\"" + Texts.xml(entry.getKey()) + "\"><string>" + Texts.xml(entry.getValue()) + "</string></entry>");
+          out.write(
+              "<entry name=\""
+                  + Texts.xml(entry.getKey())
+                  + "\"><string>"
+                  + Texts.xml(entry.getValue())
+                  + "</string></entry>");
         }
         out.write("</struct></properties></set-item>\n");
       }

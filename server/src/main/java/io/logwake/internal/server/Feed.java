@@ -1,15 +1,15 @@
 package io.logwake.internal.server;
 
-import java.util.Set;
-import java.sql.SQLException;
-import io.logwake.internal.connectors.Failure;
-import io.logwake.internal.connectors.Db;
-import java.util.regex.Pattern;
-import io.logwake.internal.connectors.TableName;
 import io.logwake.api.ChangeReader;
-import java.util.List;
+import io.logwake.internal.connectors.Db;
+import io.logwake.internal.connectors.Failure;
+import io.logwake.internal.connectors.TableName;
 import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
 
 /** A named set of sources, each of whose profiles is a bookmark. */
 record Feed(String name, Set<TableName> sources) {
@@ -19,7 +19,9 @@ record Feed(String name, Set<TableName> sources) {
   static Feed of(Db db, String name, List<String> written) throws SQLException {
     if (!NAME.matcher(name).matches() || written.isEmpty()) {
       throw Failure.INVALID_ARGUMENT.error(
-          "Feed '" + name + "' needs a name of up to 32 letters, digits, dots, hyphens and underscores, and a source");
+          "Feed '"
+              + name
+              + "' needs a name of up to 32 letters, digits, dots, hyphens and underscores, and a source");
     }
     Set<TableName> sources = new LinkedHashSet<>();
     for (String source : written) {
@@ -34,7 +36,8 @@ record Feed(String name, Set<TableName> sources) {
   }
 
   private static boolean hasKey(Db db, TableName source) throws SQLException {
-    try (ResultSet key = db.connection().getMetaData().getPrimaryKeys(null, source.schema(), source.name())) {
+    try (ResultSet key =
+        db.connection().getMetaData().getPrimaryKeys(null, source.schema(), source.name())) {
       if (key.next()) {
         return true;
       }
@@ -45,7 +48,8 @@ record Feed(String name, Set<TableName> sources) {
   }
 
   static SQLException keyless(String feed, String source) {
-    return Failure.UNSUPPORTED.error("Feed " + feed + " cannot give ids to the rows of " + source + "; give it a primary key");
+    return Failure.UNSUPPORTED.error(
+        "Feed " + feed + " cannot give ids to the rows of " + source + "; give it a primary key");
   }
 
   /** How the names of its profiles' bookmarks start. */

@@ -1,29 +1,30 @@
 package io.logwake.internal.server;
 
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import java.util.LinkedHashMap;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
-import io.logwake.internal.connectors.Names;
-import io.logwake.api.Column;
 import io.logwake.api.Change;
-import java.util.StringJoiner;
+import io.logwake.api.Column;
 import io.logwake.api.Operation;
-import io.logwake.internal.connectors.Texts;
-import java.util.List;
-import java.time.OffsetDateTime;
 import io.logwake.api.Source;
-import java.util.Map;
-
+import io.logwake.internal.connectors.Names;
+import io.logwake.internal.connectors.Texts;
+import java.sql.SQLException;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a changeset says of one row.
  *
  * @param properties null if the row is gone
  */
 record Item(String id, @Nullable Map<String, String> properties) {
-  private static final DateTimeFormatter TIMESTAMP = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS");
+  private static final DateTimeFormatter TIMESTAMP =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS");
 
   /** Makes items of one source's records. */
   static final class Maker {
@@ -32,7 +33,9 @@ record Item(String id, @Nullable Map<String, String> properties) {
     private final boolean oneKeyColumn;
     private final String prefix;
 
-    /** In a feed of several sources, an id starts with its source's name, since keys may be equal. */
+    /**
+     * In a feed of several sources, an id starts with its source's name, since keys may be equal.
+     */
     Maker(Feed feed, Source source, Names spelling) throws SQLException {
       if (source.key().isEmpty()) {
         throw Feed.keyless(feed.name(), source.toString());
@@ -41,8 +44,15 @@ record Item(String id, @Nullable Map<String, String> properties) {
       names = spelling.portable(source);
       oneKeyColumn = source.key().size() == 1;
       String name = spelling.portable(source.name());
-      boolean shared = feed.sources().stream().filter(other -> spelling.portable(other.name()).equals(name)).count() > 1;
-      prefix = feed.sources().size() == 1 ? "" : escaped(shared ? source.toString() : name).replace(":", "\\:") + ":";
+      boolean shared =
+          feed.sources().stream()
+                  .filter(other -> spelling.portable(other.name()).equals(name))
+                  .count()
+              > 1;
+      prefix =
+          feed.sources().size() == 1
+              ? ""
+              : escaped(shared ? source.toString() : name).replace(":", "\\:") + ":";
     }
 
     Item of(Change change) {

@@ -1,23 +1,23 @@
 package io.logwake.internal.server;
 
-import java.io.IOException;
-import io.logwake.internal.connectors.Bookmark;
-import java.sql.SQLException;
-import java.util.LinkedHashMap;
-import io.logwake.internal.connectors.Failure;
 import io.logwake.api.Change;
 import io.logwake.api.ChangeReader;
 import io.logwake.api.Operation;
-import java.util.HashMap;
-import java.sql.PreparedStatement;
-import java.util.List;
-import java.sql.ResultSet;
-import java.util.Optional;
 import io.logwake.api.Source;
-import java.util.Map;
+import io.logwake.internal.connectors.Bookmark;
+import io.logwake.internal.connectors.Failure;
+import java.io.IOException;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Duration;
-
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
+
 /** One client's place in a feed. The caller lets one pull at a time use it. */
 record Profile(Feed feed, Bookmark bookmark) {
   private static final int NET_ROWS = 20_000;
@@ -30,21 +30,24 @@ record Profile(Feed feed, Bookmark bookmark) {
     bookmark.create(feed.sources(), true);
   }
 
-  /** What a new profile gets. Only reset records can mark an empty snapshot as not yet delivered. */
+  /**
+   * What a new profile gets. Only reset records can mark an empty snapshot as not yet delivered.
+   */
   Plan first() throws SQLException {
     Plan plan = snapshot();
     return plan.end() > plan.start() ? plan : plan(true, OptionalLong.empty(), false);
   }
 
   private Plan snapshot() throws SQLException {
-    
+
     try (ChangeReader reader = bookmark.reader()) {
       return survey(reader.position(), true).orElseThrow();
     }
   }
 
   /**
-   * Decides what to send. Whatever a delta cannot express, or would get wrong, calls for a snapshot.
+   * Decides what to send. Whatever a delta cannot express, or would get wrong, calls for a
+   * snapshot.
    *
    * @param after the last position that the client has applied, if it says so
    * @param confirms whether the profile is to advance that far
@@ -68,12 +71,16 @@ record Profile(Feed feed, Bookmark bookmark) {
         }
       }
     }
-    bookmark.reset(); return snapshot();
+    bookmark.reset();
+    return snapshot();
   }
 
   /** The end goes in a header, and so must be known before the first record is sent. */
   private Optional<Plan> survey(long start, boolean snapshot) throws SQLException {
-    String query = "SELECT _position, _op, _origin FROM " + bookmark.changes("after => " + start) + " WHERE _first OR _last OR _op IN ('RESET', 'DDL')";
+    String query =
+        "SELECT _position, _op, _origin FROM "
+            + bookmark.changes("after => " + start)
+            + " WHERE _first OR _last OR _op IN ('RESET', 'DDL')";
     long end = start;
     try (PreparedStatement statement = bookmark.db().prepare(query);
         ResultSet records = statement.executeQuery()) {
@@ -114,11 +121,17 @@ record Profile(Feed feed, Bookmark bookmark) {
               makers.put(change.source(), maker);
             }
             Item item = maker.of(change);
-            bytes += net.put(item.id(), item) == null || change.bytes() > NET_BYTES / NET_ROWS ? change.bytes() : 0;
+            bytes +=
+                net.put(item.id(), item) == null || change.bytes() > NET_BYTES / NET_ROWS
+                    ? change.bytes()
+                    : 0;
           }
           position = change.position();
         }
-        if (plan.snapshot() || net.size() >= NET_ROWS || bytes >= NET_BYTES || position >= plan.end()) {
+        if (plan.snapshot()
+            || net.size() >= NET_ROWS
+            || bytes >= NET_BYTES
+            || position >= plan.end()) {
           for (Item item : net.values()) {
             out.write(item);
           }

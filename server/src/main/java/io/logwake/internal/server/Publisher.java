@@ -1,36 +1,36 @@
 package io.logwake.internal.server;
 
-import io.logwake.internal.connectors.Bookmark;
-import java.util.Set;
-import java.io.IOException;
-import java.util.concurrent.TimeUnit;
-import java.sql.Connection;
-import io.logwake.internal.connectors.Db;
-import io.logwake.api.ConnectionSource;
-import java.util.HashSet;
-import java.util.Locale;
-import java.util.Map;
-import java.sql.SQLException;
-import io.logwake.internal.connectors.TableName;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import static java.util.Objects.requireNonNullElse;
 
+import io.logwake.api.ConnectionSource;
+import io.logwake.internal.connectors.Bookmark;
+import io.logwake.internal.connectors.Db;
+import io.logwake.internal.connectors.TableName;
 import java.io.BufferedWriter;
+import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.OptionalLong;
-import java.util.concurrent.Semaphore;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import javax.servlet.http.HttpServletResponse;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.server.Request;
+
 /** Answers {@code GET /ws/publisher/NAME}. */
 final class Publisher {
   private static final int MOST_PULLS = 4;
   private static final int LONGEST_PROFILE = 200;
   private static final long PATIENCE_MS = 30_000;
-  private static final List<String> PARAMETERS = List.of("profile", "forceSnapshot", "dryRun", "after");
+  private static final List<String> PARAMETERS =
+      List.of("profile", "forceSnapshot", "dryRun", "after");
 
   private final ConnectionSource database;
   private final Map<String, Feed> feeds;
@@ -47,19 +47,29 @@ final class Publisher {
   }
 
   /** Returns whether it has sent a snapshot. */
-  boolean pull(String name, Request request, HttpServletResponse response) throws Refusal, SQLException, IOException, InterruptedException {
+  boolean pull(String name, Request request, HttpServletResponse response)
+      throws Refusal, SQLException, IOException, InterruptedException {
     Feed feed = feeds.get(name);
     if (feed == null) {
       throw new Refusal(404, "There is no feed '" + name + "'; the feeds are " + feeds.keySet());
     }
     for (Map.Entry<String, String[]> parameter : request.getParameterMap().entrySet()) {
       if (!PARAMETERS.contains(parameter.getKey()) || parameter.getValue().length > 1) {
-        throw new Refusal(400, "Parameter '" + parameter.getKey() + "' is unknown or repeated; use " + String.join(", ", PARAMETERS));
+        throw new Refusal(
+            400,
+            "Parameter '"
+                + parameter.getKey()
+                + "' is unknown or repeated; use "
+                + String.join(", ", PARAMETERS));
       }
     }
     String client = requireNonNullElse(request.getParameter("profile"), "");
-    if (client.isBlank() || client.length() > LONGEST_PROFILE || client.chars().anyMatch(c -> Character.isISOControl(c) || c == 0xFFFD)) {
-      throw new Refusal(400, "Parameter profile needs a name of 1 to 200 characters in UTF-8, without control characters");
+    if (client.isBlank()
+        || client.length() > LONGEST_PROFILE
+        || client.chars().anyMatch(c -> Character.isISOControl(c) || c == 0xFFFD)) {
+      throw new Refusal(
+          400,
+          "Parameter profile needs a name of 1 to 200 characters in UTF-8, without control characters");
     }
     boolean force = flag(request, "forceSnapshot");
     boolean dry = flag(request, "dryRun");
@@ -73,7 +83,8 @@ final class Publisher {
       response.setContentType(json ? "application/json" : "text/xml; charset=utf-8");
       response.setHeader("X-t11e-type", plan.snapshot() ? "snapshot" : "delta");
       response.setHeader("X-Logwake-Position", Long.toString(plan.end()));
-      Writer out = new BufferedWriter(new OutputStreamWriter(response.getOutputStream(), UTF_8), 1 << 15);
+      Writer out =
+          new BufferedWriter(new OutputStreamWriter(response.getOutputStream(), UTF_8), 1 << 15);
       profile.send(plan, json ? Changeset.json(out) : Changeset.xml(out));
       if (!dry && after.isEmpty()) {
         profile.bookmark().acknowledge(plan.end());
@@ -93,9 +104,18 @@ final class Publisher {
     }
     String prefix = profile.feed().prefix();
     synchronized (creation) {
-      String count = "SELECT COUNT(DISTINCT bookmark) FROM logwake.subscriptions WHERE LEFT(bookmark, ?) = ?";
-      if (covered.isEmpty() && db.hasLogwake() && db.number(count, prefix.length(), prefix) >= mostProfiles) {
-        throw new Refusal(403, "Feed " + profile.feed().name() + " has its " + mostProfiles + " profiles; drop an unused one's bookmark, or raise --max-profiles");
+      String count =
+          "SELECT COUNT(DISTINCT bookmark) FROM logwake.subscriptions WHERE LEFT(bookmark, ?) = ?";
+      if (covered.isEmpty()
+          && db.hasLogwake()
+          && db.number(count, prefix.length(), prefix) >= mostProfiles) {
+        throw new Refusal(
+            403,
+            "Feed "
+                + profile.feed().name()
+                + " has its "
+                + mostProfiles
+                + " profiles; drop an unused one's bookmark, or raise --max-profiles");
       }
       profile.create();
     }
@@ -133,7 +153,8 @@ final class Publisher {
     while (busy.size() >= MOST_PULLS || busy.contains(bookmark)) {
       long left = deadline - System.nanoTime();
       if (left <= 0) {
-        throw new Refusal(503, "This profile, or " + MOST_PULLS + " others, are being pulled; try again later");
+        throw new Refusal(
+            503, "This profile, or " + MOST_PULLS + " others, are being pulled; try again later");
       }
       TimeUnit.NANOSECONDS.timedWait(this, left);
     }

@@ -1,29 +1,30 @@
 package io.logwake.internal.server;
 
-import java.io.IOException;
-import java.sql.SQLException;
-import io.logwake.internal.connectors.Db;
-import java.util.regex.Pattern;
-import java.sql.Connection;
-import java.util.function.Consumer;
-import io.logwake.api.ConnectionSource;
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import static java.util.stream.Collectors.joining;
 
+import io.logwake.api.ConnectionSource;
+import io.logwake.internal.connectors.Db;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import javax.servlet.http.HttpServletRequest;
 import javax.servlet.http.HttpServletResponse;
 import org.eclipse.jetty.http.BadMessageException;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.handler.AbstractHandler;
+
 /** Checks who asks, sends each path to its answer, and turns failures into statuses. */
 final class Routes extends AbstractHandler {
   private static final String FEEDS = "/ws/publisher/";
   private static final String TEXT = "text/plain; charset=utf-8";
-  private static final Pattern LOCAL = Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[?::1]?");
+  private static final Pattern LOCAL =
+      Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[?::1]?");
 
   private final ConnectionSource database;
   private final WebServer.Settings settings;
@@ -38,7 +39,11 @@ final class Routes extends AbstractHandler {
     String from(Db db) throws SQLException;
   }
 
-  Routes(ConnectionSource database, WebServer.Settings settings, Map<String, Feed> feeds, Consumer<String> report) {
+  Routes(
+      ConnectionSource database,
+      WebServer.Settings settings,
+      Map<String, Feed> feeds,
+      Consumer<String> report) {
     this.database = database;
     this.settings = settings;
     this.report = report;
@@ -46,7 +51,9 @@ final class Routes extends AbstractHandler {
   }
 
   @Override
-  public void handle(String path, Request request, HttpServletRequest same, HttpServletResponse response) throws IOException {
+  public void handle(
+      String path, Request request, HttpServletRequest same, HttpServletResponse response)
+      throws IOException {
     request.setHandled(true);
     try {
       route(path, request, response);
@@ -61,14 +68,20 @@ final class Routes extends AbstractHandler {
       if (response.isCommitted()) {
         request.getHttpChannel().abort(e);
       } else if (e instanceof SQLException failure) {
-        refuse(response, 503, "The database has failed with SQLSTATE " + failure.getSQLState() + "; see the server's log");
+        refuse(
+            response,
+            503,
+            "The database has failed with SQLSTATE "
+                + failure.getSQLState()
+                + "; see the server's log");
       } else {
         refuse(response, 500, "The server has failed; see its log");
       }
     }
   }
 
-  private void route(String path, Request request, HttpServletResponse response) throws Refusal, SQLException, IOException, InterruptedException {
+  private void route(String path, Request request, HttpServletResponse response)
+      throws Refusal, SQLException, IOException, InterruptedException {
     harden(response);
     if (!path.equals("/health")) {
       admit(request);
@@ -80,11 +93,25 @@ final class Routes extends AbstractHandler {
     }
     switch (path) {
       case "/health" -> answer(response, TEXT, db -> db.any("SELECT 1") ? "ok\n" : "");
-      case "/metrics" -> answer(response, "text/plain; version=0.0.4; charset=utf-8", db -> Status.metrics(db) + pullCounts());
-      case "/" -> answer(response, "text/html; charset=utf-8", db -> Status.page(db, settings.feeds().keySet()));
+      case "/metrics" ->
+          answer(
+              response,
+              "text/plain; version=0.0.4; charset=utf-8",
+              db -> Status.metrics(db) + pullCounts());
+      case "/" ->
+          answer(
+              response,
+              "text/html; charset=utf-8",
+              db -> Status.page(db, settings.feeds().keySet()));
       default -> {
         if (!feed) {
-          throw new Refusal(404, "There is nothing at " + path + "; try /, /health, /metrics or " + FEEDS + "NAME?profile=P");
+          throw new Refusal(
+              404,
+              "There is nothing at "
+                  + path
+                  + "; try /, /health, /metrics or "
+                  + FEEDS
+                  + "NAME?profile=P");
         }
         String name = path.substring(FEEDS.length());
         String type = publisher.pull(name, request, response) ? "snapshot" : "delta";
@@ -95,24 +122,31 @@ final class Routes extends AbstractHandler {
 
   private String pullCounts() {
     return Status.head("feed_pulls_total", "counter", "Changesets that were sent whole.")
-        + pulls.entrySet().stream().map(count -> "logwake_feed_pulls_total" + count.getKey() + " " + count.getValue() + "\n").collect(joining());
+        + pulls.entrySet().stream()
+            .map(
+                count ->
+                    "logwake_feed_pulls_total" + count.getKey() + " " + count.getValue() + "\n")
+            .collect(joining());
   }
 
   /** Any web page could make its visitor's browser ask this machine, and so move a profile. */
   private void admit(Request request) throws Refusal {
-    if (!request.getPathInfo().equals("/") && "cross-site".equals(request.getHeader("Sec-Fetch-Site"))) {
+    if (!request.getPathInfo().equals("/")
+        && "cross-site".equals(request.getHeader("Sec-Fetch-Site"))) {
       throw new Refusal(403, "Another site's page may not ask this server");
     }
     WebServer.Login login = settings.login();
     if (login == null && !LOCAL.matcher(request.getServerName()).matches()) {
-      throw new Refusal(403, "Without --http-user, the server answers only to the names localhost and 127.0.0.1");
+      throw new Refusal(
+          403, "Without --http-user, the server answers only to the names localhost and 127.0.0.1");
     }
     if (login != null && !login.accepts(request.getHeader("Authorization"))) {
       throw new Refusal(401, "Give the server's user and password");
     }
   }
 
-  private void answer(HttpServletResponse response, String type, Answer answer) throws SQLException, IOException, InterruptedException {
+  private void answer(HttpServletResponse response, String type, Answer answer)
+      throws SQLException, IOException, InterruptedException {
     String body;
     asking.acquire();
     try (Connection connection = database.open()) {
@@ -124,13 +158,15 @@ final class Routes extends AbstractHandler {
     response.getOutputStream().write(body.getBytes(UTF_8));
   }
 
-  private static void refuse(HttpServletResponse response, int status, String message) throws IOException {
+  private static void refuse(HttpServletResponse response, int status, String message)
+      throws IOException {
     response.reset();
     harden(response);
     response.setStatus(status);
     response.setContentType(TEXT);
     switch (status) {
-      case 401 -> response.setHeader("WWW-Authenticate", "Basic realm=\"Logwake\", charset=\"UTF-8\"");
+      case 401 ->
+          response.setHeader("WWW-Authenticate", "Basic realm=\"Logwake\", charset=\"UTF-8\"");
       case 405 -> response.setHeader("Allow", "GET");
       case 503 -> response.setHeader("Retry-After", "5");
       default -> {}

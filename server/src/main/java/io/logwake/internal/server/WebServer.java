@@ -1,24 +1,22 @@
 package io.logwake.internal.server;
 
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import io.logwake.internal.connectors.Db;
-import java.util.Base64;
-import java.util.function.Consumer;
-import io.logwake.api.ConnectionSource;
-import java.util.List;
-import java.util.TreeMap;
-import io.logwake.internal.connectors.Keeper;
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import static java.util.Objects.requireNonNullElse;
 
+import io.logwake.api.ConnectionSource;
+import io.logwake.internal.connectors.Db;
+import io.logwake.internal.connectors.Keeper;
+import java.io.IOException;
 import java.net.InetAddress;
+import java.security.MessageDigest;
+import java.sql.SQLException;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
 import javax.net.ssl.SSLContext;
 import org.eclipse.jetty.server.AbstractConnectionFactory;
-import java.security.MessageDigest;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.Server;
@@ -27,6 +25,8 @@ import org.eclipse.jetty.server.handler.StatisticsHandler;
 import org.eclipse.jetty.server.handler.gzip.GzipHandler;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Serves HTTP. It holds one connection besides, since Logwake seals, refreshes and purges while a
  * process has the database open.
@@ -47,7 +47,8 @@ public final class WebServer {
       String scheme = "Basic ";
       return header != null
           && header.regionMatches(true, 0, scheme, 0, scheme.length())
-          && MessageDigest.isEqual(header.substring(scheme.length()).strip().getBytes(UTF_8), expected);
+          && MessageDigest.isEqual(
+              header.substring(scheme.length()).strip().getBytes(UTF_8), expected);
     }
   }
 
@@ -58,7 +59,13 @@ public final class WebServer {
    * @param feeds the sources of each, named as in SQL
    * @param tls null for plain HTTP
    */
-  public record Settings(InetAddress host, int port, Map<String, List<String>> feeds, int mostProfiles, @Nullable Login login, @Nullable SSLContext tls) {
+  public record Settings(
+      InetAddress host,
+      int port,
+      Map<String, List<String>> feeds,
+      int mostProfiles,
+      @Nullable Login login,
+      @Nullable SSLContext tls) {
     public Settings {
       if (login == null && !host.isLoopbackAddress()) {
         throw new IllegalArgumentException("An address other than 127.0.0.1 needs credentials");
@@ -79,14 +86,29 @@ public final class WebServer {
   /** Reports {@code Serving URL} once it listens, and runs until it is stopped. */
   public void run(ConnectionSource database) throws Exception {
     try (AutoCloseable stopping = jetty::stop) {
-      keeper.run(database, true, report, db -> {
-        if (!jetty.isStarted()) {
-          start(database, db);
-        }
-        // A read starts the background work, also if Logwake was installed only after the start.
-        boolean unused = db.hasLogwake() && db.any("SELECT 1 FROM logwake.log");
-        return true;
-      });
+      keeper.run(
+          database,
+          true,
+          report,
+          db -> {
+            if (!jetty.isStarted()) {
+              start(database, db);
+            }
+            wake(db);
+            return true;
+          });
+    }
+  }
+
+  /** A read starts the background work, also if Logwake was installed only after the start. */
+  private static void wake(Db db) throws SQLException {
+    try {
+      boolean unused = db.hasLogwake() && db.any("SELECT 1 FROM logwake.log");
+    } catch (SQLException e) {
+      // Otherwise Logwake is being installed or removed, and the next round will see which.
+      if (Keeper.isLost(db.connection())) {
+        throw e;
+      }
     }
   }
 
@@ -112,9 +134,22 @@ public final class WebServer {
     try {
       jetty.start();
     } catch (Exception e) {
-      throw new IOException("Cannot listen on " + host + " port " + settings.port() + ": " + requireNonNullElse(e.getCause(), e).getMessage(), e);
+      throw new IOException(
+          "Cannot listen on "
+              + host
+              + " port "
+              + settings.port()
+              + ": "
+              + requireNonNullElse(e.getCause(), e).getMessage(),
+          e);
     }
-    report.accept("Serving " + (settings.tls() == null ? "http://" : "https://") + (host.contains(":") ? "[" + host + "]" : host) + ":" + connector.getLocalPort() + "/");
+    report.accept(
+        "Serving "
+            + (settings.tls() == null ? "http://" : "https://")
+            + (host.contains(":") ? "[" + host + "]" : host)
+            + ":"
+            + connector.getLocalPort()
+            + "/");
   }
 
   private ServerConnector connector() {
@@ -125,7 +160,12 @@ public final class WebServer {
       tls = new SslContextFactory.Server();
       tls.setSslContext(settings.tls());
     }
-    ServerConnector connector = new ServerConnector(jetty, 1, 1, AbstractConnectionFactory.getFactories(tls, new HttpConnectionFactory(http)));
+    ServerConnector connector =
+        new ServerConnector(
+            jetty,
+            1,
+            1,
+            AbstractConnectionFactory.getFactories(tls, new HttpConnectionFactory(http)));
     connector.setHost(settings.host().getHostAddress());
     connector.setPort(settings.port());
     return connector;

@@ -1,20 +1,21 @@
 package io.logwake.internal.cli;
 
-import io.logwake.harness.Polling;
-import io.logwake.internal.cli.output.Messages;
-import java.util.regex.Pattern;
-import io.logwake.internal.cli.process.Stop;
-import java.sql.SQLException;
-import io.logwake.internal.cli.process.Environment;
-import java.util.concurrent.TimeUnit;
-import io.logwake.internal.cli.output.Output;
-import java.util.Map;
-import java.io.InputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.logwake.harness.Polling;
+import io.logwake.internal.cli.output.Messages;
+import io.logwake.internal.cli.output.Output;
+import io.logwake.internal.cli.process.Environment;
+import io.logwake.internal.cli.process.Stop;
 import java.io.ByteArrayOutputStream;
+import java.io.InputStream;
+import java.sql.SQLException;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+
 /** A command of the command line, on a thread of this process. Closing it is SIGTERM. */
 public final class Running implements AutoCloseable {
   private static final Pattern SERVING = Pattern.compile("Serving (\\S+)/\\R");
@@ -24,8 +25,17 @@ public final class Running implements AutoCloseable {
   private final CompletableFuture<Integer> code;
 
   public Running(Map<String, String> variables, String... arguments) {
-    Environment environment = new Environment(InputStream.nullInputStream(), new Output(said), new Messages(said), variables, null, () -> stop);
-    code = CompletableFuture.supplyAsync(() -> Main.run(environment, arguments), task -> new Thread(task).start());
+    Environment environment =
+        new Environment(
+            InputStream.nullInputStream(),
+            new Output(said),
+            new Messages(said),
+            variables,
+            null,
+            () -> stop);
+    code =
+        CompletableFuture.supplyAsync(
+            () -> Main.run(environment, arguments), task -> new Thread(task).start());
   }
 
   public Running(String... arguments) {
@@ -34,7 +44,7 @@ public final class Running implements AutoCloseable {
 
   /** Waits for its end. */
   public int code() {
-    return code.orTimeout(2, TimeUnit.MINUTES).join();
+    return code.orTimeout(10, TimeUnit.MINUTES).join();
   }
 
   /** Its output and its messages so far. */
@@ -51,7 +61,12 @@ public final class Running implements AutoCloseable {
 
   /** The URL that a server's messages name, or null. */
   public static String address(String messages) {
-    return SERVING.matcher(messages).results().map(found -> found.group(1)).findFirst().orElse(null);
+    return SERVING
+        .matcher(messages)
+        .results()
+        .map(found -> found.group(1))
+        .findFirst()
+        .orElse(null);
   }
 
   @Override

@@ -1,13 +1,13 @@
 package io.logwake.internal.connectors.compose;
 
-import io.logwake.api.Source;
-import java.sql.Connection;
-import io.logwake.connectors.Composer;
 import io.logwake.api.ChangeReader;
+import io.logwake.api.Source;
+import io.logwake.connectors.Composer;
 import io.logwake.internal.connectors.Db;
+import io.logwake.internal.connectors.TableName;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import io.logwake.internal.connectors.TableName;
 
 /** Drives a registered composer through one round, and is its context. */
 final class CustomRound implements Composer.Context {
@@ -34,20 +34,52 @@ final class CustomRound implements Composer.Context {
     try (ChangeReader reader = item.bookmark(db).reader()) {
       tables = reader.sources();
     }
-    newSince = db.any("SELECT 1 FROM " + item.bookmark(db).changes("through => " + end) + " WHERE _op = 'RESET'") ? 0 : item.composed();
+    newSince =
+        db.any(
+                "SELECT 1 FROM "
+                    + item.bookmark(db).changes("through => " + end)
+                    + " WHERE _op = 'RESET'")
+            ? 0
+            : item.composed();
   }
 
   /** Returns whether there may be output. */
   boolean run(Composer composer) throws SQLException {
     try {
       composer.init(this);
-      String page = "SELECT " + Home.CLIENT + " FROM " + home.clients() + " WHERE joined >= ? AND " + Home.CLIENT + " > ? ORDER BY 1 FETCH FIRST " + PAGE + " ROWS ONLY";
+      String page =
+          "SELECT "
+              + Home.CLIENT
+              + " FROM "
+              + home.clients()
+              + " WHERE joined >= ? AND "
+              + Home.CLIENT
+              + " > ? ORDER BY 1 FETCH FIRST "
+              + PAGE
+              + " ROWS ONLY";
       long since = composer.needCompose() ? 0 : newSince;
       String identity = String.join(", ", item.identity());
-      int stale = db.run(
-          "INSERT INTO " + item.output() + "(" + identity + ", logwake_delete) SELECT " + identity + ", TRUE FROM " + item.rows()
-              + " WHERE " + Home.CLIENT + " IN (SELECT " + Home.CLIENT + " FROM " + home.clients() + " WHERE joined >= ?)", newSince);
-      for (List<String> clients = db.texts(page, since, ""); !clients.isEmpty(); clients = db.texts(page, since, clients.get(clients.size() - 1))) {
+      int stale =
+          db.run(
+              "INSERT INTO "
+                  + item.output()
+                  + "("
+                  + identity
+                  + ", logwake_delete) SELECT "
+                  + identity
+                  + ", TRUE FROM "
+                  + item.rows()
+                  + " WHERE "
+                  + Home.CLIENT
+                  + " IN (SELECT "
+                  + Home.CLIENT
+                  + " FROM "
+                  + home.clients()
+                  + " WHERE joined >= ?)",
+              newSince);
+      for (List<String> clients = db.texts(page, since, "");
+          !clients.isEmpty();
+          clients = db.texts(page, since, clients.get(clients.size() - 1))) {
         for (String client : clients) {
           composer.doCompose(client);
         }
@@ -90,7 +122,13 @@ final class CustomRound implements Composer.Context {
 
   @Override
   public String keyMap() {
-    return "(SELECT " + Home.CLIENT + ", " + Item.list(shape, "") + " FROM " + item.rows() + " WHERE NOT logwake_delete)";
+    return "(SELECT "
+        + Home.CLIENT
+        + ", "
+        + Item.list(shape, "")
+        + " FROM "
+        + item.rows()
+        + " WHERE NOT logwake_delete)";
   }
 
   @Override
@@ -100,6 +138,9 @@ final class CustomRound implements Composer.Context {
 
   @Override
   public boolean isNew(String client) throws SQLException {
-    return db.any("SELECT 1 FROM " + home.clients() + " WHERE " + Home.CLIENT + " = ? AND joined >= ?", client, newSince);
+    return db.any(
+        "SELECT 1 FROM " + home.clients() + " WHERE " + Home.CLIENT + " = ? AND joined >= ?",
+        client,
+        newSince);
   }
 }

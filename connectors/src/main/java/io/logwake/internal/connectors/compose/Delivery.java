@@ -1,18 +1,18 @@
 package io.logwake.internal.connectors.compose;
 
-import org.jspecify.annotations.Nullable;
 import io.logwake.api.Operation;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.sql.Connection;
-import java.io.IOException;
-import io.logwake.internal.connectors.Db;
-import java.sql.SQLException;
-import java.sql.ResultSet;
-import java.util.Collections;
-import java.util.List;
-import java.sql.PreparedStatement;
 import io.logwake.connectors.Publication;
+import io.logwake.internal.connectors.Db;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One fetch. It reads all items in one snapshot of the database, and holds up no round. */
 public record Delivery(Home home, String client) {
@@ -27,7 +27,8 @@ public record Delivery(Home home, String client) {
     Connection connection = db.connection();
     int isolation = connection.getTransactionIsolation();
     long version;
-    connection.setTransactionIsolation(db.isPostgres() ? Connection.TRANSACTION_REPEATABLE_READ : H2_SNAPSHOT);
+    connection.setTransactionIsolation(
+        db.isPostgres() ? Connection.TRANSACTION_REPEATABLE_READ : H2_SNAPSHOT);
     try {
       version = db.transaction(() -> read(receiver));
     } finally {
@@ -35,14 +36,26 @@ public record Delivery(Home home, String client) {
         connection.setTransactionIsolation(isolation);
       }
     }
-    db.run("UPDATE " + home.clients() + " SET sent = ? WHERE " + Home.CLIENT + " = ? AND sent <> 0 AND (sent = ? OR sent < ?)", version, client, Clients.UNKNOWN, version);
+    db.run(
+        "UPDATE "
+            + home.clients()
+            + " SET sent = ? WHERE "
+            + Home.CLIENT
+            + " = ? AND sent <> 0 AND (sent = ? OR sent < ?)",
+        version,
+        client,
+        Clients.UNKNOWN,
+        version);
     return version;
   }
 
   private long read(Publication.Receiver receiver) throws SQLException {
     Db db = home.db();
     long version = home.version();
-    long acknowledged = db.number("SELECT acknowledged FROM " + home.clients() + " WHERE " + Home.CLIENT + " = ?", client);
+    long acknowledged =
+        db.number(
+            "SELECT acknowledged FROM " + home.clients() + " WHERE " + Home.CLIENT + " = ?",
+            client);
     try {
       for (Item item : new Items(home).built()) {
         if (acknowledged == 0) {
@@ -56,10 +69,17 @@ public record Delivery(Home home, String client) {
     return version;
   }
 
-  private void read(Item item, long acknowledged, Publication.Receiver receiver) throws SQLException, IOException {
+  private void read(Item item, long acknowledged, Publication.Receiver receiver)
+      throws SQLException, IOException {
     Db db = home.db();
     List<String> names = db.names().portable(item.shape(db));
-    String query = "SELECT * FROM " + item.rows() + " WHERE " + Home.CLIENT + " = ? AND logwake_version > ?" + (acknowledged == 0 ? " AND NOT logwake_delete" : "");
+    String query =
+        "SELECT * FROM "
+            + item.rows()
+            + " WHERE "
+            + Home.CLIENT
+            + " = ? AND logwake_version > ?"
+            + (acknowledged == 0 ? " AND NOT logwake_delete" : "");
     try (PreparedStatement statement = db.prepare(query, client, acknowledged)) {
       statement.setFetchSize(ROWS_PER_TRIP);
       try (ResultSet rows = statement.executeQuery()) {
@@ -69,7 +89,10 @@ public record Delivery(Home home, String client) {
             row.put(names.get(i), rows.getObject(HEAD + 1 + i));
           }
           boolean added = rows.getLong("logwake_added") > acknowledged;
-          Operation operation = rows.getBoolean("logwake_delete") ? Operation.DELETE : added ? Operation.INSERT : Operation.UPDATE;
+          Operation operation =
+              rows.getBoolean("logwake_delete")
+                  ? Operation.DELETE
+                  : added ? Operation.INSERT : Operation.UPDATE;
           receiver.receive(item.name(), operation, Collections.unmodifiableMap(row));
         }
       }

@@ -1,11 +1,11 @@
 package io.logwake.internal.connectors.compose;
 
 import io.logwake.internal.connectors.Bookmark;
-import java.time.Duration;
 import io.logwake.internal.connectors.Db;
-import java.sql.SQLException;
-import java.util.List;
 import io.logwake.internal.connectors.Failure;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
 
 /** A publication's row and tables, on one connection. Its tables are named after its token. */
 public record Home(Db db, String name, String token) {
@@ -19,13 +19,20 @@ public record Home(Db db, String name, String token) {
 
   public static void create(Db db, String name) throws SQLException {
     check("publication", name);
-    db.ensure("logwake_publications", "name VARCHAR(200) PRIMARY KEY, token VARCHAR(12) NOT NULL, version BIGINT NOT NULL, max_idle BIGINT NOT NULL");
-    db.ensure("logwake_items",
+    db.ensure(
+        "logwake_publications",
+        "name VARCHAR(200) PRIMARY KEY, token VARCHAR(12) NOT NULL, version BIGINT NOT NULL, max_idle BIGINT NOT NULL");
+    db.ensure(
+        "logwake_items",
         "publication VARCHAR(200), name VARCHAR(200), token VARCHAR(12) NOT NULL, query VARCHAR NOT NULL, key_columns VARCHAR NOT NULL,"
             + " composer VARCHAR, composed BIGINT NOT NULL, PRIMARY KEY(publication, name)");
     if (!db.any("SELECT 1 FROM logwake_publications WHERE name = ?", name)) {
       try {
-        db.run("INSERT INTO logwake_publications VALUES (?, ?, 1, ?)", name, Bookmark.token(), IDLE.toMillis());
+        db.run(
+            "INSERT INTO logwake_publications VALUES (?, ?, 1, ?)",
+            name,
+            Bookmark.token(),
+            IDLE.toMillis());
       } catch (SQLException e) {
         if (!Failure.isViolation(e)) {
           throw e;
@@ -34,22 +41,30 @@ public record Home(Db db, String name, String token) {
     }
     Home home = find(db, name);
     db.ensure(home.members(), CLIENT + " VARCHAR(200) PRIMARY KEY");
-    db.ensure(home.clients(),
-        CLIENT + " VARCHAR(200) PRIMARY KEY, joined BIGINT NOT NULL, sent BIGINT NOT NULL, acknowledged BIGINT NOT NULL, seen BIGINT,"
+    db.ensure(
+        home.clients(),
+        CLIENT
+            + " VARCHAR(200) PRIMARY KEY, joined BIGINT NOT NULL, sent BIGINT NOT NULL, acknowledged BIGINT NOT NULL, seen BIGINT,"
             + (" UNIQUE(seen, " + CLIENT + "), UNIQUE(joined, " + CLIENT + ")"));
   }
 
   public static Home find(Db db, String name) throws SQLException {
     List<String> tokens = db.texts("SELECT token FROM logwake_publications WHERE name = ?", name);
     if (tokens.isEmpty()) {
-      throw Failure.INVALID_ARGUMENT.error("Publication " + name + " has been dropped; open it again");
+      throw Failure.INVALID_ARGUMENT.error(
+          "Publication " + name + " has been dropped; open it again");
     }
     return new Home(db, name, tokens.get(0));
   }
 
   static void check(String kind, String name) throws SQLException {
-    if (name.isEmpty() || name.length() > LONGEST_NAME || name.codePoints().anyMatch(c -> Character.isISOControl(c) || Character.getType(c) == Character.SURROGATE)) {
-      throw Failure.INVALID_ARGUMENT.error("The " + kind + " needs a name of 1 to 200 characters, without control characters");
+    if (name.isEmpty()
+        || name.length() > LONGEST_NAME
+        || name.codePoints()
+            .anyMatch(
+                c -> Character.isISOControl(c) || Character.getType(c) == Character.SURROGATE)) {
+      throw Failure.INVALID_ARGUMENT.error(
+          "The " + kind + " needs a name of 1 to 200 characters, without control characters");
     }
   }
 
@@ -64,7 +79,10 @@ public record Home(Db db, String name, String token) {
 
   /** Keeps rounds out until the transaction ends, and returns the version of the last one. */
   long lock() throws SQLException {
-    return db.number("SELECT version FROM logwake_publications WHERE name = ? FOR UPDATE" + (db.isPostgres() ? "" : H2_PATIENCE), name);
+    return db.number(
+        "SELECT version FROM logwake_publications WHERE name = ? FOR UPDATE"
+            + (db.isPostgres() ? "" : H2_PATIENCE),
+        name);
   }
 
   long version() throws SQLException {

@@ -1,19 +1,19 @@
 package io.logwake.internal.connectors.compose;
 
-import org.jspecify.annotations.Nullable;
-import io.logwake.internal.connectors.Names;
-import io.logwake.api.Source;
-import java.util.stream.Stream;
-import java.util.ArrayList;
+import static java.util.stream.Collectors.joining;
+
 import io.logwake.api.Column;
+import io.logwake.api.Source;
 import io.logwake.internal.connectors.Bookmark;
 import io.logwake.internal.connectors.Db;
+import io.logwake.internal.connectors.Names;
+import java.sql.PreparedStatement;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
-import java.sql.PreparedStatement;
-
-import static java.util.stream.Collectors.joining;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A row of {@code logwake_items}, and the names of what belongs to it.
@@ -22,8 +22,17 @@ import static java.util.stream.Collectors.joining;
  *     null while it is not built
  * @param composed the version of its last round. Clients who have joined since are new to it.
  */
-public record Item(String name, String token, String query, String keyColumns, @Nullable String composer, long composed) {
-  /** Each client's rows, with the version of their last change. A removed one stays until acknowledged. */
+public record Item(
+    String name,
+    String token,
+    String query,
+    String keyColumns,
+    @Nullable String composer,
+    long composed) {
+  /**
+   * Each client's rows, with the version of their last change. A removed one stays until
+   * acknowledged.
+   */
   String rows() {
     return "logwake_rows_" + token;
   }
@@ -49,7 +58,9 @@ public record Item(String name, String token, String query, String keyColumns, @
 
   /** Whether the rows of two tables have one client and key. */
   String same(String left, String right) {
-    return identity().stream().map(column -> left + "." + column + " = " + right + "." + column).collect(joining(" AND "));
+    return identity().stream()
+        .map(column -> left + "." + column + " = " + right + "." + column)
+        .collect(joining(" AND "));
   }
 
   /** Its own columns, which follow two of the output's. */
@@ -63,13 +74,16 @@ public record Item(String name, String token, String query, String keyColumns, @
       List<Column> columns = new ArrayList<>();
       for (int i = skipped + 1; i <= result.getColumnCount(); i++) {
         String column = result.getColumnLabel(i);
-        columns.add(new Column(column, result.getColumnTypeName(i), identity().contains(Db.quote(column))));
+        columns.add(
+            new Column(column, result.getColumnTypeName(i), identity().contains(Db.quote(column))));
       }
       return new Source(db.connection().getSchema(), name, columns);
     }
   }
 
   static String list(Source shape, String prefix) {
-    return shape.columns().stream().map(column -> prefix + Db.quote(column.name())).collect(joining(", "));
+    return shape.columns().stream()
+        .map(column -> prefix + Db.quote(column.name()))
+        .collect(joining(", "));
   }
 }

@@ -1,18 +1,20 @@
 package io.logwake.internal.connectors.compose;
 
-import org.jspecify.annotations.Nullable;
 import io.logwake.api.Source;
-import java.sql.Statement;
 import io.logwake.internal.connectors.Bookmark;
-import java.util.LinkedHashSet;
 import io.logwake.internal.connectors.Db;
-import java.util.Optional;
-import java.sql.SQLException;
-import java.util.Set;
-import java.util.List;
 import io.logwake.internal.connectors.Failure;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** Creates and drops items. H2 commits at each DDL, so every step can be taken again after a crash. */
+/**
+ * Creates and drops items. H2 commits at each DDL, so every step can be taken again after a crash.
+ */
 public record Items(Home home) {
   private static final String NO_CLIENT = "CAST(NULL AS VARCHAR(200))";
 
@@ -20,17 +22,26 @@ public record Items(Home home) {
   private static final Object BUILDING = new Object();
 
   public List<Item> list() throws SQLException {
-    return home.db().list(
-        "SELECT name, token, query, key_columns, composer, composed FROM logwake_items WHERE publication = ? ORDER BY name",
-        row -> new Item(row.getString(1), row.getString(2), row.getString(3), row.getString(4), row.getString(5), row.getLong(6)),
-        home.name());
+    return home.db()
+        .list(
+            "SELECT name, token, query, key_columns, composer, composed FROM logwake_items WHERE publication = ? ORDER BY name",
+            row ->
+                new Item(
+                    row.getString(1),
+                    row.getString(2),
+                    row.getString(3),
+                    row.getString(4),
+                    row.getString(5),
+                    row.getLong(6)),
+            home.name());
   }
 
   private Optional<Item> find(String name) throws SQLException {
     return list().stream().filter(item -> item.name().equals(name)).findFirst();
   }
 
-  public void add(String name, String query, List<String> key, Registry.@Nullable Entry composer) throws SQLException {
+  public void add(String name, String query, List<String> key, Registry.@Nullable Entry composer)
+      throws SQLException {
     Home.check("item", name);
     Item item = new Item(name, Bookmark.token(), query, keyColumns(name, query, key), null, 0);
     if (composer == null) {
@@ -38,11 +49,20 @@ public record Items(Home home) {
     }
     synchronized (BUILDING) {
       Optional<Item> old = find(name);
-      if (old.isPresent() && old.get().query().equals(query) && old.get().keyColumns().equals(item.keyColumns())) {
+      if (old.isPresent()
+          && old.get().query().equals(query)
+          && old.get().keyColumns().equals(item.keyColumns())) {
         return;
       }
       remove(name);
-      home.db().run("INSERT INTO logwake_items VALUES (?, ?, ?, ?, ?, NULL, 0)", home.name(), name, item.token(), query, item.keyColumns());
+      home.db()
+          .run(
+              "INSERT INTO logwake_items VALUES (?, ?, ?, ?, ?, NULL, 0)",
+              home.name(),
+              name,
+              item.token(),
+              query,
+              item.keyColumns());
       try {
         build(name, composer);
       } catch (SQLException e) {
@@ -53,15 +73,21 @@ public record Items(Home home) {
   }
 
   private String keyColumns(String name, String query, List<String> key) throws SQLException {
-    Source shape = new Item(name, "", query, "", null, 0).shape(home.db(), new ItemQuery(name, query).with(NO_CLIENT), 0);
-    if (key.isEmpty() || shape.columns().stream().anyMatch(column -> column.name().matches("(?is)(logwake)?_.*"))) {
-      throw Failure.INVALID_ARGUMENT.error("Item " + name + " needs a key, and no column whose name starts with _ or logwake_");
+    Source shape =
+        new Item(name, "", query, "", null, 0)
+            .shape(home.db(), new ItemQuery(name, query).with(NO_CLIENT), 0);
+    if (key.isEmpty()
+        || shape.columns().stream()
+            .anyMatch(column -> column.name().matches("(?is)(logwake)?_.*"))) {
+      throw Failure.INVALID_ARGUMENT.error(
+          "Item " + name + " needs a key, and no column whose name starts with _ or logwake_");
     }
     Set<String> columns = new LinkedHashSet<>();
     for (String column : key) {
       int place = shape.indexOf(column);
       if (place < 0) {
-        throw Failure.INVALID_ARGUMENT.error("The query of item " + name + " has no column " + column + " for its key");
+        throw Failure.INVALID_ARGUMENT.error(
+            "The query of item " + name + " has no column " + column + " for its key");
       }
       columns.add(Db.quote(shape.columns().get(place).name()));
     }
@@ -84,21 +110,33 @@ public record Items(Home home) {
       } else {
         db.run("CREATE BOOKMARK " + item.bookmark(db).sql() + " FOR " + composer.tables());
       }
-      db.transaction(() -> {
-        home.lock();
-        new Clients(home).resetAll();
-        return db.run("UPDATE logwake_items SET composer = ?, composed = 0 WHERE token = ?", wanted, item.token());
-      });
+      db.transaction(
+          () -> {
+            home.lock();
+            new Clients(home).resetAll();
+            return db.run(
+                "UPDATE logwake_items SET composer = ?, composed = 0 WHERE token = ?",
+                wanted,
+                item.token());
+          });
     }
   }
 
   private void createTables(Item item) throws SQLException {
     Db db = home.db();
-    String rest = " q.* FROM (" + new ItemQuery(item.name(), item.query()).with(NO_CLIENT) + ") q WITH NO DATA";
+    String rest =
+        " q.* FROM ("
+            + new ItemQuery(item.name(), item.query()).with(NO_CLIENT)
+            + ") q WITH NO DATA";
     String start = " AS SELECT " + NO_CLIENT + " AS " + Home.CLIENT + ", ";
     String identity = "(" + String.join(", ", item.identity()) + ")";
     db.run("CREATE TABLE " + item.output() + start + "TRUE AS logwake_delete," + rest);
-    db.run("CREATE TABLE " + item.rows() + start + "TRUE AS logwake_delete, CAST(0 AS BIGINT) AS logwake_added, CAST(0 AS BIGINT) AS logwake_version," + rest);
+    db.run(
+        "CREATE TABLE "
+            + item.rows()
+            + start
+            + "TRUE AS logwake_delete, CAST(0 AS BIGINT) AS logwake_added, CAST(0 AS BIGINT) AS logwake_version,"
+            + rest);
     db.run("CREATE UNIQUE INDEX ON " + item.rows() + identity);
     db.run("CREATE INDEX ON " + item.rows() + "(" + Home.CLIENT + ", logwake_version)");
   }
@@ -109,16 +147,22 @@ public record Items(Home home) {
     String query = one.forAll(home.members());
     String forNobody = one.forAll("(SELECT * FROM " + home.members() + " WHERE FALSE)");
     try (Statement statement = db.connection().createStatement()) {
-      // H2 takes an aggregate without GROUP BY beside the client's column, for as long as it has one value.
+      // H2 takes an aggregate without GROUP BY beside the client's column, for as long as it has
+      // one value.
       if (db.any("SELECT 1 FROM (" + forNobody + ") q")) {
         throw Failure.UNSUPPORTED.error("It has a row even without clients.");
       }
-      statement.execute("CREATE MATERIALIZED VIEW " + item.view() + " REFRESH DEFERRED INCREMENTAL AS " + query);
+      statement.execute(
+          "CREATE MATERIALIZED VIEW " + item.view() + " REFRESH DEFERRED INCREMENTAL AS " + query);
     } catch (SQLException e) {
       throw new SQLException(
-          "The default composer cannot keep item " + item.name() + " as one view for all clients; use :client only in the outermost"
-              + " query and its subqueries, with GROUP BY beside an aggregate, or register a composer. " + e.getMessage(),
-          e.getSQLState(), e);
+          "The default composer cannot keep item "
+              + item.name()
+              + " as one view for all clients; use :client only in the outermost"
+              + " query and its subqueries, with GROUP BY beside an aggregate, or register a composer. "
+              + e.getMessage(),
+          e.getSQLState(),
+          e);
     }
     db.run("CREATE INDEX ON " + item.view() + "(" + String.join(", ", item.identity()) + ")");
     item.bookmark(db).create(List.of(db.resolve(item.view())), true);
@@ -127,10 +171,11 @@ public record Items(Home home) {
   /** From its first step on, rounds and fetches leave the item out. */
   private void demolish(Item item) throws SQLException {
     Db db = home.db();
-    db.transaction(() -> {
-      home.lock();
-      return db.run("UPDATE logwake_items SET composer = NULL WHERE token = ?", item.token());
-    });
+    db.transaction(
+        () -> {
+          home.lock();
+          return db.run("UPDATE logwake_items SET composer = NULL WHERE token = ?", item.token());
+        });
     item.bookmark(db).drop();
     db.run("DROP MATERIALIZED VIEW IF EXISTS " + item.view());
     db.run("DROP TABLE IF EXISTS " + item.rows() + ", " + item.output());

@@ -1,16 +1,16 @@
 package io.logwake.internal.connectors.compose;
 
-import org.jspecify.annotations.Nullable;
-import io.logwake.internal.connectors.Names;
+import static java.util.stream.Collectors.joining;
+
 import io.logwake.api.Source;
-import java.util.stream.Stream;
 import io.logwake.internal.connectors.Db;
-import java.sql.SQLException;
 import io.logwake.internal.connectors.Failure;
+import io.logwake.internal.connectors.Names;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-
-import static java.util.stream.Collectors.joining;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One compose round. Each item's composer fills its output, which is merged into the clients' rows
@@ -28,17 +28,19 @@ public record Round(Home home) {
         db.run("REFRESH MATERIALIZED VIEW " + item.view());
       }
     }
-    db.transaction(() -> {
-      // Versions follow the clock, so that a restored database does not give one out again.
-      long version = Math.max(home.lock() + 1, System.currentTimeMillis());
-      new Clients(home).expire();
-      List<Item> built = items.built();
-      long end = end(built);
-      for (Item item : built) {
-        compose(item, composers.get(item.name()), end, version);
-      }
-      return db.run("UPDATE logwake_publications SET version = ? WHERE name = ?", version, home.name());
-    });
+    db.transaction(
+        () -> {
+          // Versions follow the clock, so that a restored database does not give one out again.
+          long version = Math.max(home.lock() + 1, System.currentTimeMillis());
+          new Clients(home).expire();
+          List<Item> built = items.built();
+          long end = end(built);
+          for (Item item : built) {
+            compose(item, composers.get(item.name()), end, version);
+          }
+          return db.run(
+              "UPDATE logwake_publications SET version = ? WHERE name = ?", version, home.name());
+        });
   }
 
   /** A read seals what is committed, and the log's end then bounds all reads of this round. */
@@ -46,11 +48,13 @@ public record Round(Home home) {
     if (items.isEmpty()) {
       return 0;
     }
-    boolean unused = home.db().any("SELECT 1 FROM " + items.get(0).bookmark(home.db()).changes("max_rows => 1"));
+    boolean unused =
+        home.db().any("SELECT 1 FROM " + items.get(0).bookmark(home.db()).changes("max_rows => 1"));
     return home.db().number("SELECT last_position FROM logwake.log");
   }
 
-  private void compose(Item item, Registry.@Nullable Entry composer, long end, long version) throws SQLException {
+  private void compose(Item item, Registry.@Nullable Entry composer, long end, long version)
+      throws SQLException {
     Db db = home.db();
     Source shape = item.shape(db);
     boolean output;
@@ -59,7 +63,8 @@ public record Round(Home home) {
     } else if (composer != null) {
       output = new CustomRound(home, item, shape, end).run(composer.instance());
     } else {
-      throw Failure.AGAIN.error("Item " + item.name() + " was given a composer during the round; compose again");
+      throw Failure.AGAIN.error(
+          "Item " + item.name() + " was given a composer during the round; compose again");
     }
     if (output) {
       check(item);
@@ -75,19 +80,55 @@ public record Round(Home home) {
     Db db = home.db();
     String changes = item.bookmark(db).changes(db.resolve(item.view()), "through => " + end);
     String identity = String.join(", ", item.identity());
-    String old = Stream.concat(Stream.of(db.names().fold(Home.CLIENT)), Names.split(item.keyColumns()).stream().map(Round::unquoted))
-        .map(column -> Db.quote(db.names().fold("_old_") + column)).collect(joining(", "));
-    String keys = "SELECT " + identity + " FROM " + changes + " WHERE _op IN ('INSERT', 'UPDATE', 'DELETE')"
-        + " UNION SELECT " + old + " FROM " + changes + " WHERE _op = 'UPDATE'";
+    String old =
+        Stream.concat(
+                Stream.of(db.names().fold(Home.CLIENT)),
+                Names.split(item.keyColumns()).stream().map(Round::unquoted))
+            .map(column -> Db.quote(db.names().fold("_old_") + column))
+            .collect(joining(", "));
+    String keys =
+        "SELECT "
+            + identity
+            + " FROM "
+            + changes
+            + " WHERE _op IN ('INSERT', 'UPDATE', 'DELETE')"
+            + " UNION SELECT "
+            + old
+            + " FROM "
+            + changes
+            + " WHERE _op = 'UPDATE'";
     if (db.any("SELECT 1 FROM " + changes + " WHERE _op = 'RESET'")) {
       keys += " UNION SELECT " + identity + " FROM " + item.rows();
     }
-    if (db.run("INSERT INTO " + item.output() + "(" + identity + ", logwake_delete) SELECT k.*, TRUE FROM (" + keys + ") k") == 0) {
+    if (db.run(
+            "INSERT INTO "
+                + item.output()
+                + "("
+                + identity
+                + ", logwake_delete) SELECT k.*, TRUE FROM ("
+                + keys
+                + ") k")
+        == 0) {
       return false;
     }
-    byIndex(() -> db.run(
-        "INSERT INTO " + item.output() + " SELECT o." + Home.CLIENT + ", FALSE, " + Item.list(shape, "v.") + " FROM " + item.output()
-            + " o LEFT JOIN " + item.view() + " v ON " + item.same("v", "o") + " WHERE v." + Home.CLIENT + " IS NOT NULL"));
+    byIndex(
+        () ->
+            db.run(
+                "INSERT INTO "
+                    + item.output()
+                    + " SELECT o."
+                    + Home.CLIENT
+                    + ", FALSE, "
+                    + Item.list(shape, "v.")
+                    + " FROM "
+                    + item.output()
+                    + " o LEFT JOIN "
+                    + item.view()
+                    + " v ON "
+                    + item.same("v", "o")
+                    + " WHERE v."
+                    + Home.CLIENT
+                    + " IS NOT NULL"));
     return true;
   }
 
@@ -97,32 +138,93 @@ public record Round(Home home) {
 
   private void check(Item item) throws SQLException {
     String identity = String.join(", ", item.identity());
-    String missing = item.identity().stream().map(column -> column + " IS NULL").collect(joining(" OR "));
-    if (home.db().any("SELECT 1 FROM " + item.output() + " WHERE " + missing + " OR logwake_delete IS NULL")
-        || home.db().any("SELECT 1 FROM " + item.output() + " WHERE NOT logwake_delete GROUP BY " + identity + " HAVING COUNT(*) > 1")) {
+    String missing =
+        item.identity().stream().map(column -> column + " IS NULL").collect(joining(" OR "));
+    if (home.db()
+            .any(
+                "SELECT 1 FROM "
+                    + item.output()
+                    + " WHERE "
+                    + missing
+                    + " OR logwake_delete IS NULL")
+        || home.db()
+            .any(
+                "SELECT 1 FROM "
+                    + item.output()
+                    + " WHERE NOT logwake_delete GROUP BY "
+                    + identity
+                    + " HAVING COUNT(*) > 1")) {
       throw Failure.CONFLICT.error(
-          "Item " + item.name() + " has a NULL in its key " + item.keyColumns() + ", or a client has two rows with one key; mend the rows or the key");
+          "Item "
+              + item.name()
+              + " has a NULL in its key "
+              + item.keyColumns()
+              + ", or a client has two rows with one key; mend the rows or the key");
     }
   }
 
   private int merge(Item item, Source shape, long version) throws SQLException {
     Db db = home.db();
     String identity = String.join(", ", item.identity());
-    String set = shape.columns().stream().map(column -> Db.quote(column.name())).map(column -> column + " = o." + column).collect(joining(", "));
+    String set =
+        shape.columns().stream()
+            .map(column -> Db.quote(column.name()))
+            .map(column -> column + " = o." + column)
+            .collect(joining(", "));
     db.run(
-        "MERGE INTO " + item.rows() + " r USING (SELECT * FROM " + item.output() + " WHERE NOT logwake_delete) o ON " + item.same("r", "o")
-            + (" WHEN MATCHED THEN UPDATE SET logwake_delete = FALSE, logwake_version = " + version + ", " + set)
-            + (" WHEN NOT MATCHED THEN INSERT VALUES (o." + Home.CLIENT + ", FALSE, " + version + ", " + version + ", " + Item.list(shape, "o.") + ")"));
-    String sent = "COALESCE((SELECT c.sent FROM " + home.clients() + " c WHERE c." + Home.CLIENT + " = r." + Home.CLIENT + "), 0)";
+        "MERGE INTO "
+            + item.rows()
+            + " r USING (SELECT * FROM "
+            + item.output()
+            + " WHERE NOT logwake_delete) o ON "
+            + item.same("r", "o")
+            + (" WHEN MATCHED THEN UPDATE SET logwake_delete = FALSE, logwake_version = "
+                + version
+                + ", "
+                + set)
+            + (" WHEN NOT MATCHED THEN INSERT VALUES (o."
+                + Home.CLIENT
+                + ", FALSE, "
+                + version
+                + ", "
+                + version
+                + ", "
+                + Item.list(shape, "o.")
+                + ")"));
+    String sent =
+        "COALESCE((SELECT c.sent FROM "
+            + home.clients()
+            + " c WHERE c."
+            + Home.CLIENT
+            + " = r."
+            + Home.CLIENT
+            + "), 0)";
     return db.run(
-        "MERGE INTO " + item.rows() + " r USING (SELECT DISTINCT " + identity + " FROM " + item.output() + " WHERE logwake_delete) o ON " + item.same("r", "o")
-            + (" WHEN MATCHED AND r.logwake_version < " + version + " AND " + sent + " = 0 THEN DELETE")
-            + (" WHEN MATCHED AND r.logwake_version < " + version + " AND NOT r.logwake_delete THEN UPDATE SET logwake_delete = TRUE, logwake_version = " + version));
+        "MERGE INTO "
+            + item.rows()
+            + " r USING (SELECT DISTINCT "
+            + identity
+            + " FROM "
+            + item.output()
+            + " WHERE logwake_delete) o ON "
+            + item.same("r", "o")
+            + (" WHEN MATCHED AND r.logwake_version < "
+                + version
+                + " AND "
+                + sent
+                + " = 0 THEN DELETE")
+            + (" WHEN MATCHED AND r.logwake_version < "
+                + version
+                + " AND NOT r.logwake_delete THEN UPDATE SET logwake_delete = TRUE, logwake_version = "
+                + version));
   }
 
   /** PostgreSQL has no statistics of the output, and would scan the clients' rows to join them. */
   private void byIndex(Db.Work<Integer> work) throws SQLException {
-    List<String> settings = home.db().isPostgres() ? List.of("enable_hashjoin", "enable_mergejoin", "enable_seqscan", "jit") : List.of();
+    List<String> settings =
+        home.db().isPostgres()
+            ? List.of("enable_hashjoin", "enable_mergejoin", "enable_seqscan", "jit")
+            : List.of();
     for (String setting : settings) {
       home.db().run("SET LOCAL " + setting + " = off");
     }

@@ -1,19 +1,19 @@
 package io.logwake.internal.connectors.snmp;
 
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.nio.ByteBuffer;
-import java.util.HexFormat;
-import java.util.Arrays;
-import java.time.Instant;
-import io.logwake.api.Alert;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.logwake.api.Alert;
 import java.io.Closeable;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 import org.snmp4j.CommunityTarget;
 import org.snmp4j.MessageDispatcherImpl;
 import org.snmp4j.PDU;
@@ -27,7 +27,6 @@ import org.snmp4j.mp.SnmpConstants;
 import org.snmp4j.security.AuthHMAC192SHA256;
 import org.snmp4j.security.PrivAES128;
 import org.snmp4j.security.SecurityLevel;
-import org.snmp4j.security.SecurityModels;
 import org.snmp4j.security.SecurityProtocols;
 import org.snmp4j.security.USM;
 import org.snmp4j.security.UsmTimeEntry;
@@ -39,7 +38,10 @@ import org.snmp4j.smi.TimeTicks;
 import org.snmp4j.smi.UdpAddress;
 import org.snmp4j.smi.VariableBinding;
 import org.snmp4j.transport.DefaultUdpTransportMapping;
-/** Sends the notifications of {@code LOGWAKE-MIB} to one receiver. It reads nothing that comes back. */
+
+/**
+ * Sends the notifications of {@code LOGWAKE-MIB} to one receiver. It reads nothing that comes back.
+ */
 public final class TrapSender implements Closeable {
   private static final String ROOT = "1.3.6.1.4.1.8072.9999.9999.5649";
 
@@ -68,17 +70,23 @@ public final class TrapSender implements Closeable {
       dispatcher.addMessageProcessingModel(new MPv3(usm));
     }
     InetAddress to = target.getAddress().getInetAddress();
-    UdpAddress from = to.isLoopbackAddress() ? new UdpAddress(to, 0) : new UdpAddress(new InetSocketAddress(0).getAddress(), 0);
+    UdpAddress from =
+        to.isLoopbackAddress()
+            ? new UdpAddress(to, 0)
+            : new UdpAddress(new InetSocketAddress(0).getAddress(), 0);
     snmp = new Snmp(dispatcher, new DefaultUdpTransportMapping(from));
   }
 
   public static TrapSender v2c(InetSocketAddress receiver, String community) throws IOException {
-    CommunityTarget<UdpAddress> target = new CommunityTarget<>(address(receiver), octets(community));
+    CommunityTarget<UdpAddress> target =
+        new CommunityTarget<>(address(receiver), octets(community));
     target.setVersion(SnmpConstants.version2c);
     return new TrapSender(target, null);
   }
 
-  public static TrapSender v3(InetSocketAddress receiver, String user, String authentication, String privacy) throws IOException {
+  public static TrapSender v3(
+      InetSocketAddress receiver, String user, String authentication, String privacy)
+      throws IOException {
     if (authentication.length() < SHORTEST_PASSWORD || privacy.length() < SHORTEST_PASSWORD) {
       throw new IllegalArgumentException("An SNMP password needs at least 8 characters");
     }
@@ -89,7 +97,13 @@ public final class TrapSender implements Closeable {
     protocols.addAuthenticationProtocol(new AuthHMAC192SHA256());
     protocols.addPrivacyProtocol(new PrivAES128());
     USM usm = new USM(protocols, new OctetString(HexFormat.of().parseHex(ENGINE_ID)), 1);
-    usm.addUser(new UsmUser(octets(user), AuthHMAC192SHA256.ID, octets(authentication), PrivAES128.ID, octets(privacy)));
+    usm.addUser(
+        new UsmUser(
+            octets(user),
+            AuthHMAC192SHA256.ID,
+            octets(authentication),
+            PrivAES128.ID,
+            octets(privacy)));
     UserTarget<UdpAddress> target = new UserTarget<>();
     target.setAddress(address(receiver));
     target.setVersion(SnmpConstants.version3);
@@ -100,26 +114,30 @@ public final class TrapSender implements Closeable {
 
   private static UdpAddress address(InetSocketAddress receiver) throws IOException {
     if (receiver.isUnresolved()) {
-      throw new IOException("The SNMP receiver " + receiver.getHostString() + " is unknown; check its name");
+      throw new IOException(
+          "The SNMP receiver " + receiver.getHostString() + " is unknown; check its name");
     }
     return new UdpAddress(receiver.getAddress(), receiver.getPort());
   }
 
   public synchronized void send(Alert alert) throws IOException {
     PDU trap = usm == null ? new PDU() : new ScopedPDU();
-    
+
     if (usm != null) {
- int seconds = (int) Math.max(0, Instant.now().getEpochSecond() - BOOT);
- usm.getTimeTable().setLocalTime(new UsmTimeEntry(usm.getLocalEngineID(), 1, seconds));
-}
-trap.setType(PDU.TRAP);
+      int seconds = (int) Math.max(0, Instant.now().getEpochSecond() - BOOT);
+      usm.getTimeTable().setLocalTime(new UsmTimeEntry(usm.getLocalEngineID(), 1, seconds));
+    }
+    trap.setType(PDU.TRAP);
     long ticks = ManagementFactory.getRuntimeMXBean().getUptime() / 10;
     trap.add(new VariableBinding(SnmpConstants.sysUpTime, new TimeTicks(ticks & 0xFFFF_FFFFL)));
-    trap.add(new VariableBinding(SnmpConstants.snmpTrapOID, new OID(ROOT + ".0." + number(alert.kind()))));
+    trap.add(
+        new VariableBinding(
+            SnmpConstants.snmpTrapOID, new OID(ROOT + ".0." + number(alert.kind()))));
     trap.add(new VariableBinding(object(1), cut(alert.database(), NAME_BYTES)));
     trap.add(new VariableBinding(object(2), cut(alert.subject(), NAME_BYTES)));
     trap.add(new VariableBinding(object(3), cut(alert.message(), MESSAGE_BYTES)));
-    trap.add(new VariableBinding(object(4), new Gauge32(Math.min(alert.occurrences(), 0xFFFF_FFFFL))));
+    trap.add(
+        new VariableBinding(object(4), new Gauge32(Math.min(alert.occurrences(), 0xFFFF_FFFFL))));
     snmp.send(trap, target);
   }
 

@@ -1,21 +1,22 @@
 package io.logwake.internal.connectors.spool;
 
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.util.LinkedHashMap;
-import java.nio.file.Path;
-import java.time.LocalDate;
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedWriter;
 import java.io.Closeable;
+import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.LocalDate;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
 /** One band's files in one batch. */
 final class Band implements Closeable {
   /** An XML file is grouped by series in memory, and so ends after about this many characters. */
@@ -41,8 +42,12 @@ final class Band implements Closeable {
 
   void write(String text) throws IOException {
     if (out == null) {
-      channel = FileChannel.open(drafts.apply(files++), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
-      out = new BufferedWriter(new OutputStreamWriter(Channels.newOutputStream(channel), UTF_8), 1 << 16);
+      channel =
+          FileChannel.open(
+              drafts.apply(files++), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+      out =
+          new BufferedWriter(
+              new OutputStreamWriter(Channels.newOutputStream(channel), UTF_8), 1 << 16);
     }
     out.write(text);
   }

@@ -1,35 +1,52 @@
 package io.logwake.internal.connectors.spool;
 
-import java.nio.ByteBuffer;
-import io.logwake.internal.connectors.Failure;
-import java.nio.file.Path;
-import io.logwake.api.Source;
-import java.io.IOException;
-import java.util.HashMap;
-import java.util.ArrayList;
-import java.util.Locale;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import java.nio.file.Files;
-import java.util.stream.Stream;
-import java.util.Properties;
-import io.logwake.internal.connectors.Names;
-import java.util.List;
-import java.util.TreeMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.logwake.api.Source;
+import io.logwake.internal.connectors.Failure;
+import io.logwake.internal.connectors.Names;
+import java.io.IOException;
 import java.io.StringReader;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a cfg file asks for. A text that it does not give is empty.
  *
  * @param windows the days of each band that has a window
  */
-record Cfg(String source, Format format, String relation, String date, List<String> columns, String description, Map<String, Integer> windows) {
+record Cfg(
+    String source,
+    Format format,
+    String relation,
+    String date,
+    List<String> columns,
+    String description,
+    Map<String, Integer> windows) {
   private static final int LARGEST = 64 << 10;
-  private static final List<String> KEYS = List.of("source", "format", "relation", "date", "columns", "description", "low.days", "high.days");
+  private static final List<String> KEYS =
+      List.of(
+          "source",
+          "format",
+          "relation",
+          "date",
+          "columns",
+          "description",
+          "low.days",
+          "high.days");
 
   /** The form of the files. */
   enum Format {
@@ -49,13 +66,16 @@ record Cfg(String source, Format format, String relation, String date, List<Stri
       String days = given.get(band + ".days");
       if (days != null) {
         if (!days.matches("[0-9]{1,6}")) {
-          throw wrong(band + ".days is '" + days + "'; use a whole number of days, below a million");
+          throw wrong(
+              band + ".days is '" + days + "'; use a whole number of days, below a million");
         }
         windows.put(band, Integer.valueOf(days));
       }
     }
-    List<String> needed = !format.equals("JSONL") ? List.of("source", "relation", "date", "columns")
-        : windows.isEmpty() ? List.of("source") : List.of("source", "date");
+    List<String> needed =
+        !format.equals("JSONL")
+            ? List.of("source", "relation", "date", "columns")
+            : windows.isEmpty() ? List.of("source") : List.of("source", "date");
     for (String key : needed) {
       if (Names.split(given.getOrDefault(key, "")).isEmpty()) {
         throw wrong(key + " is missing; add a line that starts with " + key + "=");
@@ -74,17 +94,21 @@ record Cfg(String source, Format format, String relation, String date, List<Stri
   /** Keys are in lower case, and one without a value is left out. */
   private static Map<String, String> entries(Path file) throws IOException, SQLException {
     List<Map.Entry<String, String>> lines = new ArrayList<>();
-    Properties parser = new Properties() {
-      @Override
-      public synchronized @Nullable Object put(Object key, Object value) {
-        lines.add(Map.entry(key.toString().strip().toLowerCase(Locale.ROOT), value.toString().strip()));
-        return null;
-      }
-    };
+    Properties parser =
+        new Properties() {
+          @Override
+          public synchronized @Nullable Object put(Object key, Object value) {
+            lines.add(
+                Map.entry(
+                    key.toString().strip().toLowerCase(Locale.ROOT), value.toString().strip()));
+            return null;
+          }
+        };
     try {
       parser.load(new StringReader(text(file)));
     } catch (IllegalArgumentException e) {
-      throw wrong("a backslash and u are not followed by four hexadecimal digits; double the backslash");
+      throw wrong(
+          "a backslash and u are not followed by four hexadecimal digits; double the backslash");
     }
     Map<String, String> given = new HashMap<>();
     for (Map.Entry<String, String> line : lines) {
@@ -105,7 +129,11 @@ record Cfg(String source, Format format, String relation, String date, List<Stri
     byte[] bytes = Files.readAllBytes(file);
     boolean wide = bytes.length > 1 && bytes[0] + bytes[1] == (byte) 0xFE + (byte) 0xFF;
     try {
-      String text = (wide ? StandardCharsets.UTF_16 : UTF_8).newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+      String text =
+          (wide ? StandardCharsets.UTF_16 : UTF_8)
+              .newDecoder()
+              .decode(ByteBuffer.wrap(bytes))
+              .toString();
       return text.replace("\uFEFF", "").replace('\u00A0', ' ');
     } catch (CharacterCodingException e) {
       throw wrong("it is not UTF-8; save it in that encoding");
@@ -115,7 +143,9 @@ record Cfg(String source, Format format, String relation, String date, List<Stri
   /** The place in a source of a column that this file names, in any letter case or in quotes. */
   static int place(Source source, String key, String column) throws SQLException {
     boolean quoted = column.length() > 1 && column.startsWith("\"") && column.endsWith("\"");
-    int place = source.indexOf(quoted ? column.substring(1, column.length() - 1).replace("\"\"", "\"") : column);
+    int place =
+        source.indexOf(
+            quoted ? column.substring(1, column.length() - 1).replace("\"\"", "\"") : column);
     if (place < 0) {
       throw wrong(key + " names '" + column + "', which is no column of " + source);
     }

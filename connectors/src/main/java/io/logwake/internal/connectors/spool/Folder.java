@@ -1,27 +1,28 @@
 package io.logwake.internal.connectors.spool;
 
-import java.io.IOException;
-import java.util.Collections;
-import java.time.ZoneOffset;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.util.function.Consumer;
-import java.time.Instant;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.Locale;
-
 import static java.util.Objects.requireNonNull;
 
+import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+
 /** The spool's folder. A cfg goes by {@code subscriber/name}, whose parts are names of files. */
 final class Folder {
-  private static final DateTimeFormatter STAMP = DateTimeFormatter.ofPattern("uuuuMMdd_HHmmss").withZone(ZoneOffset.UTC);
+  private static final DateTimeFormatter STAMP =
+      DateTimeFormatter.ofPattern("uuuuMMdd_HHmmss").withZone(ZoneOffset.UTC);
   private static final String SUFFIX = ".cfg";
 
   private final Path subscribers;
@@ -31,7 +32,10 @@ final class Folder {
   Folder(Path root) throws IOException {
     subscribers = root.resolve("subscribers");
     if (!Files.isDirectory(subscribers)) {
-      throw new IOException("There is no folder " + subscribers + "; create it, with a folder of cfg files for each subscriber");
+      throw new IOException(
+          "There is no folder "
+              + subscribers
+              + "; create it, with a folder of cfg files for each subscriber");
     }
     tmp = folder(root.resolve("tmp"));
     spool = folder(root.resolve("spool"));
@@ -43,7 +47,8 @@ final class Folder {
       try {
         Files.createDirectories(path);
       } catch (IOException e) {
-        throw new IOException("Cannot create the folder " + path + " (" + e.getClass().getSimpleName() + ")", e);
+        throw new IOException(
+            "Cannot create the folder " + path + " (" + e.getClass().getSimpleName() + ")", e);
       }
       sync(requireNonNull(path.toAbsolutePath().getParent()));
     }
@@ -52,7 +57,11 @@ final class Folder {
 
   private void requireOneFileSystem(Path folder) throws IOException {
     if (!Files.getFileStore(tmp).equals(Files.getFileStore(folder))) {
-      throw new IOException(tmp + " and " + folder + " are on different file systems, so a file cannot move in one step; put them on one");
+      throw new IOException(
+          tmp
+              + " and "
+              + folder
+              + " are on different file systems, so a file cannot move in one step; put them on one");
     }
   }
 
@@ -72,7 +81,8 @@ final class Folder {
 
   /** It has no slash if the file is in no subscriber's folder. */
   String cfgOf(Path file) {
-    String path = subscribers.relativize(file).toString().replace(file.getFileSystem().getSeparator(), "/");
+    String path =
+        subscribers.relativize(file).toString().replace(file.getFileSystem().getSeparator(), "/");
     return path.substring(0, path.length() - SUFFIX.length());
   }
 
@@ -85,7 +95,9 @@ final class Folder {
 
   /** Where a file of the next batch is written. */
   Path draft(Store.State state, String band, int number) {
-    return tmp.resolve(String.format(Locale.ROOT, "%s-%d-%s-%09d", state.token(), state.batch() + 1, band, number));
+    return tmp.resolve(
+        String.format(
+            Locale.ROOT, "%s-%d-%s-%09d", state.token(), state.batch() + 1, band, number));
   }
 
   /** Makes the drafts' names durable. */
@@ -93,7 +105,9 @@ final class Folder {
     sync(tmp);
   }
 
-  /** Moves the files of the batch that the state records into the spool, and deletes other drafts. */
+  /**
+   * Moves the files of the batch that the state records into the spool, and deletes other drafts.
+   */
   void publish(String cfg, Store.State state) throws IOException {
     String name = cfg.substring(cfg.indexOf('/') + 1);
     for (Path draft : list(tmp, state.token() + "-*-*-*")) {

@@ -1,12 +1,12 @@
 package io.logwake.internal.connectors.spool;
 
+import io.logwake.internal.connectors.Texts;
+import java.io.Serializable;
+import java.time.LocalDate;
+import java.time.format.DateTimeFormatter;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
-import java.time.LocalDate;
-import io.logwake.internal.connectors.Texts;
 
-import java.io.Serializable;
-import java.time.format.DateTimeFormatter;
 /**
  * One changed value of a series.
  *
@@ -14,7 +14,16 @@ import java.time.format.DateTimeFormatter;
  * @param value for a delete, the value that goes
  * @param old the value that an update replaces; otherwise empty
  */
-record Point(String subject, String relation, String column, String flag, LocalDate day, String time, String value, String old) implements Serializable {
+record Point(
+    String subject,
+    String relation,
+    String column,
+    String flag,
+    LocalDate day,
+    String time,
+    String value,
+    String old)
+    implements Serializable {
   private static final DateTimeFormatter DAY = DateTimeFormatter.ofPattern("uuuuMMdd");
 
   /** What would end a field or a line, for any reader, and the escape's own sign. */
@@ -25,20 +34,38 @@ record Point(String subject, String relation, String column, String flag, LocalD
   }
 
   String pipeLine() {
-    return String.join("|", field(subject), field(relation), field(column), flag, DAY.format(day), time, value) + "\n";
+    return String.join(
+            "|", field(subject), field(relation), field(column), flag, DAY.format(day), time, value)
+        + "\n";
   }
 
   private static String field(String text) {
-    return UNSAFE.matcher(text).replaceAll(unsafe -> "\\\\u" + HexFormat.of().toHexDigits(unsafe.group().charAt(0)));
+    return UNSAFE
+        .matcher(text)
+        .replaceAll(unsafe -> "\\\\u" + HexFormat.of().toHexDigits(unsafe.group().charAt(0)));
   }
 
   /** The same for all points of a series. */
   String xmlHead() {
-    return "<description>" + Texts.xml(subject) + "</description><relation>" + Texts.xml(relation) + "</relation><column>" + Texts.xml(column) + "</column>";
+    return "<description>"
+        + Texts.xml(subject)
+        + "</description><relation>"
+        + Texts.xml(relation)
+        + "</relation><column>"
+        + Texts.xml(column)
+        + "</column>";
   }
 
   String xmlRow() {
-    return "<mimrow action=\"" + flag + "\"><date>" + DAY.format(day) + "</date>" + (time.isEmpty() ? "" : "<time>" + time + "</time>")
-        + "<value>" + value + (old.isEmpty() ? "" : " " + old) + "</value></mimrow>";
+    return "<mimrow action=\""
+        + flag
+        + "\"><date>"
+        + DAY.format(day)
+        + "</date>"
+        + (time.isEmpty() ? "" : "<time>" + time + "</time>")
+        + "<value>"
+        + value
+        + (old.isEmpty() ? "" : " " + old)
+        + "</value></mimrow>";
   }
 }

@@ -1,29 +1,29 @@
 package io.logwake.internal.connectors.spool;
 
-import io.logwake.internal.connectors.Bookmark;
-import java.util.Set;
-import io.logwake.api.Column;
-import java.time.LocalDate;
-import io.logwake.api.Source;
-import java.io.IOException;
-import io.logwake.api.ChangeSink;
-import io.logwake.internal.connectors.Db;
-import java.sql.Connection;
-import io.logwake.api.ChangeReader;
-import java.util.function.Consumer;
-import java.util.ArrayList;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
 import io.logwake.api.Change;
+import io.logwake.api.ChangeReader;
+import io.logwake.api.ChangeSink;
+import io.logwake.api.Column;
+import io.logwake.api.Operation;
+import io.logwake.api.Source;
+import io.logwake.internal.connectors.Bookmark;
+import io.logwake.internal.connectors.Db;
 import io.logwake.internal.connectors.Spill;
 import io.logwake.internal.connectors.TableName;
-import java.sql.ResultSetMetaData;
+import java.io.IOException;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
-import java.util.List;
-import io.logwake.api.Operation;
-
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
 import java.time.Clock;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Publishes one cfg's records. A batch of files holds whole transactions. Saving the state commits
  * it, and its files are moved then or after a crash, so each is published exactly once.
@@ -72,8 +72,17 @@ final class Publisher implements ChangeSink {
     if (!covered.equals(Set.of(table))) {
       Shape unused = new Shape(cfg, describe(table), db.names());
       if (state.position() > 0) {
-        report.accept((covered.isEmpty() ? "Its bookmark is gone" : "Its source has changed") + ", so it starts over with a snapshot");
-        state = new Store.State(state.token(), 0, state.batch(), state.firstStamp(), state.nextStamp(), state.position());
+        report.accept(
+            (covered.isEmpty() ? "Its bookmark is gone" : "Its source has changed")
+                + ", so it starts over with a snapshot");
+        state =
+            new Store.State(
+                state.token(),
+                0,
+                state.batch(),
+                state.firstStamp(),
+                state.nextStamp(),
+                state.position());
         site.store().save(state);
       }
       bookmark.create(List.of(table), state.batch() == 0);
@@ -82,7 +91,8 @@ final class Publisher implements ChangeSink {
     shape = new Shape(cfg, reader.sources().get(0), db.names());
     if (state.position() > 0) {
       reader.resumeAfter(state.position());
-    } else if (state.batch() > 0 && !db.any("SELECT 1 FROM " + bookmark.changes("max_rows => 1") + " WHERE _op = 'RESET'")) {
+    } else if (state.batch() > 0
+        && !db.any("SELECT 1 FROM " + bookmark.changes("max_rows => 1") + " WHERE _op = 'RESET'")) {
       // Subscribers have had files, and must be told that these replace them.
       bookmark.reset();
     }
@@ -155,7 +165,8 @@ final class Publisher implements ChangeSink {
     nowhere += columns.isNowhere(change) ? 1 : 0;
     long at = change.position();
     boolean ordered = "snapshot".equals(change.origin()) || columns.keyIsPlace();
-    for (Point point : columns.points(change, (relation, column) -> isFirst(relation + '\0' + column, at))) {
+    for (Point point :
+        columns.points(change, (relation, column) -> isFirst(relation + '\0' + column, at))) {
       if (ordered || point.flag().equals("delete")) {
         write(List.of(point));
       } else {
@@ -196,7 +207,8 @@ final class Publisher implements ChangeSink {
       }
       site.folder().syncDrafts();
       long stamp = Math.max(state.nextStamp(), site.clock().instant().getEpochSecond());
-      state = new Store.State(state.token(), position, state.batch() + 1, stamp, stamp + files, epoch);
+      state =
+          new Store.State(state.token(), position, state.batch() + 1, stamp, stamp + files, epoch);
       site.store().save(state);
       site.folder().publish(name, state);
       begin();

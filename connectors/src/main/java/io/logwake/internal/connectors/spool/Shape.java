@@ -1,35 +1,37 @@
 package io.logwake.internal.connectors.spool;
 
-import java.time.LocalDate;
-import io.logwake.api.Source;
-import java.io.IOException;
-import java.time.LocalDateTime;
-import java.math.BigDecimal;
-import java.util.stream.IntStream;
-import java.util.regex.Pattern;
-import java.util.ArrayList;
-import io.logwake.internal.connectors.Texts;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import java.util.Comparator;
-import io.logwake.api.Change;
-import java.util.stream.Stream;
-import java.time.OffsetDateTime;
-import java.io.StringWriter;
-import java.time.ZoneOffset;
-import io.logwake.internal.connectors.Names;
-import java.util.List;
-import io.logwake.api.Row;
-import java.util.Optional;
-import io.logwake.api.Operation;
-
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.logwake.api.Change;
+import io.logwake.api.Operation;
+import io.logwake.api.Row;
+import io.logwake.api.Source;
+import io.logwake.internal.connectors.Names;
+import io.logwake.internal.connectors.Texts;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** A cfg's columns in a source, and the points or the line that a record makes of them. */
 final class Shape {
   private static final Pattern DATE = Pattern.compile("(?i)date|timestamp(tz| with time zone)?");
-  private static final Pattern NUMBER = Pattern.compile("(?i)(tiny|small|big)?(int|serial)(eger|\\d)?|numeric|decimal|decfloat|real|float\\d?|double precision");
+  private static final Pattern NUMBER =
+      Pattern.compile(
+          "(?i)(tiny|small|big)?(int|serial)(eger|\\d)?|numeric|decimal|decfloat|real|float\\d?|double precision");
   private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("HHmmss");
   private static final int DECIMALS = 6;
 
@@ -59,8 +61,12 @@ final class Shape {
     }
     for (String column : cfg.columns()) {
       int place = place("columns", column);
-      if (cfg.format() != Cfg.Format.JSONL && !NUMBER.matcher(source.columns().get(place).typeName()).matches()) {
-        throw Cfg.wrong("columns names '" + column + "', which is no number; cast it in a view, or use format=jsonl");
+      if (cfg.format() != Cfg.Format.JSONL
+          && !NUMBER.matcher(source.columns().get(place).typeName()).matches()) {
+        throw Cfg.wrong(
+            "columns names '"
+                + column
+                + "', which is no number; cast it in a view, or use format=jsonl");
       }
       if (!columns.contains(place)) {
         columns.add(place);
@@ -78,13 +84,20 @@ final class Shape {
   /** Whether no two rows can hold the same point, before and after one transaction. */
   boolean keyIsPlace() {
     return !source.key().isEmpty()
-        && source.key().stream().map(source.columns()::indexOf).allMatch(place -> place == relation || place == date);
+        && source.key().stream()
+            .map(source.columns()::indexOf)
+            .allMatch(place -> place == relation || place == date);
   }
 
   /** The later of a record's dates, if it has any. */
   Optional<LocalDate> day(Change change) {
-    return date < 0 ? Optional.empty() : Stream.of(change.row(), change.oldRow())
-        .map(row -> moment(row.values().get(date))).filter(Objects::nonNull).map(LocalDateTime::toLocalDate).max(Comparator.naturalOrder());
+    return date < 0
+        ? Optional.empty()
+        : Stream.of(change.row(), change.oldRow())
+            .map(row -> moment(row.values().get(date)))
+            .filter(Objects::nonNull)
+            .map(LocalDateTime::toLocalDate)
+            .max(Comparator.naturalOrder());
   }
 
   private static @Nullable LocalDateTime moment(@Nullable Object value) {
@@ -99,7 +112,9 @@ final class Shape {
     Object subject = row.values().get(relation);
     Object when = row.values().get(date);
     LocalDateTime moment = moment(when);
-    return subject == null || moment == null ? null : new Place(Texts.of(subject), moment, when instanceof LocalDate);
+    return subject == null || moment == null
+        ? null
+        : new Place(Texts.of(subject), moment, when instanceof LocalDate);
   }
 
   /** Whether the row afterwards is in no series, for want of a relation or a date. */
@@ -119,7 +134,10 @@ final class Shape {
         points.add(point(change.oldRow(), from, column, "delete", old, ""));
       }
       if (to != null && !value.isEmpty() && !(replaces && old.equals(value))) {
-        String flag = replaces ? "update" : firsts.isFirst(to.relation(), names.get(column)) ? "create" : "insert";
+        String flag =
+            replaces
+                ? "update"
+                : firsts.isFirst(to.relation(), names.get(column)) ? "create" : "insert";
         points.add(point(change.row(), to, column, flag, value, replaces ? old : ""));
       }
     }
@@ -128,17 +146,29 @@ final class Shape {
 
   private Point point(Row row, Place place, int column, String flag, String value, String old) {
     Object described = description < 0 ? null : row.values().get(description);
-    String subject = described == null ? place.relation() + "_" + names.get(column) : Texts.of(described);
-    return new Point(subject, place.relation(), names.get(column), flag, place.moment().toLocalDate(),
-        place.daily() ? "" : TIME.format(place.moment()), value, old);
+    String subject =
+        described == null ? place.relation() + "_" + names.get(column) : Texts.of(described);
+    return new Point(
+        subject,
+        place.relation(),
+        names.get(column),
+        flag,
+        place.moment().toLocalDate(),
+        place.daily() ? "" : TIME.format(place.moment()),
+        value,
+        old);
   }
 
   /** Empty for NULL and NaN. */
   private static String number(@Nullable Object value) {
-    if (value == null || ((value instanceof Double || value instanceof Float) && !Double.isFinite(((Number) value).doubleValue()))) {
+    if (value == null
+        || ((value instanceof Double || value instanceof Float)
+            && !Double.isFinite(((Number) value).doubleValue()))) {
       return value == null || Double.isNaN(((Number) value).doubleValue()) ? "" : value.toString();
     }
-    BigDecimal exact = (value instanceof BigDecimal decimal ? decimal : new BigDecimal(value.toString())).stripTrailingZeros();
+    BigDecimal exact =
+        (value instanceof BigDecimal decimal ? decimal : new BigDecimal(value.toString()))
+            .stripTrailingZeros();
     return exact.setScale(Math.max(DECIMALS, exact.scale())).toPlainString();
   }
 

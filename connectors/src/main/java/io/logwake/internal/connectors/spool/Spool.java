@@ -1,25 +1,24 @@
 package io.logwake.internal.connectors.spool;
 
-import io.logwake.internal.connectors.Bookmark;
-import java.util.Set;
-import io.logwake.internal.connectors.Failure;
-import java.nio.file.Path;
-import java.io.IOException;
-import io.logwake.api.Follower;
-import io.logwake.internal.connectors.Db;
-import java.util.HashMap;
-import java.util.function.Consumer;
-import java.util.HashSet;
 import io.logwake.api.ConnectionSource;
+import io.logwake.api.Follower;
+import io.logwake.internal.connectors.Bookmark;
+import io.logwake.internal.connectors.Db;
+import io.logwake.internal.connectors.Failure;
 import io.logwake.internal.connectors.Keeper;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.sql.SQLException;
-import java.time.Instant;
-import java.util.List;
-
 import java.time.Clock;
-import java.nio.file.FileSystemException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** Publishes each cfg of a folder in turn, on one connection. One that fails holds up no other. */
 public final class Spool {
   private static final int MOST_CFGS = 1_000;
@@ -83,7 +82,8 @@ public final class Spool {
   }
 
   private void round(Publisher.Site site, Db db) throws SQLException, IOException {
-    List<Path> files = site.folder().cfgFiles(folder -> note(folder + " cannot be read; check its rights"));
+    List<Path> files =
+        site.folder().cfgFiles(folder -> note(folder + " cannot be read; check its rights"));
     Set<String> names = new HashSet<>();
     for (Path file : files) {
       String name = site.folder().cfgOf(file);
@@ -94,7 +94,9 @@ public final class Spool {
       }
     }
     if (files.isEmpty()) {
-      note("There is no cfg file yet; each goes in " + root.resolve("subscribers").resolve("SUBSCRIBER"));
+      note(
+          "There is no cfg file yet; each goes in "
+              + root.resolve("subscribers").resolve("SUBSCRIBER"));
     }
     troubles.keySet().retainAll(names);
     working.keySet().retainAll(names);
@@ -102,28 +104,38 @@ public final class Spool {
       if (!names.contains(name) && noted.add(name)) {
         Bookmark bookmark = Publisher.bookmark(db, name, site.store().state(name));
         if (!bookmark.sources().isEmpty()) {
-          report.accept(name + ".cfg is gone, and its changes are kept until it is back; to let them go, run DROP BOOKMARK " + bookmark.sql());
+          report.accept(
+              name
+                  + ".cfg is gone, and its changes are kept until it is back; to let them go, run DROP BOOKMARK "
+                  + bookmark.sql());
         }
       }
     }
   }
 
-  private void publish(Publisher.Site site, Db db, Path file, String name, int number) throws SQLException {
+  private void publish(Publisher.Site site, Db db, Path file, String name, int number)
+      throws SQLException {
     Cfg cfg = null;
     try {
       if (number > MOST_CFGS) {
-        throw Failure.LIMIT.error("a spool takes at most " + MOST_CFGS + " cfg files; start another in a second folder");
+        throw Failure.LIMIT.error(
+            "a spool takes at most " + MOST_CFGS + " cfg files; start another in a second folder");
       }
       if (!name.contains("/")) {
         throw Cfg.wrong("it is in no subscriber's folder; move it into one");
       }
       cfg = Cfg.read(file);
       Trouble trouble = troubles.get(name);
-      if (trouble != null && cfg.equals(trouble.cfg()) && clock.instant().isBefore(trouble.retry())) {
+      if (trouble != null
+          && cfg.equals(trouble.cfg())
+          && clock.instant().isBefore(trouble.retry())) {
         return;
       }
       if (!cfg.equals(working.get(name))
-          || db.any("SELECT 1 FROM " + Publisher.bookmark(db, name, site.store().state(name)).changes("max_rows => 1"))) {
+          || db.any(
+              "SELECT 1 FROM "
+                  + Publisher.bookmark(db, name, site.store().state(name))
+                      .changes("max_rows => 1"))) {
         Consumer<String> lines = line -> report.accept(file + ": " + line);
         Follower next = Follower.of(new Publisher(site, name, cfg, db, lines)).reportTo(lines);
         follower = next;
@@ -144,7 +156,10 @@ public final class Spool {
 
   private void fail(String name, String file, @Nullable Cfg cfg, Exception failure) {
     working.remove(name);
-    String cause = failure instanceof SQLException e ? e.getMessage() + " [SQLSTATE " + e.getSQLState() + "]" : failure.toString();
+    String cause =
+        failure instanceof SQLException e
+            ? e.getMessage() + " [SQLSTATE " + e.getSQLState() + "]"
+            : failure.toString();
     String message = "error: " + file + ": " + cause;
     Trouble earlier = troubles.get(name);
     int times = earlier != null && earlier.message().equals(message) ? earlier.times() + 1 : 0;

@@ -1,17 +1,17 @@
 package io.logwake.internal.connectors.spool;
 
-import java.io.IOException;
-import io.logwake.internal.connectors.Bookmark;
-import java.util.Set;
-import java.nio.file.Path;
-import java.util.Map;
-
 import static java.util.Objects.requireNonNull;
 
+import io.logwake.internal.connectors.Bookmark;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Set;
+import org.h2.mvstore.DataUtils;
 import org.h2.mvstore.MVMap;
 import org.h2.mvstore.MVStore;
 import org.h2.mvstore.MVStoreException;
-import org.h2.mvstore.DataUtils;
+
 /**
  * What a spool remembers, in one file: how far each cfg is published, and the series that it has
  * begun. The file's lock keeps a second process out of the folder.
@@ -28,7 +28,8 @@ final class Store implements AutoCloseable {
    * @param nextStamp the earliest time that the next file may have
    * @param epoch the position of the last reset, since when series count as begun
    */
-  record State(String token, long position, long batch, long firstStamp, long nextStamp, long epoch) {}
+  record State(
+      String token, long position, long batch, long firstStamp, long nextStamp, long epoch) {}
 
   private final MVStore file;
   private final MVMap<String, String> tokens;
@@ -36,11 +37,17 @@ final class Store implements AutoCloseable {
 
   Store(Path path) throws IOException {
     try {
-      file = new MVStore.Builder().fileName("file:" + path.toAbsolutePath()).cacheSize(CACHE_MB).open();
+      file =
+          new MVStore.Builder()
+              .fileName("file:" + path.toAbsolutePath())
+              .cacheSize(CACHE_MB)
+              .open();
     } catch (MVStoreException e) {
       throw new IOException(
           e.getErrorCode() == DataUtils.ERROR_FILE_LOCKED
-              ? "Another spool is running in " + path.getParent() + "; stop it, or use another folder"
+              ? "Another spool is running in "
+                  + path.getParent()
+                  + "; stop it, or use another folder"
               : "Cannot open " + path + "; restore it, or delete it to start every cfg over",
           e);
     }
@@ -66,11 +73,19 @@ final class Store implements AutoCloseable {
   /** The series are committed first, since maps are not written as of one moment. */
   void save(State state) {
     file.commit();
-    long[] before = progress.put(state.token(), new long[] {state.position(), state.batch(), state.firstStamp(), state.nextStamp(), state.epoch()});
+    long[] before =
+        progress.put(
+            state.token(),
+            new long[] {
+              state.position(), state.batch(), state.firstStamp(), state.nextStamp(), state.epoch()
+            });
     sync();
     if (before == null || before[4] != state.epoch()) {
       file.getMapNames().stream()
-          .filter(map -> map.startsWith(state.token()) && !map.equals(seriesName(state.token(), state.epoch())))
+          .filter(
+              map ->
+                  map.startsWith(state.token())
+                      && !map.equals(seriesName(state.token(), state.epoch())))
           .forEach(file::removeMap);
     }
   }

@@ -1,0 +1,132 @@
+package io.logwake.consumers;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.logwake.harness.TestDatabase;
+import io.logwake.internal.cli.Running;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.net.DatagramSocket;
+import java.net.InetAddress;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The examples on the consumers' pages run, and give what their closing comments show. */
+class ExamplesTest {
+  private static final Pattern WORD = Pattern.compile("\"([^\"]*)\"|(\\S+)");
+
+  @TempDir Path dir;
+
+  private static List<String> shown(String example, String sign) {
+    return example
+        .lines()
+        .filter(line -> line.startsWith(sign))
+        .map(line -> line.substring(sign.length()))
+        .toList();
+  }
+
+  /**
+   * Commands run in this process, with {@code ./} as a folder of the test's, and on a free port.
+   */
+  @ParameterizedTest
+  @ValueSource(strings = {"replication", "spool", "serve"})
+  void commands(String page) throws Exception {
+    for (String cfg : Manual.blocks(page, "properties")) {
+      Files.writeString(
+          Files.createDirectories(dir.resolve("out/subscribers/desk")).resolve("prices.cfg"), cfg);
+    }
+    String example = Manual.block(page, "sh");
+    String output = "";
+    Running last = null;
+    try {
+      for (String line : example.lines().filter(text -> !text.startsWith("#")).toList()) {
+        List<String> words =
+            WORD.matcher(line.replace("--port 8080", "--port 0"))
+                .results()
+                .map(
+                    word ->
+                        requireNonNullElse(word.group(1), word.group(2)).replace("./", dir + "/"))
+                .toList();
+        if (line.startsWith("curl")) {
+          output = Pull.get(words.get(1).replace("http://127.0.0.1:8080", last.address())).body();
+        } else if (line.startsWith("cat")) {
+          output = SpoolTest.take(dir, Path.of(words.get(1)).getParent().toString());
+        } else {
+          last =
+              new Running(
+                  words.stream().skip(1).filter(word -> !word.equals("&")).toArray(String[]::new));
+          assertThat(line.endsWith("&") || last.code() == 0).as(last.said()).isTrue();
+          output = last.said();
+        }
+      }
+    } finally {
+      last.close();
+    }
+    assertThat(output.lines()).containsSequence(shown(example, "# "));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"java-api", "publications"})
+  void java(String page) throws Exception {
+    for (String example : Manual.blocks(page, "java")) {
+      try (TestDatabase database = new TestDatabase()) {
+        database.connect().run(Manual.block(page, "sql"));
+        assertThat(run(example, database.url(), 0).lines())
+            .isNotEmpty()
+            .isEqualTo(shown(example, "// "));
+      }
+    }
+  }
+
+  @Test
+  void traps() throws Exception {
+    try (TestDatabase database = new TestDatabase();
+        DatagramSocket receiver = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
+      run(Manual.block("snmp", "java"), database.url(), receiver.getLocalPort());
+      assertThat(new String(CommandsTest.receive(receiver), UTF_8))
+          .contains("importer", "The nightly import has stopped");
+    }
+  }
+
+  private String run(String example, String url, int port) throws Exception {
+    Path source =
+        Files.writeString(
+            dir.resolve("Example.java"),
+            """
+        import io.logwake.api.*; import io.logwake.connectors.*; import java.net.*; import java.sql.*; import java.time.*;
+        public class Example { public static void run(String url, int port, java.io.PrintStream out) throws Exception {
+        %s}}"""
+                .formatted(example));
+    assertThat(
+            ToolProvider.getSystemJavaCompiler()
+                .run(
+                    null,
+                    null,
+                    null,
+                    "-proc:none",
+                    "-cp",
+                    System.getProperty("java.class.path"),
+                    source.toString()))
+        .isZero();
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    try (URLClassLoader loader =
+        new URLClassLoader(new URL[] {dir.toUri().toURL()}, getClass().getClassLoader())) {
+      loader
+          .loadClass("Example")
+          .getMethod("run", String.class, int.class, PrintStream.class)
+          .invoke(null, url, port, new PrintStream(out, true, UTF_8));
+    }
+    return out.toString(UTF_8);
+  }
+}
