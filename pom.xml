@@ -26,6 +26,8 @@
     <h2.version>2.5.252</h2.version>
     <pgjdbc.version>42.7.15</pgjdbc.version>
     <slf4j.version>2.0.17</slf4j.version>
+    <!-- Each module that is installed has its own. -->
+    <module.name>io.logwake.test</module.name>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
   </properties>
 
@@ -118,8 +120,33 @@
               <manifest>
                 <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
               </manifest>
+              <manifestEntries>
+                <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+              </manifestEntries>
             </archive>
           </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+          <configuration>
+            <excludePackageNames>io.logwake.internal:io.logwake.internal.*</excludePackageNames>
+            <doclint>all,-missing</doclint>
+            <quiet>true</quiet>
+            <detectOfflineLinks>false</detectOfflineLinks>
+            <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.8.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
@@ -152,7 +179,16 @@
   </build>
 
   <profiles>
-    <!-- The formatter check, Error Prone and NullAway. -Dquick leaves them out. -->
+    <!-- The slow tests, against real frameworks and tools. They need the packaged jars: use verify. -->
+    <profile>
+      <id>clients</id>
+      <modules>
+        <module>src-test/boot3</module>
+        <module>src-test/boot4</module>
+        <module>src-test/clients</module>
+      </modules>
+    </profile>
+    <!-- The formatter check, Error Prone, NullAway and the sources jars. -Dquick leaves them out. -->
     <profile>
       <id>lint</id>
       <activation>
@@ -162,6 +198,17 @@
       </activation>
       <build>
         <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <groupId>com.diffplug.spotless</groupId>
             <artifactId>spotless-maven-plugin</artifactId>

@@ -12,6 +12,7 @@
   <name>Logwake command line</name>
 
   <properties>
+    <module.name>io.logwake.cli</module.name>
     <jline.version>4.6.0</jline.version>
     <!-- The tests are too short for the optimizing compiler to pay off. -->
     <argLine>-XX:TieredStopAtLevel=1</argLine>
@@ -103,4 +104,37 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The archive that runs outside the checkout. -Dquick leaves it out. -->
+    <profile>
+      <id>archive</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <descriptors>
+                    <descriptor>src/archive/assembly.xml</descriptor>
+                  </descriptors>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

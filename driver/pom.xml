@@ -11,6 +11,10 @@
   <artifactId>logwake-driver</artifactId>
   <name>Logwake driver</name>
 
+  <properties>
+    <module.name>io.logwake</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.logwake</groupId>
@@ -19,13 +23,6 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
-    </dependency>
-    <!-- For logwake-driver-all.jar alone, whose relocated SLF4J cannot see an application's provider. -->
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-jdk14</artifactId>
-      <scope>runtime</scope>
-      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>com.h2database</groupId>
@@ -37,10 +34,41 @@
       <artifactId>postgresql</artifactId>
       <scope>provided</scope>
     </dependency>
+    <!-- For package hooks alone: the oldest versions that it is tested with. -->
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-context</artifactId>
+      <version>6.2.12</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.flywaydb</groupId>
+      <artifactId>flyway-core</artifactId>
+      <version>11.7.2</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.liquibase</groupId>
+      <artifactId>liquibase-core</artifactId>
+      <version>4.33.0</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <profiles>
-    <!-- The driver with its dependencies relocated. -Dquick leaves it out. -->
+    <!-- The Javadoc, and the driver with its dependencies in one jar. -Dquick leaves them out. -->
     <profile>
       <id>all-jar</id>
       <activation>
@@ -51,112 +79,64 @@
       <build>
         <plugins>
           <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+          </plugin>
+          <plugin>
             <artifactId>maven-shade-plugin</artifactId>
+            <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+            </configuration>
+            <!-- Two steps, since one of Calcite's classes cannot be rewritten a second time. -->
             <executions>
               <execution>
+                <id>use-the-bundled-slf4j</id>
                 <goals>
                   <goal>shade</goal>
                 </goals>
                 <configuration>
-                  <outputFile>${project.build.directory}/logwake-driver-all.jar</outputFile>
-                  <createDependencyReducedPom>false</createDependencyReducedPom>
-                  <!-- What compiling a view loads. Calcite's other libraries serve its own query engine. -->
+                  <outputFile>${project.build.directory}/relocated.zip</outputFile>
                   <artifactSet>
                     <includes>
-                      <include>io.logwake:*</include>
-                      <include>org.apache.calcite:*</include>
-                      <include>org.apache.calcite.avatica:avatica-core</include>
-                      <include>com.fasterxml.jackson.core:jackson-core</include>
-                      <include>com.google.guava:guava</include>
-                      <include>com.google.guava:failureaccess</include>
-                      <include>com.jayway.jsonpath:json-path</include>
-                      <include>commons-codec:commons-codec</include>
-                      <include>org.apache.commons:commons-math3</include>
-                      <include>org.codehaus.janino:*</include>
-                      <include>org.jooq:joou-java-6</include>
-                      <include>org.locationtech.jts:jts-core</include>
-                      <include>org.slf4j:*</include>
+                      <include>io.logwake:logwake-driver</include>
                     </includes>
                   </artifactSet>
                   <relocations>
-                    <relocation>
-                      <pattern>com.fasterxml.</pattern>
-                      <shadedPattern>io.logwake.shaded.com.fasterxml.</shadedPattern>
-                    </relocation>
-                    <relocation>
-                      <pattern>com.google.</pattern>
-                      <shadedPattern>io.logwake.shaded.com.google.</shadedPattern>
-                    </relocation>
-                    <relocation>
-                      <pattern>com.jayway.</pattern>
-                      <shadedPattern>io.logwake.shaded.com.jayway.</shadedPattern>
-                    </relocation>
-                    <relocation>
-                      <pattern>org.apache.</pattern>
-                      <shadedPattern>io.logwake.shaded.org.apache.</shadedPattern>
-                    </relocation>
-                    <relocation>
-                      <pattern>org.codehaus.</pattern>
-                      <shadedPattern>io.logwake.shaded.org.codehaus.</shadedPattern>
-                    </relocation>
-                    <relocation>
-                      <pattern>org.joou.</pattern>
-                      <shadedPattern>io.logwake.shaded.org.joou.</shadedPattern>
-                    </relocation>
-                    <relocation>
-                      <pattern>org.locationtech.</pattern>
-                      <shadedPattern>io.logwake.shaded.org.locationtech.</shadedPattern>
-                    </relocation>
                     <relocation>
                       <pattern>org.slf4j.</pattern>
                       <shadedPattern>io.logwake.shaded.org.slf4j.</shadedPattern>
                     </relocation>
                   </relocations>
+                </configuration>
+              </execution>
+              <execution>
+                <id>join</id>
+                <goals>
+                  <goal>shade</goal>
+                </goals>
+                <configuration>
+                  <outputFile>${project.build.directory}/logwake-driver-all.jar</outputFile>
+                  <artifactSet>
+                    <includes>
+                      <include>io.logwake:*</include>
+                    </includes>
+                  </artifactSet>
+                  <extraJars>
+                    <extraJar>${project.build.directory}/relocated.zip</extraJar>
+                  </extraJars>
                   <filters>
                     <filter>
-                      <artifact>*:*</artifact>
+                      <artifact>io.logwake:logwake-driver</artifact>
                       <excludes>
-                        <exclude>**/module-info.class</exclude>
-                        <exclude>META-INF/MANIFEST.MF</exclude>
-                        <exclude>META-INF/*.SF</exclude>
-                        <exclude>META-INF/*.DSA</exclude>
-                        <exclude>META-INF/*.RSA</exclude>
-                        <exclude>META-INF/maven/**</exclude>
-                        <exclude>META-INF/proguard/**</exclude>
-                        <exclude>META-INF/versions/**</exclude>
-                        <exclude>assets/**</exclude>
-                        <exclude>codegen/**</exclude>
-                        <exclude>*.proto</exclude>
+                        <exclude>**</exclude>
                       </excludes>
                     </filter>
                     <filter>
-                      <artifact>org.apache.calcite*:*</artifact>
+                      <artifact>io.logwake:logwake-sql-extensions</artifact>
                       <excludes>
-                        <exclude>META-INF/services/java.sql.Driver</exclude>
+                        <exclude>META-INF/MANIFEST.MF</exclude>
                       </excludes>
                     </filter>
                   </filters>
-                  <transformers>
-                    <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                      <manifestEntries>
-                        <Implementation-Title>${project.name}</Implementation-Title>
-                        <Implementation-Version>${project.version}</Implementation-Version>
-                      </manifestEntries>
-                    </transformer>
-                    <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
-                    <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                      <resource>META-INF/LICENSE</resource>
-                    </transformer>
-                    <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                      <resource>META-INF/LICENSE.txt</resource>
-                    </transformer>
-                    <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                      <resource>META-INF/NOTICE</resource>
-                    </transformer>
-                    <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                      <resource>META-INF/NOTICE.txt</resource>
-                    </transformer>
-                  </transformers>
                 </configuration>
               </execution>
             </executions>

@@ -11,11 +11,78 @@
   <artifactId>logwake-sql-extensions</artifactId>
   <name>Logwake SQL extensions</name>
 
+  <properties>
+    <module.name>io.logwake.sql</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.calcite</groupId>
       <artifactId>calcite-core</artifactId>
       <version>${calcite.version}</version>
+      <!-- These serve Calcite's own query engine. Compiling a view loads none of them. -->
+      <exclusions>
+        <exclusion>
+          <groupId>org.locationtech.jts.io</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.locationtech.proj4j</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.fasterxml.jackson.core</groupId>
+          <artifactId>jackson-databind</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.fasterxml.jackson.dataformat</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.google.protobuf</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.google.uzaygezen</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.yahoo.datasketches</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>commons-io</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>net.hydromatic</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>net.minidev</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.calcite.avatica</groupId>
+          <artifactId>avatica-metrics</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.commons</groupId>
+          <artifactId>commons-dbcp2</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.commons</groupId>
+          <artifactId>commons-text</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.httpcomponents.client5</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.httpcomponents.core5</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.calcite</groupId>
@@ -28,5 +95,145 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- For the bundle alone, whose relocated SLF4J cannot see an application's provider. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-jdk14</artifactId>
+      <scope>runtime</scope>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
+
+  <profiles>
+    <!--
+      The jar holds Calcite, relocated, so that it neither meets an application's own Guava or Jackson
+      nor registers its JDBC drivers. Under -Dquick it stays a dependency.
+    -->
+    <profile>
+      <id>bundle</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <configuration>
+              <!-- Or the last build's bundle would be bundled again. -->
+              <forceCreation>true</forceCreation>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-shade-plugin</artifactId>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>shade</goal>
+                </goals>
+                <configuration>
+                  <dependencyReducedPomLocation>${project.build.directory}/reduced-pom.xml</dependencyReducedPomLocation>
+                  <artifactSet>
+                    <includes>
+                      <include>org.apache.calcite:*</include>
+                      <include>org.apache.calcite.avatica:avatica-core</include>
+                      <include>com.fasterxml.jackson.core:jackson-core</include>
+                      <include>com.google.guava:guava</include>
+                      <include>com.google.guava:failureaccess</include>
+                      <include>com.jayway.jsonpath:json-path</include>
+                      <include>commons-codec:commons-codec</include>
+                      <include>org.apache.commons:commons-math3</include>
+                      <include>org.codehaus.janino:*</include>
+                      <include>org.jooq:joou-java-6</include>
+                      <include>org.locationtech.jts:jts-core</include>
+                      <include>org.slf4j:*</include>
+                    </includes>
+                  </artifactSet>
+                  <relocations>
+                    <relocation>
+                      <pattern>com.fasterxml.</pattern>
+                      <shadedPattern>io.logwake.shaded.com.fasterxml.</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>com.google.</pattern>
+                      <shadedPattern>io.logwake.shaded.com.google.</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>com.jayway.</pattern>
+                      <shadedPattern>io.logwake.shaded.com.jayway.</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.apache.</pattern>
+                      <shadedPattern>io.logwake.shaded.org.apache.</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.codehaus.</pattern>
+                      <shadedPattern>io.logwake.shaded.org.codehaus.</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.joou.</pattern>
+                      <shadedPattern>io.logwake.shaded.org.joou.</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.locationtech.</pattern>
+                      <shadedPattern>io.logwake.shaded.org.locationtech.</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>org.slf4j.</pattern>
+                      <shadedPattern>io.logwake.shaded.org.slf4j.</shadedPattern>
+                    </relocation>
+                  </relocations>
+                  <filters>
+                    <filter>
+                      <artifact>*:*</artifact>
+                      <excludes>
+                        <exclude>**/module-info.class</exclude>
+                        <exclude>META-INF/MANIFEST.MF</exclude>
+                        <exclude>META-INF/*.SF</exclude>
+                        <exclude>META-INF/*.DSA</exclude>
+                        <exclude>META-INF/*.RSA</exclude>
+                        <exclude>META-INF/maven/**</exclude>
+                        <exclude>META-INF/proguard/**</exclude>
+                        <exclude>META-INF/versions/**</exclude>
+                        <exclude>assets/**</exclude>
+                        <exclude>codegen/**</exclude>
+                        <exclude>*.proto</exclude>
+                      </excludes>
+                    </filter>
+                    <filter>
+                      <artifact>org.apache.calcite*:*</artifact>
+                      <excludes>
+                        <exclude>META-INF/services/java.sql.Driver</exclude>
+                      </excludes>
+                    </filter>
+                  </filters>
+                  <transformers>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                      <manifestEntries>
+                        <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+                      </manifestEntries>
+                    </transformer>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                      <resource>META-INF/LICENSE</resource>
+                    </transformer>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                      <resource>META-INF/LICENSE.txt</resource>
+                    </transformer>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                      <resource>META-INF/NOTICE</resource>
+                    </transformer>
+                    <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                      <resource>META-INF/NOTICE.txt</resource>
+                    </transformer>
+                  </transformers>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -85,6 +85,22 @@ INSERT INTO t VALUES (3);
 SELECT table_name FROM {tables};
 -- expect: T
 
+-- case: a tool can list the tables, drop each, and run its migration again
+CREATE TABLE t(id INT PRIMARY KEY);
+CREATE MATERIALIZED VIEW v AS SELECT COUNT(*) n FROM t;
+CREATE BOOKMARK b FOR v;
+DROP TABLE t CASCADE;
+DROP TABLE v CASCADE;
+DROP TABLE v CASCADE;
+-- error: 42S02|42P01
+CREATE TABLE t(id INT PRIMARY KEY);
+CREATE BOOKMARK IF NOT EXISTS b FOR t;
+CREATE BOOKMARK b FOR t;
+-- error: 42710
+INSERT INTO t VALUES (1);
+SELECT id FROM CHANGES('t', 'b');
+-- expect: 1
+
 -- case: columns changed from outside stop writes
 -- only: h2
 CREATE TABLE t(id INT PRIMARY KEY, x INT);

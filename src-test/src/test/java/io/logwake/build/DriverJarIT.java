@@ -30,7 +30,7 @@ class DriverJarIT {
     assertThat(entries())
         .filteredOn(name -> name.endsWith(".class"))
         .contains("io/logwake/jdbc/LogwakeDriver.class")
-        .allMatch(name -> name.matches("io/logwake/(jdbc|internal|shaded)/.*"))
+        .allMatch(name -> name.matches("io/logwake/(api|jdbc|internal|shaded)/.*"))
         .noneMatch(name -> name.contains("/org/h2/") || name.endsWith("module-info.class"));
   }
 
@@ -38,6 +38,7 @@ class DriverJarIT {
   void keepsLicencesAndNoticesButNoSignatures() throws IOException {
     assertThat(entries()).noneMatch(name -> name.matches("META-INF/.*\\.(SF|DSA|RSA|EC)"));
     assertThat(text("META-INF/LICENSE")).contains("Apache License");
+    assertThat(text("META-INF/THIRD-PARTY.txt")).contains("Janino", "JTS");
     assertThat(text("META-INF/LICENSE.txt")).contains("QOS.ch");
     assertThat(text("META-INF/NOTICE")).contains("Apache Calcite", "Avatica", "Jackson");
     assertThat(text("META-INF/NOTICE.txt")).contains("Commons Codec", "Commons Math");

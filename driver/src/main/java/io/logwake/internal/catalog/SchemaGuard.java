@@ -29,8 +29,10 @@ public final class SchemaGuard {
   private final Backend backend;
   private final Dependents dependents;
   private final Alteration alteration;
+  private final Teardown teardown;
 
-  public SchemaGuard(Backend backend, Alteration.Renewal changeTables) {
+  public SchemaGuard(Backend backend, Alteration.Renewal changeTables, Teardown teardown) {
+    this.teardown = teardown;
     this.alteration = new Alteration(backend, changeTables);
     this.backend = backend;
     this.dependents = new Dependents(backend);
@@ -47,6 +49,7 @@ public final class SchemaGuard {
       Set<String> names = Part.namesIn(part.text(), naming);
       SchemaChange change = backend.schemaChange(part).orElse(null);
       if (ours.stream().anyMatch(relation -> names.contains(naming.key(relation.name())))
+          || teardown.repeatedBy(part, backend.metadata()).isPresent()
           || (change != null
               && change.mayTouch(
                   relation -> isInternal(relation.schema()) || ours.contains(relation)))) {
@@ -58,6 +61,11 @@ public final class SchemaGuard {
 
   /** Prepares for a statement on a database that has Logwake's schema. */
   public Rest admit(Part part) throws SQLException {
+    Optional<Name> dropped = teardown.repeatedBy(part, backend.metadata());
+    if (dropped.isPresent()) {
+      teardown.forget(dropped.get());
+      return new Rest(null, 0);
+    }
     Rest unchanged = new Rest(part.text(), 0);
     SchemaChange change = backend.schemaChange(part).orElse(null);
     if (change instanceof SchemaChange.Truncate truncate) {
@@ -111,7 +119,14 @@ public final class SchemaGuard {
     if (ours.isEmpty()) {
       return Optional.empty();
     }
+    List<Name> views =
+        new ArrayList<>(new Views(backend.sql()).all().stream().map(View::name).toList());
     takeAlong(ours);
+    views.removeAll(drop.relations());
+    views.removeAll(
+        new Views(backend.sql())
+            .all().stream().filter(view -> view.phase() == Phase.ACTIVE).map(View::name).toList());
+    teardown.tookAlong(views);
     List<Name> left = new ArrayList<>();
     for (Name relation : drop.relations()) {
       backend.metadata().resolve(relation).ifPresent(left::add);

@@ -33,6 +33,10 @@ public record Bookmarks(Backend backend) {
     backend.define(
         () -> {
           if (!exists(command)) {
+            if (find(command.name()).isPresent()) {
+              owned(command.name());
+              holders().remove(lock(command.name()));
+            }
             List<Subscription> parts = new Subsets(backend).capture(List.copyOf(subsets.values()));
             int id =
                 new Subsets(backend)
@@ -42,8 +46,12 @@ public record Bookmarks(Backend backend) {
         });
   }
 
+  /**
+   * One that has lost all its sources gives way, so that a migration can run again after a clean.
+   */
   private boolean exists(Command.CreateBookmark command) throws SQLException {
-    boolean exists = find(command.name()).isPresent();
+    Optional<Holder> old = find(command.name());
+    boolean exists = old.isPresent() && !holders().subscriptions(old.get().id()).isEmpty();
     if (exists && !command.ifNotExists()) {
       throw State.DUPLICATE.error(
           "Bookmark " + command.name() + " already exists; drop it, or use IF NOT EXISTS");

@@ -3,6 +3,7 @@ package io.logwake.internal.session;
 import static java.util.Objects.requireNonNullElse;
 
 import io.logwake.internal.catalog.SchemaGuard;
+import io.logwake.internal.catalog.Teardown;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.db.Backends;
 import io.logwake.internal.db.Opener;
@@ -34,6 +35,7 @@ public final class Session {
   private final Backend backend;
   private final Settings settings;
   private final Acknowledgements acknowledgements;
+  private final Teardown teardown = new Teardown();
   private final ReentrantLock lock = new ReentrantLock();
   private final Map<String, Script> scripts = new LinkedHashMap<>(CACHED_SCRIPTS, 0.75f, true);
   private volatile boolean closing;
@@ -154,7 +156,7 @@ public final class Session {
   }
 
   SchemaGuard guard() {
-    return new SchemaGuard(backend, new ChangeTables(backend)::renew);
+    return new SchemaGuard(backend, new ChangeTables(backend)::renew, teardown);
   }
 
   void watched() {

@@ -11,6 +11,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import org.h2.jdbc.JdbcConnection;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,12 @@ final class H2Transactions implements Transactions {
 
   private boolean tagged;
 
+  /** Whether the connection is a handle of H2's XA or pooled kind, which a manager may commit. */
+  private final boolean managed;
+
+  /** Whether the application itself has turned autocommit off, as it may not under a manager. */
+  private boolean manual;
+
   H2Transactions(Sql sql, Naming naming, Facts facts, @Nullable Embedded embedded)
       throws SQLException {
     this.sql = sql;
@@ -37,6 +44,7 @@ final class H2Transactions implements Transactions {
     this.facts = facts;
     this.deferral = new Deferral(sql, facts, embedded);
     this.begun = !connection.getAutoCommit();
+    this.managed = connection.unwrap(JdbcConnection.class).getClass() != JdbcConnection.class;
     this.alarm = new H2Alarm(this, embedded != null);
   }
 
@@ -47,6 +55,7 @@ final class H2Transactions implements Transactions {
 
   @Override
   public void write(Work.Action action) throws SQLException {
+    noticeManager();
     deferral.set(!connection.getAutoCommit(), true);
     join();
     action.run();
@@ -61,10 +70,19 @@ final class H2Transactions implements Transactions {
 
   @Override
   public void changingMode(Work.Action action) throws SQLException {
-    if (connection.getAutoCommit()) {
+    boolean wasAutomatic = connection.getAutoCommit();
+    if (wasAutomatic) {
       ended();
     }
     action.run();
+    manual |= wasAutomatic && !connection.getAutoCommit();
+  }
+
+  /** A transaction that somebody else has begun will be committed unseen. */
+  private void noticeManager() throws SQLException {
+    if (managed && !manual && !connection.getAutoCommit()) {
+      expose();
+    }
   }
 
   @Override
@@ -77,7 +95,8 @@ final class H2Transactions implements Transactions {
   }
 
   /** Before each of the user's statements. */
-  void beforeStatement() {
+  void beforeStatement() throws SQLException {
+    noticeManager();
     if (!begun) {
       alarm.poll();
     }
@@ -163,7 +182,7 @@ final class H2Transactions implements Transactions {
   @Override
   public <T> T quietly(Work<T> work) throws SQLException {
     T result = work.run();
-    if (!begun && !deferral.isForbidden() && !connection.getAutoCommit()) {
+    if (!begun && (manual || !managed) && !deferral.isForbidden() && !connection.getAutoCommit()) {
       connection.commit();
     }
     return result;

@@ -13,8 +13,22 @@ public sealed interface Argument {
   /** A parameter, by its number in the whole string. */
   record Parameter(int number) implements Argument {}
 
-  /** Reads a parameter or a literal. A bare name reads as the string that would denote it. */
+  /** Reads a parameter or a literal, within any cast that a query builder has put around it. */
   static Argument parse(Tokens tokens, Part part, String what) throws SQLException {
+    boolean cast = tokens.accept("CAST", "(");
+    Argument value = bare(tokens, part, what);
+    if (cast) {
+      tokens.expect("AS");
+      tokens.skipUntil(() -> false);
+      tokens.expect(")");
+    } else if (tokens.accept("::")) {
+      tokens.identifier("a type");
+    }
+    return value;
+  }
+
+  /** A name reads as the string that would denote it. */
+  private static Argument bare(Tokens tokens, Part part, String what) throws SQLException {
     Token token = tokens.peek();
     if (token.kind() == Token.Kind.PARAMETER) {
       return new Parameter(requireNonNull(part.parameters().get(tokens.take().start())));

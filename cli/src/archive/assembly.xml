@@ -1,0 +1,46 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>archive</id>
+  <formats>
+    <format>tar.gz</format>
+  </formats>
+  <baseDirectory>logwake-${project.version}</baseDirectory>
+  <files>
+    <file>
+      <source>src/archive/logwake</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
+      <source>${project.build.directory}/logwake-cli.jar</source>
+    </file>
+    <file>
+      <source>src/archive/THIRD-PARTY.txt</source>
+    </file>
+    <file>
+      <source>../README.md</source>
+    </file>
+  </files>
+  <fileSets>
+    <fileSet>
+      <directory>../docs</directory>
+      <outputDirectory>docs</outputDirectory>
+    </fileSet>
+  </fileSets>
+  <dependencySets>
+    <dependencySet>
+      <outputDirectory>lib</outputDirectory>
+      <outputFileNameMapping>${artifact.artifactId}-${artifact.baseVersion}${dashClassifier?}.jar</outputFileNameMapping>
+      <useProjectArtifact>false</useProjectArtifact>
+      <!-- logwake-sql-extensions holds these. Within one build, Maven still lists them. -->
+      <excludes>
+        <exclude>org.apache.calcite:*</exclude>
+        <exclude>com.google.guava:*</exclude>
+        <exclude>com.jayway.jsonpath:*</exclude>
+        <exclude>org.apache.commons:commons-math3</exclude>
+        <exclude>org.codehaus.janino:*</exclude>
+        <exclude>org.locationtech.jts:*</exclude>
+      </excludes>
+    </dependencySet>
+  </dependencySets>
+</assembly>

@@ -1,0 +1,8 @@
+/**
+ * What frameworks need to accept a {@code jdbc:logwake:} URL. Each finds its class through a file
+ * in {@code META-INF}, so none is loaded where its framework is absent.
+ */
+@NullMarked
+package io.logwake.internal.hooks;
+
+import org.jspecify.annotations.NullMarked;

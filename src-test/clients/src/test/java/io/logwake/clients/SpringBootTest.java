@@ -1,0 +1,52 @@
+package io.logwake.clients;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.logwake.harness.Deployment;
+import io.logwake.harness.TestDatabase;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** JPA, Hibernate, HikariCP and Flyway under Spring Boot, with nothing changed but the URL. */
+class SpringBootTest {
+  private static final String SEEN = "75 [INSERT north 50, UPDATE north 75]";
+
+  @ParameterizedTest
+  @CsvSource({"boot3, FILE", "boot3, POSTGRES", "boot4, FILE", "boot4, POSTGRES"})
+  void migratesSellsCleansAndDrops(String application, Deployment deployment) throws Exception {
+    Path target = Command.ROOT.resolve("src-test").resolve(application).resolve("target");
+    String classPath =
+        target.resolve("classes")
+            + File.pathSeparator
+            + Files.readString(target.resolve("classpath"));
+    try (TestDatabase database = new TestDatabase(deployment)) {
+      String output =
+          Command.run(
+                  target,
+                  Command.JAVA,
+                  "-XX:TieredStopAtLevel=1",
+                  "-XX:+UseSerialGC",
+                  "-cp",
+                  classPath,
+                  "io.logwake.shop.Shop",
+                  database.url())
+              .result();
+
+      assertThat(output.lines())
+          .containsExactly(
+              "migrated: " + SEEN,
+              "cleaned and migrated: " + SEEN,
+              "created: " + SEEN,
+              "created: " + SEEN);
+      assertThat(
+              database
+                  .connect()
+                  .rows(
+                      "SELECT table_name FROM information_schema.tables WHERE LOWER(table_schema) = 'public'"))
+          .isEmpty();
+    }
+  }
+}
