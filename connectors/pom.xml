@@ -11,6 +11,10 @@
   <artifactId>logwake-connectors</artifactId>
   <name>Logwake connectors</name>
 
+  <properties>
+    <module.name>io.logwake.connectors</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.logwake</groupId>
@@ -34,4 +38,22 @@
       <scope>provided</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>javadoc</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

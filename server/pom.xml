@@ -11,6 +11,10 @@
   <artifactId>logwake-server</artifactId>
   <name>Logwake server</name>
 
+  <properties>
+    <module.name>io.logwake.server</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.logwake</groupId>
