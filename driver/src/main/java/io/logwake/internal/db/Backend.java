@@ -12,6 +12,9 @@ public interface Backend {
   /** Checks the stored format, and starts background work, if the database has Logwake's schema. */
   void start() throws SQLException;
 
+  /** Fails if the database would lose commits, whatever {@link Transactions#secure} does. */
+  default void requireDurability() throws SQLException {}
+
   Sql sql();
 
   Transactions transactions();

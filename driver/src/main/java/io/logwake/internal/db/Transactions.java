@@ -58,6 +58,12 @@ public interface Transactions {
   /** Notes that Logwake is about to write or lock in the user's transaction. */
   void join();
 
+  /**
+   * For strict durability, after each of the application's calls: puts on disk what that may have
+   * committed, or read from the log.
+   */
+  default void secure() throws SQLException {}
+
   /** Identifies the open transaction, if it has written. */
   Optional<String> current() throws SQLException;
 

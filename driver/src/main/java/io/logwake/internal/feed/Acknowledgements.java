@@ -1,5 +1,6 @@
 package io.logwake.internal.feed;
 
+import io.logwake.internal.catalog.Gaps;
 import io.logwake.internal.catalog.Holder;
 import io.logwake.internal.catalog.Holders;
 import io.logwake.internal.catalog.Sources;
@@ -70,9 +71,13 @@ public final class Acknowledgements {
     if (position.isEmpty()) {
       return 0;
     }
-    if (position.get() > new Sources(backend.sql()).end()
-        && position.get() > backend.log().seal()) {
-      throw Feeds.pastTheEnd(position.get(), backend.log().seal());
+    Gaps gaps = new Gaps(backend.sql());
+    if (!gaps.isSound(position.get())) {
+      long end = backend.log().seal();
+      gaps.requireOutside(position.get());
+      if (position.get() > end) {
+        throw Feeds.pastTheEnd(position.get(), end);
+      }
     }
     backend.transactions().join();
     int moved =

@@ -1,5 +1,6 @@
 package io.logwake.internal.feed;
 
+import io.logwake.internal.catalog.Gaps;
 import io.logwake.internal.catalog.Captures;
 import io.logwake.internal.catalog.Holder;
 import io.logwake.internal.catalog.Holders;
@@ -39,6 +40,7 @@ record Feeds(Backend backend) {
               : "The second argument of CHANGES is NULL; give a bookmark or a position");
     }
     Source source = source(name);
+    new Gaps(backend.sql()).requireOutside(position.get());
     Sources sources = new Sources(backend.sql());
     if (position.get() > 0 && position.get() < sources.horizon(source.id()).purged()) {
       throw State.POSITION_LOST.error(purged(source, position.get()));

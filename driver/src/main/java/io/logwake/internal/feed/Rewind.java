@@ -1,5 +1,6 @@
 package io.logwake.internal.feed;
 
+import io.logwake.internal.catalog.Gaps;
 import io.logwake.internal.catalog.Holder;
 import io.logwake.internal.catalog.Holders;
 import io.logwake.internal.catalog.Source;
@@ -22,6 +23,7 @@ record Rewind(Backend backend, Holder bookmark) {
     if (position > end) {
       throw Feeds.pastTheEnd(position, end);
     }
+    new Gaps(backend.sql()).requireOutside(position);
     long oldest = end;
     for (Subscription part : parts()) {
       long purged = new Sources(backend.sql()).horizon(part.source().id()).purged();

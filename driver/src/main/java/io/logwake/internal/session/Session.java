@@ -34,6 +34,7 @@ public final class Session {
 
   private final Backend backend;
   private final Settings settings;
+  private final boolean strict;
   private final Acknowledgements acknowledgements;
   private final Teardown teardown = new Teardown();
   private final ReentrantLock lock = new ReentrantLock();
@@ -44,9 +45,13 @@ public final class Session {
   public Session(Connection connection, Settings settings, Opener opener) throws SQLException {
     this.backend = Backends.open(connection, opener);
     this.settings = settings;
+    this.strict = settings.get(Setting.DURABILITY).equals("strict");
     this.acknowledgements = new Acknowledgements(backend);
     try {
       backend.start();
+      if (strict) {
+        backend.requireDurability();
+      }
     } catch (SQLException | RuntimeException e) {
       Work.cleanUp(e, connection::close);
       backend.stop();
@@ -64,6 +69,23 @@ public final class Session {
 
   /** Runs work that takes several calls to the database, with no other thread's in between. */
   public <T> T alone(Work<T> work) throws SQLException {
+    return locked(strict && !lock.isHeldByCurrentThread() ? () -> secured(work) : work);
+  }
+
+  /** A call that fails may have committed too, as a batch does. */
+  private <T> T secured(Work<T> work) throws SQLException {
+    T result;
+    try {
+      result = work.run();
+    } catch (SQLException e) {
+      Work.cleanUp(e, backend.transactions()::secure);
+      throw e;
+    }
+    backend.transactions().secure();
+    return result;
+  }
+
+  private <T> T locked(Work<T> work) throws SQLException {
     lock.lock();
     try {
       return work.run();
@@ -90,7 +112,7 @@ public final class Session {
   /** Parses a string. A null or unreadable one is left for the database to refuse. */
   public Script parse(@Nullable String sql) throws SQLException {
     String text = requireNonNullElse(sql, "");
-    return alone(
+    return locked(
         () -> {
           Script script = scripts.get(text);
           if (script == null) {

@@ -10,7 +10,11 @@ public enum Setting {
   MATERIALIZED_VIEWS(
       "logwake.materializedViews",
       List.of("logwake", "native"),
-      "With native, CREATE MATERIALIZED VIEW without a REFRESH mode creates the database's own kind.");
+      "With native, CREATE MATERIALIZED VIEW without a REFRESH mode creates the database's own kind."),
+  DURABILITY(
+      "logwake.durability",
+      List.of("database", "strict"),
+      "With strict, a commit is on disk before it returns, and a record before it is read.");
 
   private final String key;
 

@@ -46,6 +46,11 @@ CREATE TABLE IF NOT EXISTS logwake.setting(
 
 INSERT INTO logwake.setting SELECT 1, 1000000 WHERE NOT EXISTS (SELECT 1 FROM logwake.setting);
 
+-- The positions between these two belong to a log that a crash or a restore has undone.
+CREATE TABLE IF NOT EXISTS logwake.gap(
+  last_before BIGINT PRIMARY KEY,
+  first_after BIGINT NOT NULL);
+
 CREATE TABLE IF NOT EXISTS logwake.holder(
   id INTEGER PRIMARY KEY,
   kind VARCHAR NOT NULL,

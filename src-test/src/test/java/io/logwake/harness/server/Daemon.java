@@ -2,6 +2,7 @@ package io.logwake.harness.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Optional;
 import io.logwake.harness.Polling;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -22,20 +23,28 @@ final class Daemon {
 
   private static final boolean ROOT = System.getProperty("user.name").equals("root");
 
-  /** Its input is a pipe from this JVM, which the system closes however the JVM ends. */
+  /**
+   * Its input is a pipe from this JVM, which the system closes however the JVM ends. A line starts
+   * a server that has died again, with that limit on the size of its files.
+   */
   private static final String KEEPER =
       """
       folder=$1 signal=$2
       shift 2
       trap : HUP INT TERM
       "$@" </dev/null &
-      read -r _
+      while read -r blocks; do
+        wait $!
+        sleep 0.2
+        (ulimit -f "$blocks"; exec "$@") </dev/null &
+      done
       kill -s "$signal" $!
       wait
       rm -rf "$folder"
       """;
 
   private final Path folder;
+  private Process keeper;
 
   Daemon(String name) throws IOException {
     folder = own(Files.createTempDirectory("logwake-" + name));
@@ -67,10 +76,23 @@ final class Daemon {
       throws IOException, SQLException {
     List<String> kept = new ArrayList<>(List.of("sh", "-c", KEEPER, "sh", folder + "", signal));
     kept.addAll(List.of(command));
-    Process keeper = launch(kept);
+    keeper = launch(kept);
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(keeper)));
     if (!Polling.until(answers)) {
       throw failure(command[0] + " does not answer");
+    }
+  }
+
+  /** Kills each of the server's processes with signal 9, the parent first, and starts it again. */
+  void crash(Optional<Long> largestFile, Polling.Condition answers) throws IOException, SQLException {
+    List<ProcessHandle> processes = keeper.descendants().toList();
+    keeper.children().forEach(ProcessHandle::destroyForcibly);
+    processes.forEach(ProcessHandle::destroyForcibly);
+    String blocks = largestFile.map(bytes -> Long.toString(bytes / 512)).orElse("unlimited");
+    keeper.getOutputStream().write((blocks + "\n").getBytes(UTF_8));
+    keeper.getOutputStream().flush();
+    if (!Polling.until(answers)) {
+      throw failure("The server does not answer after a crash");
     }
   }
 

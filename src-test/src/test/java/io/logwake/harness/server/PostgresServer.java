@@ -1,5 +1,6 @@
 package io.logwake.harness.server;
 
+import java.util.Map;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -17,19 +18,21 @@ public final class PostgresServer {
   /** Whether to keep the defaults that only slow tests down, as benchmarks must. */
   private static final boolean STOCK = Boolean.getBoolean("postgres.stock");
 
-  private static final Once<PostgresServer> SHARED = new Once<>(PostgresServer::new);
+  private static final Once<PostgresServer> SHARED = new Once<>(() -> new PostgresServer(16));
+  private static final Once<PostgresServer> SECOND = new Once<>(() -> new PostgresServer(1));
 
   private final String superusersPassword = UUID.randomUUID().toString();
   private final String ownersPassword = UUID.randomUUID().toString();
+  private final Daemon daemon = new Daemon("postgres");
+  private final Path programs;
   private final int port;
   private Connection control;
   private String unused;
 
-  private PostgresServer() throws IOException, InterruptedException, SQLException {
-    Daemon daemon = new Daemon("postgres");
+  private PostgresServer(int walSegmentMb) throws IOException, InterruptedException, SQLException {
     Optional<Path> installed =
         Boolean.getBoolean("postgres.embedded") ? Optional.empty() : Programs.postgres();
-    Path programs =
+    programs =
         installed.isPresent() ? installed.get() : EmbeddedBinaries.unpack(daemon.folder());
     String data = daemon.folder().resolve("data").toString();
     daemon.run(
@@ -40,6 +43,7 @@ public final class PostgresServer {
         "--auth=scram-sha-256",
         "--encoding=UTF8",
         "--locale=C",
+        "--wal-segsize=" + walSegmentMb,
         "--no-sync");
     port = Daemon.freePort();
     daemon.start(
@@ -61,6 +65,31 @@ public final class PostgresServer {
   /** Starts it at the first call. */
   public static PostgresServer shared() {
     return SHARED.get();
+  }
+
+  /** Another cluster, which a test may crash. Its write-ahead log has files of 1 MB. */
+  public static PostgresServer second() {
+    return SECOND.get();
+  }
+
+  /** Kills the server, and waits until it has recovered. */
+  public void crash() throws IOException, SQLException {
+    daemon.crash(Optional.empty(), this::answers);
+  }
+
+  /** The same, after which it can write no file past this size, until the next crash. */
+  public void crashWithLargestFile(long bytes) throws IOException, SQLException {
+    daemon.crash(Optional.of(bytes), this::answers);
+  }
+
+  /** One of this server's programs, such as pg_dump, set up to connect as the databases' owner. */
+  public ProcessBuilder program(String name) {
+    ProcessBuilder builder = new ProcessBuilder(programs.resolve(name).toString());
+    builder.environment().keySet().removeIf(variable -> variable.startsWith("PG"));
+    builder
+        .environment()
+        .putAll(Map.of("PGHOST", "127.0.0.1", "PGPORT", "" + port, "PGUSER", OWNER, "PGPASSWORD", ownersPassword));
+    return builder;
   }
 
   private boolean answers() {

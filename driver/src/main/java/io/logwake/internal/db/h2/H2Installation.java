@@ -57,6 +57,7 @@ record H2Installation(Sql sql, Naming naming) {
     sql.script(H2Installation.class, "bootstrap.sql", Syntax.H2);
     sql.script(Format.class, "tables.sql", Syntax.H2);
     sql.script(H2Installation.class, "routines.sql", Syntax.H2);
+    sql.script(H2Installation.class, "recovery.sql", Syntax.H2);
     sql.script(H2Installation.class, "status.sql", Syntax.H2);
     sql.script(H2Installation.class, "rights.sql", Syntax.H2);
     sql.run(

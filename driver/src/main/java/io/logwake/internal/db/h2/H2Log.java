@@ -55,6 +55,7 @@ final class H2Log implements Log {
 
   @Override
   public long seal() throws SQLException {
+    transactions.mayCommit();
     return sql.number("SELECT logwake.seal()").orElseThrow();
   }
 

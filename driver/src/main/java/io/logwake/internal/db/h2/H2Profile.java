@@ -47,11 +47,21 @@ final class H2Profile implements Transactions.Profile {
   @Override
   public <T> T run(Work<T> execution) throws SQLException {
     transactions.beforeStatement();
+    if (traits.mayCommit() || endsWith("CALL") || endsWith("{")) {
+      transactions.mayCommit();
+    }
     T result = send(execution);
+    if (endsWith("SHUTDOWN")) {
+      transactions.shutDown();
+    }
     if (isOnly("COMMIT") || isOnly("ROLLBACK")) {
       transactions.ended();
     }
     return result;
+  }
+
+  private boolean endsWith(String verb) {
+    return !parts.isEmpty() && parts.get(parts.size() - 1).verb().equals(verb);
   }
 
   private boolean isOnly(String statement) {
@@ -65,6 +75,7 @@ final class H2Profile implements Transactions.Profile {
       transactions.quietly(Work.of(facts::refresh));
     }
     if (traits.reads() && facts.installed() && !Collections.disjoint(names(), facts.logReaders())) {
+      transactions.mayCommit();
       transactions.quietly(() -> deferral.call("SELECT logwake.seal() > 0"));
     }
     if (traits.mayCommit() || (traits.reads() && upkeepForReads() && traits.readsLater())) {

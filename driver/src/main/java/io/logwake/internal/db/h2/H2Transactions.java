@@ -24,6 +24,7 @@ final class H2Transactions implements Transactions {
   final Deferral deferral;
   final H2Alarm alarm;
   private final Connection connection;
+  private final @Nullable Embedded embedded;
 
   /** Whether the user may have a transaction open. */
   private boolean begun;
@@ -36,10 +37,16 @@ final class H2Transactions implements Transactions {
   /** Whether the application itself has turned autocommit off, as it may not under a manager. */
   private boolean manual;
 
+  /** Whether something may have been committed or sealed since {@link #secure}. */
+  private boolean unsecured;
+
+  private boolean shutDown;
+
   H2Transactions(Sql sql, Naming naming, Facts facts, @Nullable Embedded embedded)
       throws SQLException {
     this.sql = sql;
     this.connection = sql.connection();
+    this.embedded = embedded;
     this.naming = naming;
     this.facts = facts;
     this.deferral = new Deferral(sql, facts, embedded);
@@ -64,6 +71,7 @@ final class H2Transactions implements Transactions {
   @Override
   public void committing(Work.Action action) throws SQLException {
     settle();
+    unsecured = true;
     action.run();
     ended();
   }
@@ -191,6 +199,34 @@ final class H2Transactions implements Transactions {
   @Override
   public void join() {
     begun = true;
+  }
+
+  void mayCommit() {
+    unsecured = true;
+  }
+
+  /** H2 writes the database out by itself at SHUTDOWN, and takes no call after it. */
+  void shutDown() {
+    shutDown = true;
+  }
+
+  @Override
+  public void secure() throws SQLException {
+    if (shutDown || !(unsecured || connection.getAutoCommit())) {
+      return;
+    }
+    unsecured = false;
+    if (embedded != null) {
+      embedded.secure();
+    } else {
+      quietly(
+          () -> {
+            if (facts.isStale()) {
+              facts.refresh();
+            }
+            return sql.run(facts.installed() ? "CALL logwake.secure()" : "CHECKPOINT SYNC");
+          });
+    }
   }
 
   @Override

@@ -23,6 +23,7 @@ record Installation(Sql sql) {
           "locks",
           "rights",
           "alerts",
+          "recovery",
           "upkeep",
           "storage",
           "seal",

@@ -80,6 +80,15 @@ public final class PostgresBackend implements Backend {
   }
 
   @Override
+  public void requireDurability() throws SQLException {
+    if (transactions.quietly(
+        () -> sql.holds("SELECT pg_catalog.current_setting('synchronous_commit') = 'off'"))) {
+      throw State.CANNOT_CONNECT.error(
+          "With synchronous_commit off, a crash can lose commits; turn it on, or leave out logwake.durability=strict");
+    }
+  }
+
+  @Override
   public void stop() {
     if (stopped.compareAndSet(false, true)) {
       Site.leave(link);

@@ -133,7 +133,7 @@ SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cach
 DECLARE
   state record := logwake.seal_state();
 BEGIN
-  IF NOT pg_is_in_recovery() AND (state.restored OR logwake.waiting_sources(state.finished) <> '{}'
+  IF NOT pg_is_in_recovery() AND (state.restored OR logwake.has_recovered() OR logwake.waiting_sources(state.finished) <> '{}'
       OR EXISTS (SELECT FROM logwake.unsealed_shapes)) THEN
     RETURN NULL;
   END IF;
@@ -176,6 +176,7 @@ BEGIN
     PERFORM FROM logwake.log_end FOR UPDATE;
   END IF;
   state := logwake.seal_state();
+  PERFORM logwake.note_gap(state.log_end, state.restored);
   FOR source IN SELECT id FROM logwake.source_def WHERE state.restored AND logged AND logwake.pin(id) LOOP
     EXECUTE format('UPDATE logwake.pending_%s SET txid = -txid WHERE NOT txid_visible_in_snapshot(txid, txid_current_snapshot())
       AND txid > 0 AND (txid, began) IS DISTINCT FROM (txid_current_if_assigned(), now())', source);

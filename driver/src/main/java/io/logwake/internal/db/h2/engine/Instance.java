@@ -48,6 +48,8 @@ final class Instance {
   final Sealer sealer;
   final Worker worker;
   final LogAccess access;
+  final Durability durability;
+  final Recovery recovery;
 
   /** For each source whose triggers could not be dropped, the transactions that were in the way. */
   final Map<Integer, List<Transaction>> inTheWay = new ConcurrentHashMap<>();
@@ -68,6 +70,8 @@ final class Instance {
     this.sealer = new Sealer(this);
     this.worker = new Worker(this);
     this.access = new LogAccess(this);
+    this.durability = new Durability(database);
+    this.recovery = new Recovery(this);
   }
 
   static Instance of(SessionLocal session) {
@@ -90,6 +94,11 @@ final class Instance {
 
   boolean isClosed() {
     return database.isClosing() || database.getStore().getMvStore().isClosed();
+  }
+
+  /** Whether a script has brought Logwake's tables, but not yet all its triggers. */
+  boolean isRestoring() {
+    return names.tableOf(Hook.HOLDER, 0) == null;
   }
 
   Layout layout() throws SQLException {

@@ -48,12 +48,18 @@ public class LogRoutines extends StatusRoutines {
   }
 
   public static long seal(Connection connection) throws SQLException {
+    instance(connection).recovery.await();
     return instance(connection).sealer.seal();
   }
 
-  /** Starts the background work, which a closed database has none of, and admits a reader. */
+  /** Recovers a database that was not closed, starts the background work, and admits a reader. */
   public static void start(Connection connection) throws SQLException {
+    instance(connection).recovery.await();
     instance(connection).access.admit(user(connection));
+  }
+
+  public static void secure(Connection connection) throws SQLException {
+    instance(connection).durability.secure();
   }
 
   public static long await(Connection connection, long position, int millis) throws SQLException {

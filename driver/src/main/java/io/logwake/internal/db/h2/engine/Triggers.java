@@ -22,6 +22,7 @@ public final class Triggers {
       SessionLocal session, Hook.Named trigger, Value @Nullable [] before, Value @Nullable [] after)
       throws SQLException {
     Instance instance = Instance.of(session);
+    instance.recovery.await();
     Hook hook = trigger.hook();
     if (hook == Hook.HOLDER) {
       new HolderGuard(instance)

@@ -57,6 +57,7 @@ final class Worker {
         try {
           if (instance.database.isPersistent()) {
             seal();
+            instance.recovery.close();
           }
         } finally {
           working.unlock();
@@ -96,7 +97,8 @@ final class Worker {
   private boolean work(boolean tidy) {
     working.lock();
     try {
-      if (isActive() && instance.database.getExclusiveSession() == null) {
+      if (isActive() && instance.database.getExclusiveSession() == null && !instance.isRestoring()) {
+        instance.recovery.await();
         seal();
         if (tidy) {
           tidyIfDue();

@@ -1,5 +1,7 @@
 package io.logwake.internal.db.h2.hook;
 
+import io.logwake.internal.db.h2.engine.Leftovers;
+
 import static java.util.Objects.requireNonNull;
 
 import io.logwake.internal.db.h2.engine.Hook;
@@ -30,6 +32,7 @@ public final class LogwakeTrigger extends TriggerAdapter {
       throws SQLException {
     super.init(connection, schema, name, table, before, type);
     database = session(connection).getDatabase();
+    Leftovers.complete(database);
     trigger =
         Hook.parse(name)
             .orElseThrow(() -> new SQLException(name + " is not one of Logwake's triggers"));

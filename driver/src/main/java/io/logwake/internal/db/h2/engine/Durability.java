@@ -1,0 +1,48 @@
+package io.logwake.internal.db.h2.engine;
+
+import io.logwake.internal.sql.State;
+import java.sql.SQLException;
+import org.h2.engine.Database;
+import org.h2.message.DbException;
+import org.h2.mvstore.MVStore;
+import org.h2.mvstore.MVStoreException;
+
+/** Puts what is committed on disk. Callers who arrive together share one write. */
+final class Durability {
+  private final Database database;
+  private long secured = -1;
+
+  Durability(Database database) {
+    this.database = database;
+  }
+
+  /** CHECKPOINT SYNC would not wait for an image that H2's own threads are still writing. */
+  synchronized void secure() throws SQLException {
+    if (!database.isPersistent() || database.isReadOnly()) {
+      return;
+    }
+    MVStore store = database.getStore().getMvStore();
+    // H2 would stop waiting for the write, or close the file.
+    boolean interrupted = Thread.interrupted();
+    try {
+      store.commit();
+      long version = store.getCurrentVersion();
+      if (version != secured || store.isClosed()) {
+        store.executeFilestoreOperation(() -> {});
+        store.sync();
+        secured = version;
+      }
+    } catch (MVStoreException | DbException e) {
+      SQLException failure = State.OUTCOME_UNKNOWN.error(
+          "Database "
+              + database.getShortName()
+              + " could not be written to disk, so the last commit may be lost; see that the disk has space, and connect again");
+      failure.initCause(e);
+      throw failure;
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+}

@@ -1,0 +1,173 @@
+package io.logwake.internal.db.h2.engine;
+
+import io.logwake.api.Alert;
+import io.logwake.internal.catalog.Gaps;
+import io.logwake.internal.catalog.Phase;
+import io.logwake.internal.catalog.Sources;
+import io.logwake.internal.db.Sql;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import org.h2.message.DbException;
+import org.h2.table.Table;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What must happen before a database is used that was not closed: after a crash, or from a backup
+ * that was taken while it was open. The row of {@code logwake.run} tells, since only closing clears
+ * it.
+ */
+final class Recovery {
+  private static final String TABLE = "run";
+
+  /**
+   * How the database was last left.
+   *
+   * @param image the file whose images were whole, by its time of creation, or 0
+   */
+  private record Run(boolean open, long image) {}
+
+  private enum Verdict {
+ RIGHT, WRONG, UNKNOWN }
+
+  private final Instance instance;
+  private final long image;
+  private volatile long checkedVersion = -1;
+  private volatile @Nullable Table started;
+
+  Recovery(Instance instance) {
+    this.instance = instance;
+    boolean whole =
+        instance.database.isPersistent()
+            && !instance.database.isReadOnly()
+            && WholeImages.install(instance.database);
+    this.image =
+        whole ? instance.database.getStore().getMvStore().getFileStore().getCreationTime() : 0;
+  }
+
+  /** Returns once the database has recovered, whichever thread does that. */
+  void await() throws SQLException {
+    long version = instance.database.getModificationMetaId();
+    if (version == checkedVersion || Thread.holdsLock(this)) {
+      return;
+    }
+    // RUNSCRIPT can bring another database's schema at any time.
+    Table table = instance.names.find(TABLE);
+    if (table == null || table.equals(started) || instance.database.isReadOnly()) {
+      checkedVersion = version;
+    } else if (instance.names.find("format") != null && !instance.isRestoring()) {
+      startOnce(table);
+    }
+  }
+
+  private synchronized void startOnce(Table table) throws SQLException {
+    if (!table.equals(started)) {
+      start();
+      started = table;
+    }
+  }
+
+  private void start() throws SQLException {
+    Optional<Run> last =
+        instance.apart(
+            session ->
+                Instance.sql(session)
+                    .first(
+                        "SELECT is_open, image FROM logwake.run",
+                        row -> new Run(row.getBoolean(1), row.getLong(2))));
+    if (last.isPresent()) {
+      long end =
+          instance.sealer.paused(() -> instance.apart(session -> noteGap(Instance.sql(session))));
+      if (last.get().open()) {
+        report(end);
+        verify(image != 0 && last.get().image() == image);
+      }
+    }
+    // A crash before this leaves the row as it was, so that all is done again.
+    instance.apart(
+        session ->
+            Instance.sql(session).run("MERGE INTO logwake.run KEY(id) VALUES (1, TRUE, ?)", image));
+    instance.durability.secure();
+  }
+
+  private void report(long end) {
+    String name = instance.database.getShortName();
+    instance.alerts.raise(
+        Alert.Kind.UNCLEAN_SHUTDOWN,
+        name,
+        "Database "
+            + name
+            + " has crashed, or comes from a backup. Its log ends at position "
+            + end
+            + " ("
+            + Instant.EPOCH.plus(end, ChronoUnit.MICROS)
+            + "), and later commits may be lost; a consumer that has read past that needs a new snapshot");
+  }
+
+  /** Even a database that was closed may be an older copy of the one that readers have seen. */
+  private static long noteGap(Sql sql) throws SQLException {
+    long end = new Sources(sql).end();
+    new Gaps(sql).add(end, Instance.now());
+    return end;
+  }
+
+  /**
+   * @param whole whether the tables are of one moment. Otherwise a view's hidden state may be wrong
+   *     where its rows are right, so each is computed anew.
+   */
+  private void verify(boolean whole) throws SQLException {
+    for (Captured source : instance.layout().sources()) {
+      String problem =
+          source.source().phase() == Phase.ACTIVE ? new Snapshots(instance).problem(source) : null;
+      if (problem != null) {
+        instance.alerts.raise(
+            Alert.Kind.CAPTURE_INVALID, source.source().name().toString(), problem);
+      }
+    }
+    for (Kept view : instance.layout().views()) {
+      if (view.view().phase() == Phase.ACTIVE) {
+        Verdict verdict = view.view().mode().deferred() ? Verdict.RIGHT : compare(view);
+        if (verdict != Verdict.RIGHT || !whole) {
+          reload(view, verdict);
+        }
+      }
+    }
+  }
+
+  private Verdict compare(Kept view) {
+    try {
+      List<Long> differences =
+          instance.apart(session -> Comparison.run(instance, session, view.id()));
+      return differences.equals(List.of(0L, 0L)) ? Verdict.RIGHT : Verdict.WRONG;
+    } catch (SQLException | DbException e) {
+      return Verdict.UNKNOWN;
+    }
+  }
+
+  /** A view that cannot be computed must not keep the database from opening. */
+  private void reload(Kept view, Verdict verdict) {
+    try {
+      new Refreshes(instance).run(view.id(), true);
+      if (verdict == Verdict.WRONG) {
+        report(view, "differed from its query after a crash or a restore, and has been recomputed");
+      }
+    } catch (SQLException | DbException e) {
+      report(view, "could not be recomputed after a crash or a restore; run REFRESH MATERIALIZED VIEW");
+    }
+  }
+
+  private void report(Kept view, String outcome) {
+    String name = view.view().name().toString();
+    instance.alerts.raise(Alert.Kind.CHECK_FAILED, name, "View " + name + " " + outcome);
+  }
+
+  /** Called while the database closes. */
+  synchronized void close() throws SQLException {
+    Table table = started;
+    if (table != null && table.isValid()) {
+      instance.apart(session -> Instance.sql(session).run("UPDATE logwake.run SET is_open = FALSE"));
+    }
+  }
+}

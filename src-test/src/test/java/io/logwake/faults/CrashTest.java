@@ -1,0 +1,95 @@
+package io.logwake.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.logwake.faults.Witness.Loss;
+import io.logwake.harness.Client;
+import io.logwake.harness.Deployment;
+import io.logwake.harness.TestDatabase;
+import io.logwake.harness.server.PostgresServer;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Kills processes under load, with signal 9. {@code -Dkills} says how often. */
+class CrashTest {
+  private static final int KILLS = Integer.getInteger("kills", 2);
+  private static final String REPORTED =
+      "SELECT COALESCE(SUM(occurrences), 0) FROM logwake.alerts WHERE kind = 'unclean shutdown'";
+
+  @ParameterizedTest
+  @ValueSource(strings = {"database", "strict"})
+  void onH2(String durability) throws Exception {
+    try (TestDatabase database = new TestDatabase(Deployment.FILE)) {
+      Ledger.create(database.connect());
+      database.disconnect();
+      long commits = 0;
+      long lossy = 0;
+      long positions = 0;
+      for (int kill = 1; kill <= KILLS; kill++) {
+        Witness witness = new Witness();
+        Victim.run(database.url() + ";logwake.durability=" + durability, witness);
+        // Every fifth time the next victim recovers, with all its connections racing.
+        if (kill % 5 == 0 && kill < KILLS) {
+          kill++;
+          Victim.run(database.url() + ";logwake.durability=" + durability, witness);
+        }
+        Client client = database.connect();
+        Loss loss = witness.verify(client);
+        assertThat(witness.failures()).isEmpty();
+        assertThat(client.number(REPORTED)).isEqualTo(kill);
+        if (durability.equals("strict")) {
+          assertThat(loss).isEqualTo(new Loss(0, loss.plainCommits(), false));
+        }
+        database.disconnect();
+        commits += witness.commits();
+        lossy += loss.commits() > 0 ? 1 : 0;
+        positions += loss.position() ? 1 : 0;
+      }
+      System.out.printf(
+          "H2, durability %s: %d kills in %d transactions; %d lost commits, %d a position that was read%n",
+          durability, KILLS, commits, lossy, positions);
+    }
+  }
+
+  /** Kills the application and the server in turn. */
+  @Test
+  void onPostgres() throws Exception {
+    PostgresServer server = PostgresServer.second();
+    server.createDatabase("crashes");
+    String url = server.ownerUrl(server.port(), "crashes").replace("jdbc:", "jdbc:logwake:");
+    try (Client client = connect(url)) {
+      Ledger.create(client);
+    }
+    long commits = 0;
+    for (int kill = 1; kill <= KILLS; kill++) {
+      Witness witness = new Witness();
+      if (kill % 2 == 1) {
+        Victim.run(url, witness);
+      } else {
+        try (Traffic traffic = new Traffic(url, witness)) {
+          witness.awaitWork(5);
+          Victim.pause();
+          server.crash();
+          witness.awaitWork(10);
+        }
+        assertThat(witness.failures()).isNotEmpty().allMatch(state -> state.matches("08...|57P0."));
+      }
+      try (Client client = connect(url)) {
+        // A commit that the killed application had sent may still be under way.
+        client.run("BEGIN; LOCK TABLE progress, mirror; COMMIT");
+        assertThat(witness.verify(client)).isEqualTo(Loss.NONE);
+        assertThat(client.number(REPORTED)).isEqualTo(kill / 2);
+      }
+      commits += witness.commits();
+    }
+    server.drop("crashes");
+    System.out.printf("PostgreSQL: %d kills in %d transactions%n", KILLS, commits);
+  }
+
+  private static Client connect(String url) throws SQLException {
+    return new Client(DriverManager.getConnection(url));
+  }
+}
