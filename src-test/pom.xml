@@ -196,6 +196,26 @@
                 </configuration>
               </execution>
               <execution>
+                <id>h2-huge-transaction</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>-Xmx256m ${benchmarks} h2-huge-transaction</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>postgres-huge-transaction</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>-Xmx256m ${benchmarks} postgres-huge-transaction</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
                 <id>postgres-throughput</id>
                 <phase>test</phase>
                 <goals>

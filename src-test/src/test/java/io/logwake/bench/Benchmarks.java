@@ -32,6 +32,8 @@ public final class Benchmarks {
         LargeSnapshot.on(Deployment.FILE);
         LargeSnapshot.on(Deployment.POSTGRES);
       }
+      case "h2-huge-transaction" -> HugeTransaction.compare(Deployment.FILE);
+      case "postgres-huge-transaction" -> HugeTransaction.compare(Deployment.POSTGRES);
       default -> throw new IllegalArgumentException("No benchmark is named " + arguments[0]);
     }
   }

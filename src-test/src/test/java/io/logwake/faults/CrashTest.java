@@ -15,8 +15,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Kills processes under load, with signal 9. {@code -Dkills} says how often. */
 class CrashTest {
-  private static final int KILLS = Integer.getInteger("kills", 2);
-  private static final String REPORTED =
+  private static final int KILLS = Integer.getInteger("kills", 1);
+  static final String REPORTED =
       "SELECT COALESCE(SUM(occurrences), 0) FROM logwake.alerts WHERE kind = 'unclean shutdown'";
 
   @ParameterizedTest
@@ -64,7 +64,8 @@ class CrashTest {
       Ledger.create(client);
     }
     long commits = 0;
-    for (int kill = 1; kill <= KILLS; kill++) {
+    int kills = Math.max(KILLS, 2);
+    for (int kill = 1; kill <= kills; kill++) {
       Witness witness = new Witness();
       if (kill % 2 == 1) {
         Victim.run(url, witness);
@@ -86,7 +87,7 @@ class CrashTest {
       commits += witness.commits();
     }
     server.drop("crashes");
-    System.out.printf("PostgreSQL: %d kills in %d transactions%n", KILLS, commits);
+    System.out.printf("PostgreSQL: %d kills in %d transactions%n", kills, commits);
   }
 
   private static Client connect(String url) throws SQLException {

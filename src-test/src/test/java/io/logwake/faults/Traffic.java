@@ -1,5 +1,9 @@
 package io.logwake.faults;
 
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.Objects;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.logwake.harness.Client;
@@ -81,11 +85,17 @@ final class Traffic implements AutoCloseable {
                 attempt(client, step);
               }
             } catch (SQLException e) {
-              report.accept("failure " + e.getSQLState());
+              report.accept("failure " + e.getSQLState() + " " + causes(e));
               LockSupport.parkNanos(5 * PAUSE_NANOS);
             }
           }
         });
+  }
+
+  private static String causes(Throwable failure) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+        .map(cause -> String.valueOf(cause.getMessage()).replaceAll("\\s+", " "))
+        .collect(Collectors.joining(" / "));
   }
 
   /** The writer without Logwake locks views early, and so deadlocks with the others. */

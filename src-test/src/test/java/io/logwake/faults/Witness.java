@@ -1,5 +1,8 @@
 package io.logwake.faults;
 
+import java.util.Map;
+import java.util.TreeMap;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.harness.Client;
@@ -8,7 +11,7 @@ import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeSet;
+
 import java.util.function.Consumer;
 
 /** Remembers what the database has told {@link Traffic}, to hold it to that after a fault. */
@@ -26,14 +29,15 @@ final class Witness implements Consumer<String> {
 
   private final long[] acknowledged = new long[Ledger.WRITERS + 1];
   private final long[] lost = new long[Ledger.WRITERS + 1];
-  private final Set<String> failures = new TreeSet<>();
+  private final Map<String, String> failures = new TreeMap<>();
+  private long failureCount;
   private String record;
   private long records;
   private long commits;
 
   @Override
   public synchronized void accept(String line) {
-    String[] words = line.split(" ", -1);
+    String[] words = line.split(" ", 3);
     switch (words[0]) {
       case "commit" -> {
         int writer = Integer.parseInt(words[1]);
@@ -46,7 +50,10 @@ final class Witness implements Consumer<String> {
         record = words[1];
         records++;
       }
-      default -> failures.add(words[1]);
+      default -> {
+        failures.putIfAbsent(words[1], words[2]);
+        failureCount++;
+      }
     }
   }
 
@@ -60,7 +67,16 @@ final class Witness implements Consumer<String> {
 
   /** The SQLSTATEs with which connections have failed. */
   synchronized Set<String> failures() {
-    return Set.copyOf(failures);
+    return Set.copyOf(failures.keySet());
+  }
+
+  /** For each of those, the messages of its first failure. */
+  synchronized List<String> causes() {
+    return List.copyOf(failures.values());
+  }
+
+  synchronized long failureCount() {
+    return failureCount;
   }
 
   /** Waits until writers and the consumer have got further. */
@@ -69,7 +85,7 @@ final class Witness implements Consumer<String> {
     long recordsBefore = records();
     Polling.Condition done = () -> commits() >= commitsWanted && records() > recordsBefore;
     assertThat(Polling.until(done) || Polling.until(done))
-        .as("work goes on after %s", failures())
+        .as("work goes on after %s", causes())
         .isTrue();
   }
 

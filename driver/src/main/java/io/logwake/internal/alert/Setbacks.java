@@ -11,6 +11,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Setbacks {
   private static final int IN_A_ROW = 3;
+  private static final String DISK_FULL = "53100";
 
   private final Alarm alarm;
   private final String worker;
@@ -29,7 +30,12 @@ public final class Setbacks {
             + " failed with "
             + describe(failure)
             + ". It keeps trying, and no change is lost meanwhile";
-    if (++failures >= IN_A_ROW || failure instanceof Error) {
+    if (failure instanceof SQLException error && DISK_FULL.equals(error.getSQLState())) {
+      alarm.raise(
+          Alert.Kind.DISK_NEAR_LIMIT,
+          worker,
+          "The database's disk is full, so new changes cannot be read yet. None is lost; free some space, and see logwake.retention for who holds the log");
+    } else if (++failures >= IN_A_ROW || failure instanceof Error) {
       unstored = alarm.raise(Alert.Kind.WORKER_DIED, worker, message) ? null : message;
     } else {
       LoggerFactory.getLogger(Setbacks.class).info(message);

@@ -42,6 +42,7 @@ public record ChangesCall(
     MAX_BYTES
   }
 
+  private static final int MAX_CALLS = 100;
   private static final Set<String> OPEN_QUERY = Set.of("SELECT", "DELETE", "UPDATE", "MERGE");
   private static final Set<String> BEFORE_TABLE = Set.of("FROM", "JOIN", "USING", ",", "(");
 
@@ -94,6 +95,11 @@ public record ChangesCall(
               && previous.in(BEFORE_TABLE)
               && !(previous.is("FROM") && tokens.peek(-2).is("DISTINCT"));
       if (tableMayStart && tokens.sees("CHANGES", "(")) {
+        Tokens.requireLength(part);
+        if (calls.size() == MAX_CALLS) {
+          throw State.LIMIT.error(
+              "A statement may call CHANGES at most " + MAX_CALLS + " times; read '*', or split it");
+        }
         calls.add(parse(tokens, part));
         continue;
       }

@@ -24,9 +24,9 @@ public final class CommandParser {
   private final Part part;
   private final Tokens tokens;
 
-  private CommandParser(Part part, Naming naming) {
+  private CommandParser(Part part, Naming naming) throws SQLException {
     this.part = part;
-    this.tokens = new Tokens(part.text(), naming);
+    this.tokens = Tokens.of(part, naming);
   }
 
   public static Command parse(Part part, Naming naming) throws SQLException {

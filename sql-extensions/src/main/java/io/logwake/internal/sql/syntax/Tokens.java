@@ -16,6 +16,9 @@ public final class Tokens {
   /** The longest name of a bookmark, view or change table. */
   public static final int MAX_NAME = 256;
 
+  /** The longest statement that is Logwake's or calls CHANGES. */
+  public static final int MAX_STATEMENT = 1_000_000;
+
   private final String sql;
   private final Naming naming;
   private final List<Token> tokens;
@@ -25,6 +28,21 @@ public final class Tokens {
     this.sql = sql;
     this.naming = naming;
     this.tokens = Lexer.tokens(sql, naming.syntax());
+  }
+
+  /** Those of a statement that is Logwake's or calls CHANGES. */
+  static Tokens of(Part part, Naming naming) throws SQLException {
+    requireLength(part);
+    return new Tokens(part.text(), naming);
+  }
+
+  static void requireLength(Part part) throws SQLException {
+    if (part.text().length() > MAX_STATEMENT) {
+      throw State.LIMIT.error(
+          "A statement that is Logwake's or calls CHANGES may have at most "
+              + MAX_STATEMENT
+              + " characters; shorten it, or pass values as parameters");
+    }
   }
 
   /** Parses a relation's name that was given inside a string, such as {@code sales."Orders"}. */

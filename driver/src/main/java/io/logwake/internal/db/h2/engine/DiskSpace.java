@@ -1,5 +1,7 @@
 package io.logwake.internal.db.h2.engine;
 
+import java.io.IOException;
+
 import io.logwake.api.Alert;
 import java.io.File;
 import java.util.concurrent.TimeUnit;
@@ -17,6 +19,25 @@ final class DiskSpace {
 
   DiskSpace(Instance instance) {
     this.instance = instance;
+  }
+
+  /** H2 closes a database at the first write that fails, so no table can take this alert. */
+  void reportFailedWrite() {
+    Throwable failure = instance.database.getStore().getMvStore().getPanicException();
+    for (; failure != null; failure = failure.getCause()) {
+      if (failure instanceof IOException) {
+        String name = instance.database.getShortName();
+        instance.alerts.raise(
+            Alert.Kind.DISK_NEAR_LIMIT,
+            name,
+            "H2 has closed database "
+                + name
+                + ", whose file it could not use ("
+                + failure.getMessage()
+                + "); free some space, close every connection, and connect again");
+        return;
+      }
+    }
   }
 
   void checkIfDue() {

@@ -36,7 +36,7 @@ final class Durability {
       SQLException failure = State.OUTCOME_UNKNOWN.error(
           "Database "
               + database.getShortName()
-              + " could not be written to disk, so the last commit may be lost; see that the disk has space, and connect again");
+              + " could not be written to disk, so the last commit may be lost; free some space, close every connection, and connect again");
       failure.initCause(e);
       throw failure;
     } finally {

@@ -239,7 +239,7 @@ final class Instance {
   private <T> T commit(SessionLocal own, Job<T> job) throws SQLException {
     try {
       T result = job.run(own);
-      own.commit(false);
+      Dumps.commit(own);
       return result;
     } catch (SQLException | RuntimeException | Error e) {
       Work.cleanUp(

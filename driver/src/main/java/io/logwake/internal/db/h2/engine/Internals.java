@@ -1,6 +1,8 @@
 package io.logwake.internal.db.h2.engine;
 
 import java.time.Duration;
+import java.util.Set;
+import org.h2.engine.Database;
 
 import io.logwake.internal.db.Work;
 import io.logwake.internal.sql.State;
@@ -42,6 +44,7 @@ final class Internals {
   private static final @Nullable Field ISOLATION = field(Transaction.class, "isolationLevel");
   private static final @Nullable Field RIGHTS = field(RightOwner.class, "grantedRights");
   private static final @Nullable Field CANCEL_AT = field(SessionLocal.class, "cancelAtNs");
+  private static final @Nullable Field SESSIONS = field(Database.class, "userSessions");
   private static final List<Field> LISTS =
       Stream.of("triggers", "constraints")
           .flatMap(name -> Stream.ofNullable(field(Table.class, name)))
@@ -55,6 +58,18 @@ final class Internals {
 
   static List<Constraint> constraints(Table table) {
     return list(CONSTRAINTS, table, Constraint.class);
+  }
+
+  /** H2's own method takes a lock that it holds while a closing database waits for Logwake. */
+  static List<SessionLocal> sessions(Database database) {
+    try {
+      if (SESSIONS != null && SESSIONS.get(database) instanceof Set<?> sessions) {
+        return List.of(sessions.toArray(new SessionLocal[0]));
+      }
+      return List.of(database.getSessions(false));
+    } catch (IllegalAccessException e) {
+      throw new LinkageError("Cannot read H2's sessions", e);
+    }
   }
 
   /** The maps that hold a table's rows and indexes. */

@@ -176,7 +176,7 @@ final class LogWriter {
     if (end != stored) {
       Rows.update(session, ends, 1, row -> row[1] = ValueBigint.get(end));
     }
-    session.commit(false);
+    Dumps.commit(session);
     stored = end;
     growth.clear();
     discarded.clear();

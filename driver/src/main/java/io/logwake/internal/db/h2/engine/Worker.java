@@ -84,6 +84,7 @@ final class Worker {
       Thread.currentThread().interrupt();
     } finally {
       running.set(false);
+      disk.reportFailedWrite();
     }
   }
 
@@ -136,7 +137,7 @@ final class Worker {
       return;
     }
     List<Object> state =
-        new ArrayList<>(List.of(instance.layout(), Set.of(instance.database.getSessions(false))));
+        new ArrayList<>(List.of(instance.layout(), Set.copyOf(Internals.sessions(instance.database))));
     for (String table : List.of("holder", "subscription", "log_end", "view_repair", "setting")) {
       state.add(instance.names.get(table).getMaxDataModificationId());
     }

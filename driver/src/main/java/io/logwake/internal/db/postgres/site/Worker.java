@@ -1,5 +1,7 @@
 package io.logwake.internal.db.postgres.site;
 
+import io.logwake.internal.db.Work;
+
 import io.logwake.internal.alert.Setbacks;
 import io.logwake.internal.catalog.Format;
 import io.logwake.internal.db.Sql;
@@ -138,6 +140,16 @@ final class Worker {
     }
   }
 
+  /** On a full disk it is purging that makes room, so that must not wait for sealing to work. */
+  private static void seal(Sql sql) throws SQLException {
+    try {
+      PostgresSql.commit(sql, 1_000, "SELECT logwake.seal(false)");
+    } catch (SQLException e) {
+      Work.cleanUp(e, () -> PostgresSql.commit(sql, 0, "SELECT logwake.tidy()::text"));
+      throw e;
+    }
+  }
+
   private long work(Sql sql) throws SQLException {
     Pulse pulse =
         sql.first(
@@ -159,7 +171,7 @@ final class Worker {
       return MAX_BACKOFF_MS;
     }
     if (pulse.unsealed()) {
-      PostgresSql.commit(sql, 1_000, "SELECT logwake.seal(false)");
+      seal(sql);
     }
     Long dueInMs = pulse.dueInMs();
     if (dueInMs == null) {

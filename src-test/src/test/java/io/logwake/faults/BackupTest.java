@@ -1,0 +1,144 @@
+package io.logwake.faults;
+
+import java.util.stream.Stream;
+import java.nio.file.Files;
+
+import io.logwake.harness.Threads;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.logwake.harness.Client;
+import io.logwake.harness.Deployment;
+import io.logwake.harness.TestDatabase;
+import io.logwake.harness.server.PostgresServer;
+import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import org.h2.tools.Restore;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Backs a database up under load, lets the load go on, and restores it elsewhere. */
+class BackupTest {
+  @TempDir Path folder;
+
+  private interface Backup {
+    void take() throws Exception;
+  }
+
+  private static Witness underLoad(TestDatabase database, Backup backup) throws Exception {
+    Ledger.create(database.connect());
+    Witness witness = new Witness();
+    try (Traffic traffic = new Traffic(database.url(), witness)) {
+      witness.awaitWork(5);
+      backup.take();
+      // The first records that are read after it may still be from before.
+      witness.awaitWork(Ledger.WRITERS + 1);
+      witness.awaitWork(1);
+      witness.awaitWork(1);
+    }
+    assertThat(witness.failures()).isEmpty();
+    return witness;
+  }
+
+  /** Capture, views and bookmarks carry on, and a reader of the original is refused. */
+  private static void verify(Witness witness, Client restored) throws SQLException {
+    assertThat(Ledger.progress(restored, Ledger.WRITERS)).isPositive();
+    assertThat(witness.verify(restored).position()).isTrue();
+    restored.run("CREATE BOOKMARK fresh FOR entry WITH SNAPSHOT", "DROP MATERIALIZED VIEW activity");
+    assertThat(restored.rows("SELECT id FROM CHANGES('entry', fresh)"))
+        .containsExactlyInAnyOrderElementsOf(restored.rows("SELECT id FROM entry"));
+  }
+
+  @Test
+  void h2Backup() throws Exception {
+    Path zip = folder.resolve("backup.zip");
+    try (TestDatabase database = new TestDatabase(Deployment.FILE)) {
+      Witness witness =
+          underLoad(database, () -> database.connectPlain().run("BACKUP TO '" + zip + "'"));
+      Restore.execute(zip.toString(), folder.toString(), null);
+      try (Client restored = connect("jdbc:logwake:h2:" + folder.resolve("db"))) {
+        verify(witness, restored);
+      }
+    }
+  }
+
+  @Test
+  void h2Script() throws Exception {
+    String file = "'" + folder.resolve("backup.sql") + "'";
+    try (TestDatabase database = new TestDatabase();
+        TestDatabase throughLogwake = new TestDatabase();
+        TestDatabase without = new TestDatabase(Deployment.FILE)) {
+      Witness witness =
+          underLoad(database, () -> database.connectPlain().at("SNAPSHOT").run("SCRIPT TO " + file));
+      Client restored = throughLogwake.connect();
+      restored.run("RUNSCRIPT FROM " + file);
+      verify(witness, restored);
+      without.connectPlain().run("RUNSCRIPT FROM " + file);
+      without.disconnect();
+      verify(witness, without.connect());
+    }
+  }
+
+  /** SCRIPT reads the log's end, then a table that outlasts the sealer's pause, then the log. */
+  @Test
+  void sealingTakesNoRecordOutOfAScript() throws Exception {
+    try (TestDatabase database = new TestDatabase();
+        TestDatabase copy = new TestDatabase()) {
+      Client client = database.connect();
+      client.run(
+          "CREATE TABLE t(id INT PRIMARY KEY)",
+          "CREATE TABLE other(id INT)",
+          "CREATE BOOKMARK first FOR other",
+          "CREATE TABLE ballast AS SELECT x, REPEAT('b', 2000) b FROM SYSTEM_RANGE(1, 10000)",
+          "CREATE BOOKMARK b FOR t");
+      Path file = folder.resolve("backup.sql");
+      database.connectPlain().run("INSERT INTO t VALUES (1)", "SCRIPT SIMPLE TO '" + file + "'");
+      try (Stream<String> lines = Files.lines(file)) {
+        Files.write(
+            folder.resolve("light.sql"), lines.filter(line -> !line.contains("bbbbb")).toList());
+      }
+      Client restored = copy.connect();
+      restored.run("RUNSCRIPT FROM '" + folder.resolve("light.sql") + "'");
+      assertThat(restored.rows("SELECT id FROM CHANGES('t', b)")).containsExactly("1");
+    }
+  }
+
+  /** The other cluster's transaction ids and write-ahead log have nothing to do with this one's. */
+  @Test
+  @Tag("psql")
+  void pgDump() throws Exception {
+    String file = folder.resolve("backup.dump").toString();
+    PostgresServer other = PostgresServer.second();
+    try (TestDatabase database = new TestDatabase(Deployment.POSTGRES)) {
+      String name = database.connectPlain().rows("SELECT current_database()").get(0);
+      Witness witness =
+          underLoad(database, () -> run(PostgresServer.shared(), "pg_dump", "-Fc", "-f", file, name));
+      other.createDatabase("restored");
+      run(other, "pg_restore", "--exit-on-error", "--jobs=2", "--dbname=restored", file);
+      try (Client restored =
+          connect(other.ownerUrl(other.port(), "restored").replace("jdbc:", "jdbc:logwake:"))) {
+        verify(witness, restored);
+      }
+      other.drop("restored");
+    }
+  }
+
+  private static void run(PostgresServer server, String program, String... arguments)
+      throws Exception {
+    ProcessBuilder builder = server.program(program).redirectErrorStream(true);
+    builder.command().addAll(List.of(arguments));
+    Process process = builder.start();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    assertThat(process.waitFor()).as(output).isZero();
+    assertThat(output).isEmpty();
+  }
+
+  private static Client connect(String url) throws SQLException {
+    return new Client(DriverManager.getConnection(url));
+  }
+}
