@@ -46,7 +46,7 @@ public record HugeTransaction(int rows, int noteLength) {
   private static Cost report(Deployment deployment, int rows, String remark)
       throws SQLException, IOException {
     try (TestDatabase database = new TestDatabase(deployment)) {
-      Cost cost = new HugeTransaction(rows, 40).run(database.connect());
+      Cost cost = new HugeTransaction(rows, 40).run(create(database.connect()));
       System.out.printf(
           "  %,9d rows: write %.1f s, commit %.1f s, read %.1f s; processor %.1f s %s%n",
           rows, cost.write(), cost.commit(), cost.read(), cost.processor(), remark);
@@ -54,15 +54,20 @@ public record HugeTransaction(int rows, int noteLength) {
     }
   }
 
-  /** Fails unless the view and every record are right. */
-  public Cost run(Client client) throws SQLException {
+  /** Creates the tables, the view and the bookmark. */
+  public static Client create(Client client) throws SQLException {
     client.run(
-        client.onPostgres() ? "SET statement_timeout = 0" : "SET QUERY_TIMEOUT 0",
         "CREATE TABLE customers(id INT PRIMARY KEY, region INT NOT NULL)",
         "CREATE TABLE orders(id INT PRIMARY KEY, customer INT NOT NULL, amount INT NOT NULL, note VARCHAR)",
         "INSERT INTO customers SELECT x, MOD(x, 50) FROM " + client.range(0, CUSTOMERS - 1),
         "CREATE MATERIALIZED VIEW revenue AS " + REVENUE,
         "CREATE BOOKMARK reader FOR orders");
+    return client;
+  }
+
+  /** Fails unless the view and every record are right. */
+  public Cost run(Client client) throws SQLException {
+    client.run(client.onPostgres() ? "SET statement_timeout = 0" : "SET QUERY_TIMEOUT 0");
     Duration processor = processor();
     long start = System.nanoTime();
     write(client.manual());

@@ -113,6 +113,30 @@ class AlertsTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"MEMORY", "POSTGRES"})
+  void aViewThatFailsItsCheckIsReported(Deployment deployment) throws Exception {
+    try (TestDatabase database = new TestDatabase(deployment);
+        Heard heard = new Heard(database.plainUrl())) {
+      Client client = database.connect();
+      client.run(
+          "CREATE TABLE t(id INT)",
+          "CREATE MATERIALIZED VIEW v AS SELECT id FROM t",
+          "CREATE MATERIALIZED VIEW behind REFRESH DEFERRED AS SELECT id FROM t",
+          "INSERT INTO t VALUES (1)");
+      assertThat(client.rows("CHECK MATERIALIZED VIEW v")).containsExactly("0,0");
+      assertThat(client.rows("CHECK MATERIALIZED VIEW behind")).containsExactly("1,0");
+      assertThat(client.rows(STORED)).isEmpty();
+      Client bypassing = database.connectAdministrator();
+      if (database.isPostgres()) {
+        bypassing.run( "ALTER TABLE v DISABLE TRIGGER ALL");
+      }
+      bypassing.run("TRUNCATE TABLE v");
+      assertThat(client.rows("CHECK MATERIALIZED VIEW v")).containsExactly("1,0");
+      assertThat(heard.await(Alert.Kind.CHECK_FAILED).subject()).isEqualToIgnoringCase("public.v");
+    }
+  }
+
   @Test
   void aDiskWithLessThanTheReserveIsReported() throws Exception {
     System.setProperty("logwake.diskReserveMB", Long.toString(Long.MAX_VALUE));

@@ -1,5 +1,7 @@
 package io.logwake.faults;
 
+import java.time.Duration;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.harness.Client;
@@ -52,6 +54,11 @@ final class Ledger {
   }
 
   static void create(Client client) throws SQLException {
+    create(client, Duration.ofMinutes(5));
+  }
+
+  /** The accounts' records are kept for {@code retain}, whoever has read them. */
+  static void create(Client client, Duration retain) throws SQLException {
     createTables(client);
     for (Map.Entry<String, String> view : VIEWS.entrySet()) {
       client.run("CREATE MATERIALIZED VIEW " + view.getKey() + " AS " + view.getValue());
@@ -59,7 +66,7 @@ final class Ledger {
     client.run(
         "CREATE MATERIALIZED VIEW later REFRESH DEFERRED EVERY 100 MILLISECONDS AS " + TOTAL,
         "CREATE BOOKMARK copier FOR account, branches",
-        "CREATE CHANGE TABLE history FOR account RETAIN 5 MINUTES");
+        "CREATE CHANGE TABLE history FOR account RETAIN " + retain.toMillis() + " MILLISECONDS");
   }
 
   /** Commits a writer's next transaction, and returns its number. */

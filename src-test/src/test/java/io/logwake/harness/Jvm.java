@@ -1,5 +1,8 @@
 package io.logwake.harness;
 
+import java.util.List;
+import java.util.ArrayList;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,20 +17,13 @@ public final class Jvm implements AutoCloseable {
   private final BufferedReader answers;
   private final PrintWriter orders;
 
-  public Jvm(Class<?> main) throws IOException {
-    this(main, System.getProperty("java.class.path"));
-  }
-
-  public Jvm(Class<?> main, String classPath) throws IOException {
-    process =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                classPath,
-                main.getName())
-            .redirectError(ProcessBuilder.Redirect.INHERIT)
-            .start();
+  public Jvm(Class<?> main, String... options) throws IOException {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add("-XX:TieredStopAtLevel=1");
+    command.addAll(List.of(options));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
     answers = process.inputReader(UTF_8);
     orders = new PrintWriter(process.outputWriter(UTF_8), true);
   }

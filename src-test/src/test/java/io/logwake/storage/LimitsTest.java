@@ -1,5 +1,7 @@
 package io.logwake.storage;
 
+import org.junit.jupiter.params.provider.EnumSource;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -18,9 +20,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The stated limits, and work that is too large for memory. */
 class LimitsTest {
-  @Test
-  void eachLimitIsReachedAndThenRefused() throws Exception {
-    try (TestDatabase database = new TestDatabase()) {
+  @ParameterizedTest
+  @EnumSource(names = {"MEMORY", "POSTGRES"})
+  void eachLimitIsReachedAndThenRefused(Deployment deployment) throws Exception {
+    try (TestDatabase database = new TestDatabase(deployment)) {
       Client client = database.connect();
       client.run("CREATE TABLE t(id INT PRIMARY KEY)");
       client.run(
@@ -32,6 +35,12 @@ class LimitsTest {
       client.run(
           "CREATE BOOKMARK " + "b".repeat(256) + " FOR t",
           "SET CHANGE ORIGIN '" + "o".repeat(256) + "'");
+      client.run(
+          padded("WATCH t WHERE 'x", "' > ''", 1_000_000),
+          padded("SELECT 'no limit", "'", 1_000_001),
+          "CREATE MATERIALIZED VIEW wide REFRESH DEFERRED FULL AS SELECT 1 x"
+              + " UNION ALL SELECT 1".repeat(199),
+          "SELECT 1 FROM CHANGES('t', 0)" + " UNION ALL SELECT 1 FROM CHANGES('t', 0)".repeat(99));
       String manyTables =
           IntStream.rangeClosed(0, 100).mapToObj(i -> "t t" + i).collect(joining(", "));
       for (String sql :
@@ -48,14 +57,29 @@ class LimitsTest {
                   + " FROM t",
               "CREATE MATERIALIZED VIEW v AS SELECT t0.id FROM " + manyTables,
               "CREATE BOOKMARK c FOR t WHERE " + "(".repeat(101) + "id > 0" + ")".repeat(101),
-              "CREATE BOOKMARK " + "c".repeat(257) + " FOR t",
+              "CREATE MATERIALIZED VIEW v AS SELECT 1 x" + " UNION ALL SELECT 1".repeat(200),
+              "SELECT 1 FROM CHANGES('t', 0)" + " UNION ALL SELECT 1 FROM CHANGES('t', 0)".repeat(100),
+              padded("WATCH t WHERE 'x", "' > ''", 1_000_001),
+              padded("SELECT 'x", "' FROM CHANGES('t', 0)", 1_000_001),
               "SET CHANGE ORIGIN '" + "o".repeat(257) + "'",
               "CREATE CHANGE TABLE c FOR t RETAIN 365001 DAYS")) {
         assertThat(client.failure(sql).getSQLState()).as(sql.substring(0, 45)).isEqualTo("54000");
       }
+      // PostgreSQL cuts long names, as it does its own, and has a limit of its own on its stack.
+      if (!database.isPostgres()) {
+        assertThat(client.failure("CREATE BOOKMARK " + "c".repeat(257) + " FOR t").getSQLState())
+            .isEqualTo("54000");
+      }
+      String chain = "CREATE MATERIALIZED VIEW v AS SELECT id" + " + 1".repeat(100_000) + " FROM t";
+      assertThat(client.failure(chain).getSQLState())
+          .isEqualTo(database.isPostgres() ? "54001" : "54000");
       client.run("INSERT INTO t VALUES (-1)");
       assertThat(client.rows("SELECT x FROM deep")).containsExactly("1");
     }
+  }
+
+  private static String padded(String start, String end, int length) {
+    return start + " ".repeat(length - start.length() - end.length()) + end;
   }
 
   @Test

@@ -1,5 +1,7 @@
 package io.logwake.internal.session;
 
+import io.logwake.api.Alert;
+
 import static java.util.Objects.requireNonNull;
 
 import io.logwake.internal.catalog.Repair;
@@ -61,11 +63,21 @@ final class Commands {
       // A watch belongs to its connection, so it starts no transaction.
       backend
           .transactions()
-          .quietly(Work.of(() -> backend.transactions().asDdl(() -> define(command, part))));
+          .quietly(Work.of(() -> backend.transactions().asDdl(() -> defineWithinStack(command, part))));
     } else {
-      backend.transactions().asDdl(() -> define(command, part));
+      backend.transactions().asDdl(() -> defineWithinStack(command, part));
     }
     return Result.of(0);
+  }
+
+  /** A chain of operators nests too, in the database's parser and in Calcite's. */
+  private void defineWithinStack(Command command, Part part) throws SQLException {
+    try {
+      define(command, part);
+    } catch (StackOverflowError e) {
+      throw State.LIMIT.error(
+          "An expression has too many operators in a row for this thread's stack; shorten it");
+    }
   }
 
   private void define(Command command, Part part) throws SQLException {
@@ -110,10 +122,9 @@ final class Commands {
       backend.rights().requireAdmin("check, refresh, alter or drop view " + view.name());
     }
     if (asks) {
-      return execution.answer(
-          command instanceof Command.CheckView
-              ? backend.views().check(view.id())
-              : views.explain(view));
+      return command instanceof Command.CheckView
+          ? check(view)
+          : execution.answer(views.explain(view));
     }
     if (command instanceof Command.RefreshView refresh) {
       views.refresh(view, refresh);
@@ -125,6 +136,33 @@ final class Commands {
           .asDdl(() -> execution.warn(views.alter(view, ((Command.AlterView) command).mode())));
     }
     return Result.of(0);
+  }
+
+  /** A deferred view may be behind, but an immediate one that differs is an alert. */
+  private Result check(View view) throws SQLException {
+    Result counted = execution.answer(backend.views().check(view.id()));
+    long missing;
+    long extra;
+    try {
+      ResultSet row = requireNonNull(counted.rows());
+      row.next();
+      missing = row.getLong(1);
+      extra = row.getLong(2);
+    } finally {
+      counted.close();
+    }
+    if (missing + extra > 0 && !view.mode().deferred()) {
+      backend
+          .alarm()
+          .raise(
+              Alert.Kind.CHECK_FAILED,
+              view.name().toString(),
+              "View "
+                  + view.name()
+                  + " differs from its query, so a write was missed; run REPAIR SOURCE for its tables");
+    }
+    return execution.answer(
+        "SELECT CAST(" + missing + " AS BIGINT) AS missing, CAST(" + extra + " AS BIGINT) AS extra");
   }
 
   private @Nullable Object select(Command.AcknowledgeQuery command) throws SQLException {

@@ -1,5 +1,7 @@
 package io.logwake.internal.sql.syntax;
 
+import java.util.stream.IntStream;
+
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.Naming;
 import io.logwake.internal.sql.State;
@@ -17,6 +19,7 @@ public final class CommandParser {
   private static final long DEFAULT_BUFFER = 100_000;
   private static final Duration DEFAULT_RETAIN = Duration.ofDays(7);
   private static final Duration MAX_DURATION = Duration.ofDays(365_000);
+  private static final int MAX_SELECTS = 200;
   private static final String BOOKMARK = "a bookmark's name";
   private static final String SOURCE = "the name of a table or view";
   private static final String VIEW = "a view's name";
@@ -123,9 +126,15 @@ public final class CommandParser {
     if (tokens.sees("WITH", "DATA", "AS") || tokens.sees("WITH", "DATA", "(")) {
       query += " " + textUntil("a query", () -> false);
     }
-    return mode == null && tokens.sees("WITH")
-        ? new Command.Native()
-        : new Command.CreateView(name, orReplace, ifNotExists, columns, mode, query);
+    if (mode == null && tokens.sees("WITH")) {
+      return new Command.Native();
+    }
+    if (IntStream.range(0, tokens.index()).filter(i -> tokens.get(i).is("SELECT")).count()
+        > MAX_SELECTS) {
+      throw State.LIMIT.error(
+          "A view's query may have at most " + MAX_SELECTS + " SELECTs; split it into views");
+    }
+    return new Command.CreateView(name, orReplace, ifNotExists, columns, mode, query);
   }
 
   private Mode mode() throws SQLException {

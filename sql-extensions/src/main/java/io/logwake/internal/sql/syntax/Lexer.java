@@ -15,6 +15,7 @@ public final class Lexer {
   private Token.Kind kind = Token.Kind.END;
   private int start;
   private int end;
+  private boolean escapes;
 
   /** A cursor over H2's SQL. */
   public Lexer(String sql) {
@@ -84,10 +85,13 @@ public final class Lexer {
   }
 
   private Token.Kind scanPostgres(char c) {
-    boolean extended = (c == 'E' || c == 'e') && at(start + 1) == '\'';
-    if (extended || (c == '\'' && syntax == Syntax.POSTGRES_WITH_BACKSLASHES)) {
+    boolean backslashes = syntax == Syntax.POSTGRES_WITH_BACKSLASHES;
+    boolean prefixed = at(start + 1) == '\'' && (backslashes ? "EeNn" : "Ee").indexOf(c) >= 0;
+    // A string that continues another, on the next line, has its escapes.
+    escapes = prefixed || (c == '\'' && (backslashes || escapes));
+    if (escapes) {
       return closeAt(
-          PostgresTokens.closingQuote(sql, extended ? start + 1 : start), 1, Token.Kind.STRING);
+          PostgresTokens.closingQuote(sql, prefixed ? start + 1 : start), 1, Token.Kind.STRING);
     }
     if (c == '$') {
       int tag = PostgresTokens.dollarTag(sql, start);

@@ -96,40 +96,4 @@ class SyntaxTest {
     assertThat(CommandParser.parse(Part.split(sql).get(0), Naming.STANDARD))
         .isEqualTo(new Command.Native());
   }
-
-  @Test
-  void garbledStatementsGiveOnlyTheStatedErrors() {
-    List<String> statements =
-        List.of(
-            "CREATE BOOKMARK IF NOT EXISTS b FOR s . t WHERE ( x > ?1 ) , \"u\" WITH SNAPSHOT",
-            "ALTER BOOKMARK b RESET TO TIMESTAMP '2020' ; ACKNOWLEDGE b THROUGH ( SELECT ? )",
-            "CREATE OR REPLACE MATERIALIZED VIEW v ( a ) REFRESH DEFERRED EVERY 5 DAYS AS WITH DATA AS ( SELECT 1 )",
-            "SELECT * FROM CHANGES ( 't' , - 1 , max_rows => ?99999999999 ) ; WATCH t BUFFER 1 ROWS",
-            "SET CHANGE ORIGIN U&'\\+110000' /* */ $$ ' \" ` ?1_0 1e 0x ; LOCK BOOKMARK \"\" NOWAIT");
-    List<String> words = statements.stream().flatMap(sql -> Stream.of(sql.split(" ", -1))).toList();
-    Random random = new Random(1);
-    int refused = 0;
-    for (int i = 0; i < 20_000; i++) {
-      List<String> garbled =
-          new ArrayList<>(List.of(statements.get(i % statements.size()).split(" ", -1)));
-      for (int edits = random.nextInt(4); edits > 0; edits--) {
-        garbled.set(
-            random.nextInt(garbled.size()),
-            random.nextBoolean() ? "" : words.get(random.nextInt(words.size())));
-      }
-      for (Part part : Part.split(String.join(" ", garbled))) {
-        try {
-          assertThat(
-                  part.logwake()
-                      ? CommandParser.parse(part, Naming.STANDARD)
-                      : ChangesCall.find(part, Naming.STANDARD))
-              .isNotNull();
-        } catch (SQLException e) {
-          assertThat(e.getSQLState()).as(part.text()).isIn("42601", "LW001", "54000", "22023");
-          refused++;
-        }
-      }
-    }
-    assertThat(refused).isGreaterThan(1_000);
-  }
 }

@@ -77,7 +77,7 @@ final class Instance {
   static Instance of(SessionLocal session) {
     Instance instance = OPEN.get(session.getDatabase());
     if (instance == null) {
-      OPEN.values().removeIf(Instance::isClosed);
+      OPEN.keySet().removeIf(database -> database.getStore().getMvStore().isClosed());
       instance = OPEN.computeIfAbsent(session.getDatabase(), Instance::new);
     }
     instance.worker.start();
@@ -86,9 +86,14 @@ final class Instance {
 
   /** Called while the database closes and is still usable. */
   static void closing(Database database) {
-    Instance instance = OPEN.remove(database);
+    // The worker's last round may fire triggers, which must not take this for a new start.
+    Instance instance = OPEN.get(database);
     if (instance != null) {
-      instance.worker.finish();
+      try {
+        instance.worker.finish();
+      } finally {
+        OPEN.remove(database);
+      }
     }
   }
 

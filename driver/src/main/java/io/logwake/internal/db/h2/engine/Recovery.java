@@ -50,7 +50,7 @@ final class Recovery {
   /** Returns once the database has recovered, whichever thread does that. */
   void await() throws SQLException {
     long version = instance.database.getModificationMetaId();
-    if (version == checkedVersion || Thread.holdsLock(this)) {
+    if (version == checkedVersion || Thread.holdsLock(this) || instance.database.isClosing()) {
       return;
     }
     // RUNSCRIPT can bring another database's schema at any time.
