@@ -1,10 +1,9 @@
 package io.logwake.faults;
 
-import io.logwake.harness.Polling;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.harness.Client;
+import io.logwake.harness.Polling;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
@@ -13,67 +12,76 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.h2.engine.SessionLocal;
 import org.h2.jdbc.JdbcConnection;
 import org.h2.mvstore.MVStore;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Copies H2's file as a crash would leave it, which gives far more samples than killing. H2 is made
- * to write an image every few changes, from within writers' statements and commits. With {@code
- * -Dbare}, the same runs without Logwake and counts the torn images.
+ * Copies H2's file between two of its writes, as a crash would leave it, which gives far more
+ * samples than killing. H2 is made to write every few changes, from within writers' statements and
+ * commits, and to use its file's space again after a second.
  */
 class CrashImagesTest {
-  private static final int IMAGES = Integer.getInteger("images", 10);
-  private static final boolean BARE = Boolean.getBoolean("bare");
-  private static final String PREFIX = BARE ? "jdbc:h2:" : "jdbc:logwake:h2:";
-  private static final int BYTES_PER_IMAGE = 100_000;
+  private static final int IMAGES = Integer.getInteger("images", 4);
+  private static final int BYTES_PER_WRITE = 100_000;
 
   @TempDir Path folder;
 
-  @Test
-  void noImageHoldsPartOfATransaction() throws Exception {
-    String url = PREFIX + folder.resolve("live");
-    int torn = 0;
-    Witness witness = new Witness();
+  private final Witness witness = new Witness();
+  private final AtomicInteger writesUntilCopy = new AtomicInteger(-1);
+  private volatile long[] acknowledgedAtCopy;
+
+  @AfterEach
+  void stopCopying() {
+    Quota.beforeEachChange(() -> {});
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"database", "strict"})
+  void everyImageIsWhole(String durability) throws Exception {
+    String url =
+        "jdbc:logwake:h2:%s%s;RETENTION_TIME=1000;logwake.durability=%s"
+            .formatted(Quota.register(), folder.resolve("live"), durability);
     try (Client owner = new Client(DriverManager.getConnection(url));
         Client plain = new Client(DriverManager.getConnection(Traffic.plain(url)))) {
-      if (BARE) {
-        Ledger.createTables(owner);
-      } else {
-        Ledger.create(owner);
-      }
+      Ledger.create(owner);
       owner.run("CHECKPOINT");
-      MVStore store = writingOften(plain);
+      writeOften(plain);
+      Quota.beforeEachChange(this::copyIfDue);
       try (Traffic traffic = new Traffic(url, witness)) {
+        witness.awaitWork(1);
         for (int image = 0; image < IMAGES; image++) {
-          long version = store.getCurrentVersion();
-          assertThat(Polling.until(() -> store.getCurrentVersion() > version))
-              .isTrue();
-          store.executeFilestoreOperation(this::copy);
-          torn += isTorn() ? 1 : 0;
-        }
-        if (!BARE) {
-          witness.awaitWork(1);
+          acknowledgedAtCopy = null;
+          writesUntilCopy.set(ThreadLocalRandom.current().nextInt(1, 5));
+          assertThat(Polling.until(() -> acknowledgedAtCopy != null)).isTrue();
+          verifyCopy(durability.equals("strict"));
         }
       }
       assertThat(witness.failures()).isEmpty();
-      Ledger.verifyTables(owner);
+      assertThat(witness.verify(owner)).isEqualTo(Witness.Loss.NONE);
     }
-    System.out.printf("%d of %d images torn, in %d transactions%n", torn, IMAGES, witness.commits());
+    System.out.printf(
+        "H2, durability %s: %d images in %d transactions%n", durability, IMAGES, witness.commits());
   }
 
-  private static MVStore writingOften(Client plain) throws ReflectiveOperationException {
+  private static void writeOften(Client plain) throws ReflectiveOperationException {
     SessionLocal session = (SessionLocal) ((JdbcConnection) plain.connection()).getSession();
-    MVStore store = session.getDatabase().getStore().getMvStore();
     Field threshold = MVStore.class.getDeclaredField("autoCommitMemory");
     threshold.setAccessible(true);
-    threshold.set(store, BYTES_PER_IMAGE);
-    return store;
+    threshold.set(session.getDatabase().getStore().getMvStore(), BYTES_PER_WRITE);
   }
 
-  private void copy() {
+  private void copyIfDue() {
+    if (writesUntilCopy.decrementAndGet() != 0) {
+      return;
+    }
+    long[] acknowledged = witness.acknowledged();
     try {
       Files.copy(
           folder.resolve("live.mv.db"),
@@ -82,23 +90,20 @@ class CrashImagesTest {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+    acknowledgedAtCopy = acknowledged;
   }
 
-  /** Through Logwake, a torn image fails the test at once. */
-  private boolean isTorn() throws SQLException {
-    String url = PREFIX + folder.resolve("copy") + ";MAX_COMPACT_TIME=0";
+  private void verifyCopy(boolean strict) throws SQLException {
+    String url = "jdbc:logwake:h2:" + folder.resolve("copy") + ";MAX_COMPACT_TIME=0";
     try (Client client = new Client(DriverManager.getConnection(url))) {
-      if (BARE) {
-        Ledger.verifyTables(client);
-      } else {
-        Ledger.verify(client);
+      for (int writer = 0; strict && writer <= Ledger.WRITERS; writer++) {
+        if (writer != Traffic.PLAIN_WRITER) {
+          assertThat(Ledger.progress(client, writer))
+              .as("transactions of writer %d", writer)
+              .isGreaterThanOrEqualTo(acknowledgedAtCopy[writer]);
+        }
       }
-      return false;
-    } catch (SQLException | AssertionError e) {
-      if (!BARE) {
-        throw e;
-      }
-      return true;
+      Ledger.verify(client);
     }
   }
 }

@@ -144,7 +144,7 @@ final class Ledger {
         .isEqualTo(IntStream.range(0, ACCOUNTS).mapToObj(i -> "" + balances[i]).toList());
     assertThat(client.rows("SELECT * FROM entry")).containsExactlyInAnyOrderElementsOf(entries);
     assertThat(client.rows("SELECT account FROM entry WHERE account >= 0"))
-        .containsExactlyInAnyOrderElementsOf(entries.stream().map(e -> e.split(",")[1]).toList());
+        .containsExactlyInAnyOrderElementsOf(entries.stream().map(e -> e.split(",", -1)[1]).toList());
   }
 
   /** Checks the tables, the views and the log, before and after one more transaction. */

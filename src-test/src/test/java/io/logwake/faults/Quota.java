@@ -14,6 +14,8 @@ public final class Quota extends FilePathWrapper {
 
   private static volatile long largestFile = Long.MAX_VALUE;
 
+  private static volatile Runnable beforeChange = () -> {};
+
   /** Returns the prefix. */
   static String register() {
     FilePath.register(new Quota());
@@ -22,6 +24,11 @@ public final class Quota extends FilePathWrapper {
 
   static void limit(long bytes) {
     largestFile = bytes;
+  }
+
+  /** Runs an action before each write, and before each truncation. */
+  static void beforeEachChange(Runnable action) {
+    beforeChange = action;
   }
 
   @Override
@@ -43,7 +50,8 @@ public final class Quota extends FilePathWrapper {
 
     /** As on a disk, a write takes what still fits, and the next one fails. */
     @Override
-    public int write(ByteBuffer bytes, long position) throws IOException {
+    public synchronized int write(ByteBuffer bytes, long position) throws IOException {
+      beforeChange.run();
       long room = Math.max(largestFile, file.size()) - position;
       if (room <= 0) {
         throw new IOException(FULL);
@@ -55,7 +63,7 @@ public final class Quota extends FilePathWrapper {
     }
 
     @Override
-    public int read(ByteBuffer bytes, long position) throws IOException {
+    public synchronized int read(ByteBuffer bytes, long position) throws IOException {
       return file.read(bytes, position);
     }
 
@@ -66,6 +74,7 @@ public final class Quota extends FilePathWrapper {
 
     @Override
     protected void implTruncate(long size) throws IOException {
+      beforeChange.run();
       file.truncate(size);
     }
 

@@ -42,7 +42,7 @@ class SoakTest {
       }
       for (Soak soak : List.of(h2, postgres)) {
         Polling.Condition empty = () -> soak.logRows() == 0;
-        assertThat(Polling.until(empty) || Polling.until(empty)).as("the log empties").isTrue();
+        assertThat(Polling.until(retain.plusSeconds(30), empty)).as("the log empties").isTrue();
       }
     }
     // Caches fill and vacuum starts only after minutes. Latency is shown, but no test is timed.

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 final class Wire implements AutoCloseable {
   private static final Pattern ADDRESS = Pattern.compile("//127\\.0\\.0\\.1:(\\d+)/");
 
-  private final InetAddress loopback = InetAddress.getByName("127.0.0.1");
+  private final InetAddress loopback = InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
   private final ServerSocket entrance = new ServerSocket(0, 50, loopback);
   private final Set<Socket> open = ConcurrentHashMap.newKeySet();
   private final Set<Socket> silent = ConcurrentHashMap.newKeySet();

@@ -1,5 +1,7 @@
 package io.logwake.faults;
 
+import java.time.Duration;
+
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -57,6 +59,11 @@ final class Witness implements Consumer<String> {
     }
   }
 
+  /** For each writer, the number of its last transaction that was acknowledged. */
+  synchronized long[] acknowledged() {
+    return acknowledged.clone();
+  }
+
   synchronized long commits() {
     return commits;
   }
@@ -84,7 +91,7 @@ final class Witness implements Consumer<String> {
     long commitsWanted = commits() + moreCommits;
     long recordsBefore = records();
     Polling.Condition done = () -> commits() >= commitsWanted && records() > recordsBefore;
-    assertThat(Polling.until(done) || Polling.until(done))
+    assertThat(Polling.until(Duration.ofMinutes(2), done))
         .as("work goes on after %s", causes())
         .isTrue();
   }

@@ -18,7 +18,11 @@ public final class Polling {
 
   /** Returns false if the condition has not come to hold in 30 seconds. */
   public static boolean until(Condition condition) throws SQLException {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    return until(PATIENCE, condition);
+  }
+
+  public static boolean until(Duration patience, Condition condition) throws SQLException {
+    long deadline = System.nanoTime() + patience.toNanos();
     while (!condition.holds()) {
       if (System.nanoTime() > deadline) {
         return false;

@@ -11,9 +11,20 @@ import org.h2.mvstore.MVStoreException;
 final class Durability {
   private final Database database;
   private long secured = -1;
+  private long settled = -1;
 
   Durability(Database database) {
     this.database = database;
+  }
+
+  /** For the background thread: sees that recovery will find what H2 has written by itself. */
+  synchronized void settle() {
+    MVStore store = database.getStore().getMvStore();
+    long version = store.getCurrentVersion();
+    if (database.isPersistent() && version != settled && version != secured) {
+      StoreInternals.settle(store);
+      settled = version;
+    }
   }
 
   /** CHECKPOINT SYNC would not wait for an image that H2's own threads are still writing. */
@@ -28,7 +39,7 @@ final class Durability {
       store.commit();
       long version = store.getCurrentVersion();
       if (version != secured || store.isClosed()) {
-        store.executeFilestoreOperation(() -> {});
+        StoreInternals.settle(store);
         store.sync();
         secured = version;
       }

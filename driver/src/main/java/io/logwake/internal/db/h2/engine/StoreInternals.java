@@ -11,6 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import org.h2.mvstore.MVMap;
 import org.h2.mvstore.MVStore;
+import org.h2.mvstore.RandomAccessStore;
 import org.h2.mvstore.RootReference;
 import org.h2.mvstore.tx.Transaction;
 import org.h2.mvstore.tx.TransactionStore;
@@ -20,6 +21,13 @@ import org.jspecify.annotations.Nullable;
 final class StoreInternals {
   /** The method in which H2 records in a transaction's undo log that it has committed. */
   static final String MARK = "markUndoLogAsCommitted";
+
+  private static final @Nullable Method WRITE_HEADER =
+      Arrays.stream(RandomAccessStore.class.getDeclaredMethods())
+          .filter(method -> method.getName().equals("writeStoreHeader"))
+          .map(StoreInternals::open)
+          .findFirst()
+          .orElse(null);
 
   private final MVStore store;
   private final TransactionStore transactions;
@@ -90,6 +98,19 @@ final class StoreInternals {
     if (lateMark != null) {
       call(lateMark, transactions, id, 1L);
     }
+  }
+
+  /**
+   * Waits until every image is in the file, and makes its header name the last. Where H2 2.5.252
+   * means to do that, it names the one before, so that recovery can miss up to twenty.
+   */
+  static void settle(MVStore store) {
+    store.executeFilestoreOperation(
+        () -> {
+          if (WRITE_HEADER != null && store.getFileStore() instanceof RandomAccessStore file) {
+            call(WRITE_HEADER, file);
+          }
+        });
   }
 
   /** Makes the rest of a committed transaction's changes permanent, and ends it. */

@@ -72,7 +72,7 @@ final class WholeImages extends ConcurrentHashMap<Integer, MVMap<?, ?>> {
     }
     // An image does not list the earlier ones that are still on their way to disk, although it
     // needs their pages. If it is the last before a crash, the file cannot be opened.
-    store.executeFilestoreOperation(() -> {});
+    StoreInternals.settle(store);
     if (!standstill.begin(opened())) {
       LoggerFactory.getLogger(WholeImages.class)
           .warn("H2's writers could not be stopped, so a crash just now can tear a transaction");

@@ -100,6 +100,7 @@ final class Worker {
     try {
       if (isActive() && instance.database.getExclusiveSession() == null && !instance.isRestoring()) {
         instance.recovery.await();
+        instance.durability.settle();
         seal();
         if (tidy) {
           tidyIfDue();
