@@ -43,7 +43,7 @@ class RedeployTest {
     }
   }
 
-  /** It keeps the databases' own drivers, and runs the application on its main thread. */
+  /** It keeps the databases' drivers, with the JTS that H2 binds to, and runs the application on its main thread. */
   static final class Container {
     private Container() {}
 
@@ -80,7 +80,7 @@ class RedeployTest {
     private static URLClassLoader loader(boolean drivers, ClassLoader parent) throws IOException {
       List<URL> urls = new ArrayList<>();
       for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
-        if (new File(entry).getName().matches("(h2|postgresql)-\\d.*") == drivers) {
+        if (new File(entry).getName().matches("(h2|jts-core|postgresql)-\\d.*") == drivers) {
           urls.add(new File(entry).toURI().toURL());
         }
       }

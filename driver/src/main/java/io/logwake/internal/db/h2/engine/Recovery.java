@@ -139,7 +139,7 @@ final class Recovery {
   private Verdict compare(Kept view) {
     try {
       List<Long> differences =
-          instance.apart(session -> Comparison.run(instance, session, view.id()));
+          instance.apart(session -> Comparison.run(instance, session, view.id()).orElseThrow());
       return differences.equals(List.of(0L, 0L)) ? Verdict.RIGHT : Verdict.WRONG;
     } catch (SQLException | DbException e) {
       return Verdict.UNKNOWN;
