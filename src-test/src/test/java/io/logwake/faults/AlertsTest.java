@@ -137,6 +137,23 @@ class AlertsTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"MEMORY", "POSTGRES"})
+  void backgroundWorkNeedsNoAdministrator(Deployment deployment) throws Exception {
+    try (TestDatabase database = new TestDatabase(deployment)) {
+      Client plain = database.connectPlain();
+      try (Client owner = installed(database)) {
+        owner.run(
+            "CREATE MATERIALIZED VIEW v REFRESH DEFERRED EVERY 50 MILLISECONDS AS SELECT id FROM t");
+      }
+      database.createUser("guest");
+      database.connect(database.url(), "guest", "guest");
+      plain.run("INSERT INTO t VALUES (1)");
+      plain.await("SELECT id FROM v", "1");
+      assertThat(plain.rows(STORED)).isEmpty();
+    }
+  }
+
   @Test
   void aDiskWithLessThanTheReserveIsReported() throws Exception {
     System.setProperty("logwake.diskReserveMB", Long.toString(Long.MAX_VALUE));

@@ -1,5 +1,7 @@
 package io.logwake.faults;
 
+import java.util.List;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.faults.Witness.Loss;
@@ -11,7 +13,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Kills processes under load, with signal 9. {@code -Dkills} says how often. */
 class CrashTest {
@@ -19,8 +21,12 @@ class CrashTest {
   static final String REPORTED =
       "SELECT COALESCE(SUM(occurrences), 0) FROM logwake.alerts WHERE kind = 'unclean shutdown'";
 
+  static List<String> durabilities() {
+    return List.of(System.getProperty("durability", "database,strict").split(",", -1));
+  }
+
   @ParameterizedTest
-  @ValueSource(strings = {"database", "strict"})
+  @MethodSource("durabilities")
   void onH2(String durability) throws Exception {
     try (TestDatabase database = new TestDatabase(Deployment.FILE)) {
       Ledger.create(database.connect());
@@ -49,7 +55,7 @@ class CrashTest {
         positions += loss.position() ? 1 : 0;
       }
       System.out.printf(
-          "H2, durability %s: %d kills in %d transactions; %d lost commits, %d a position that was read%n",
+          "H2, durability %s: %d kills in %d transactions; %d of them lost commits, and %d a position that was read%n",
           durability, KILLS, commits, lossy, positions);
     }
   }

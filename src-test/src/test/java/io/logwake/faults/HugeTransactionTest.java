@@ -1,5 +1,7 @@
 package io.logwake.faults;
 
+import java.util.List;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.logwake.bench.HugeTransaction;
@@ -18,7 +20,7 @@ class HugeTransactionTest {
   @EnumSource(names = {"FILE", "POSTGRES"})
   void oneThatIsLargerThanTheHeapIsWrittenAndRead(Deployment deployment) throws Exception {
     try (TestDatabase database = new TestDatabase(deployment);
-        Jvm application = new Jvm(Application.class, "-Xmx32m", "-XX:+UseSerialGC")) {
+        Jvm application = new Jvm(Application.class, List.of("-Xmx32m", "-XX:+UseSerialGC"))) {
       HugeTransaction.create(database.connect()).close();
       application.tell(database.url() + (database.isPostgres() ? "" : ";CACHE_SIZE=1024"));
       application.expect("right");

@@ -34,8 +34,8 @@ class RedeployTest {
         Jvm container =
             new Jvm(
                 Container.class,
-                "-XX:SoftRefLRUPolicyMSPerMB=0",
-                "-Dpgjdbc.config.cleanup.thread.ttl=100")) {
+                List.of("-XX:SoftRefLRUPolicyMSPerMB=0",
+                "-Dpgjdbc.config.cleanup.thread.ttl=100"))) {
       container.tell(h2.url() + " " + postgres.url());
       container.expect("unloaded");
       assertThat(h2.connect().rows("SELECT kind FROM logwake.alerts"))
@@ -45,6 +45,8 @@ class RedeployTest {
 
   /** It keeps the databases' drivers, with the JTS that H2 binds to, and runs the application on its main thread. */
   static final class Container {
+    private record Next(Next next) {}
+
     private Container() {}
 
     public static void main(String[] arguments) throws Exception {
@@ -59,6 +61,9 @@ class RedeployTest {
         }
       }
       WeakReference<ClassLoader> application = deploy(shared);
+      // Java 17 holds the last class whose record methods it has linked, until it links others.
+      Next next = new Next(null);
+      assertThat(next).isEqualTo(new Next(null)).hasSameHashCodeAs(next).hasToString("" + next);
       Polling.Condition collected =
           () -> {
             System.gc();

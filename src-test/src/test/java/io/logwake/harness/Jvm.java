@@ -17,12 +17,24 @@ public final class Jvm implements AutoCloseable {
   private final BufferedReader answers;
   private final PrintWriter orders;
 
-  public Jvm(Class<?> main, String... options) throws IOException {
+  public Jvm(Class<?> main) throws IOException {
+    this(main, List.of());
+  }
+
+  public Jvm(Class<?> main, String classPath) throws IOException {
+    this(main, classPath, List.of());
+  }
+
+  public Jvm(Class<?> main, List<String> options) throws IOException {
+    this(main, System.getProperty("java.class.path"), options);
+  }
+
+  private Jvm(Class<?> main, String classPath, List<String> options) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("-XX:TieredStopAtLevel=1");
-    command.addAll(List.of(options));
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    command.addAll(options);
+    command.addAll(List.of("-cp", classPath, main.getName()));
     process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
     answers = process.inputReader(UTF_8);
     orders = new PrintWriter(process.outputWriter(UTF_8), true);

@@ -5,7 +5,7 @@
 CREATE VIEW logwake.schedule WITH (security_invoker) AS
 SELECT v.id, v.turn, l.attempted + v.every_ms * interval '1 ms' AS due
 FROM logwake.view_def v JOIN logwake.view_lock l ON l.id = v.id WHERE v.every_ms IS NOT NULL;
-GRANT SELECT ON logwake.schedule TO PUBLIC;
+
 
 CREATE FUNCTION logwake.run_refresh(view integer, whole boolean) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE

@@ -88,7 +88,7 @@ SELECT last_position, nullif(log_warning, 0) AS warning_records FROM logwake.log
 
 SELECT logwake.withhold_relation(oid) FROM pg_class WHERE relnamespace = 'logwake'::regnamespace AND relkind = 'v';
 GRANT SELECT ON logwake.sources, logwake.bookmarks, logwake.views, logwake.retention TO PUBLIC;
-GRANT SELECT ON logwake.columns, logwake.subscriptions, logwake.log TO PUBLIC;
+GRANT SELECT ON logwake.columns, logwake.subscriptions, logwake.log, logwake.schedule TO PUBLIC;
 
 -- Default privileges may have taken this away.
 GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA logwake TO PUBLIC;
