@@ -125,9 +125,28 @@ public final class OrderCost {
 
   /** Places orders again under new keys, each in a transaction, and returns the mean time. */
   private double place(List<String> originals) throws SQLException {
+    String order = Table.ORDERS.copyOfOrder(TO_FREE_KEY);
+    String lines = Table.LINEITEM.copyOfOrder(TO_FREE_KEY);
+    return client.onPostgres() ? inOneRoundTrip(order + "; " + lines, originals) : oneByOne(order, lines, originals);
+  }
+
+  /** The query takes one round trip too. PostgreSQL runs a string of statements as one transaction. */
+  private double inOneRoundTrip(String inserts, List<String> originals) throws SQLException {
+    try (PreparedStatement both = client.prepare(inserts)) {
+      long start = System.nanoTime();
+      for (String key : originals) {
+        both.setLong(1, Long.parseLong(key));
+        both.setLong(2, Long.parseLong(key));
+        both.execute();
+      }
+      return millisSince(start) / originals.size();
+    }
+  }
+
+  private double oneByOne(String ofOrder, String ofLines, List<String> originals) throws SQLException {
     client.connection().setAutoCommit(false);
-    try (PreparedStatement order = client.prepare(Table.ORDERS.copyOfOrder(TO_FREE_KEY));
-        PreparedStatement lines = client.prepare(Table.LINEITEM.copyOfOrder(TO_FREE_KEY))) {
+    try (PreparedStatement order = client.prepare(ofOrder);
+        PreparedStatement lines = client.prepare(ofLines)) {
       long start = System.nanoTime();
       for (String key : originals) {
         for (PreparedStatement insert : List.of(order, lines)) {

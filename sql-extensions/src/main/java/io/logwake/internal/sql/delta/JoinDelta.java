@@ -1,6 +1,11 @@
 package io.logwake.internal.sql.delta;
 
+import java.util.Comparator;
+import java.util.Set;
+import io.logwake.internal.sql.plan.Keys;
+
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.delta.Step.When;
@@ -27,11 +32,22 @@ final class JoinDelta {
   private final Block block;
   private final List<Stage> inputs;
   private final Workspace workspace;
+  private final List<Integer> order;
 
   JoinDelta(Block block, List<Stage> inputs, Workspace workspace) {
     this.block = block;
     this.inputs = inputs;
     this.workspace = workspace;
+    this.order = IntStream.range(0, inputs.size()).boxed().sorted(Comparator.comparing(i -> parents(block, i))).toList();
+  }
+
+  /**
+   * How many inputs a row of this one determines. The sum may take the inputs in any order, and old
+   * rows are dearer to read than new ones, so the busy tables of facts come last.
+   */
+  private static int parents(Block block, int input) {
+    Set<Ref> known = block.refs().filter(ref -> ref.input() == input).collect(toSet());
+    return (int) Keys.determined(block, known).stream().filter(other -> other != input).count();
   }
 
   /** Adds the steps, and returns the delta table that they fill. */
@@ -129,7 +145,7 @@ final class JoinDelta {
   private void term(int changed, When when, Block join, String target) {
     List<JoinTerm.Form> forms = new ArrayList<>();
     for (int i = 0; i < inputs.size(); i++) {
-      boolean old = when == When.TOGETHER && i > changed;
+      boolean old = when == When.TOGETHER && order.indexOf(i) > order.indexOf(changed);
       forms.add(i == changed ? JoinTerm.Form.DELTA : old ? JoinTerm.Form.OLD : JoinTerm.Form.NEW);
     }
     for (JoinTerm term : new JoinTerm(join, inputs, forms, workspace).expanded()) {

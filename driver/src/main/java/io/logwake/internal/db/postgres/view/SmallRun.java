@@ -100,13 +100,16 @@ record SmallRun(Layout layout) {
     return "ARRAY(SELECT ROW(q.*)::logwake." + delta + " FROM (" + query + ") q" + rest + ")";
   }
 
+  /** Images can cancel only if one is a removal. */
   private String input(Step step) {
     String delta = step.target();
     return """
         IF %s = ANY (_changed) THEN
         %s := %s;
         IF cardinality(%2$s) > %d THEN RETURN %s(0, false, logwake.lock_view(%d), _since); END IF;
+        FOR _k IN 1..cardinality(%2$s) LOOP IF (%2$s[_k]).w < 0 THEN
         %s
+        EXIT; END IF; END LOOP;
         END IF;
         """
         .formatted(
