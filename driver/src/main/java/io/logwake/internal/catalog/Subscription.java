@@ -124,7 +124,15 @@ public record Subscription(
         "SELECT r.pos"
             + range(after, through)
             + " ORDER BY r.pos OFFSET "
-            + (n - 1)
+            + count(n - 1)
             + " ROWS FETCH FIRST ROW ONLY");
+  }
+
+  /**
+   * A number for OFFSET or FETCH that the planner cannot see. Without statistics PostgreSQL takes a
+   * range of the log for fewer rows than a page, and would sort the whole backlog for each page.
+   */
+  public static String count(long rows) {
+    return rows <= 1 ? Long.toString(rows) : "(SELECT " + rows + ")";
   }
 }

@@ -157,7 +157,12 @@ final class Round {
 
     @Override
     void refill() throws SQLException {
-      if (after < end) {
+      // The read below makes JSON of every record, so it is left out if no table was altered.
+      if (after < end
+          && bookmark.records.sql.holds(
+              "SELECT COUNT(*) > 0 FROM logwake.shape_log WHERE pos > ? AND pos <= ?",
+              after,
+              end)) {
         String call = bookmark.all("after => " + after + ", through => " + end);
         entries.addAll(
             bookmark.records.sql.list(
@@ -165,8 +170,8 @@ final class Round {
                     + call
                     + " WHERE _op = 'DDL'",
                 this::entry));
-        after = end;
       }
+      after = end;
     }
 
     private Entry entry(ResultSet row) throws SQLException {

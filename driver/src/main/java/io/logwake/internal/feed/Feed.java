@@ -45,7 +45,7 @@ record Feed(@Nullable Holder holder, List<Subscription> parts, long position, bo
       if (!asJson || parts.isEmpty()) {
         return parts.isEmpty() ? Optional.empty() : parts.get(0).nth(sql, after, through, n);
       }
-      String first = " ORDER BY r.pos FETCH FIRST " + n + " ROWS ONLY";
+      String first = " ORDER BY r.pos FETCH FIRST " + Subscription.count(n) + " ROWS ONLY";
       String nth = " ORDER BY 1 OFFSET " + (n - 1) + " ROWS FETCH FIRST ROW ONLY";
       return sql.number(union(after, through, range -> "SELECT r.pos" + range + first) + nth);
     } catch (SQLException e) {
@@ -59,6 +59,25 @@ record Feed(@Nullable Holder holder, List<Subscription> parts, long position, bo
               + " fails on a waiting record; subscribe again with a condition that cannot fail",
           e.getSQLState());
     }
+  }
+
+  /** Where the first n records end, if one pass over a whole source shows that they fit. */
+  Optional<Long> nthWithin(Sql sql, long through, long n, long maxBytes) throws SQLException {
+    if (asJson || parts.get(0).filter() != null) {
+      return Optional.empty();
+    }
+    return sql.number(
+        "SELECT CASE WHEN SUM(bytes) <= "
+            + maxBytes
+            + " THEN CASE WHEN COUNT(*) < "
+            + n
+            + " THEN "
+            + through
+            + " ELSE MAX(pos) END END FROM (SELECT r.pos, r.bytes"
+            + parts.get(0).range(position, through)
+            + " ORDER BY r.pos FETCH FIRST "
+            + Subscription.count(n)
+            + " ROWS ONLY) f");
   }
 
   /** A column of the last record in a range. */

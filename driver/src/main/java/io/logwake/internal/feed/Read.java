@@ -13,7 +13,15 @@ public final class Read {
   private final boolean net;
   private final long through;
 
+  /** It has no more records than this. */
+  private final long atMost;
+
   Read(Backend backend, Feed feed, boolean net, long through) {
+    this(backend, feed, net, through, Long.MAX_VALUE);
+  }
+
+  Read(Backend backend, Feed feed, boolean net, long through, long atMost) {
+    this.atMost = atMost;
     this.backend = backend;
     this.feed = feed;
     this.net = net;
@@ -37,7 +45,7 @@ public final class Read {
 
   /** Where a page that starts after {@code start} and has at most {@code rows} records ends. */
   public long pageEnd(long start, long rows) throws SQLException {
-    return feed.nth(backend.sql(), start, through, rows).orElse(through);
+    return atMost <= rows ? through : feed.nth(backend.sql(), start, through, rows).orElse(through);
   }
 
   /** The query for a part of its range. */

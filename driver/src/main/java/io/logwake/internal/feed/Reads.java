@@ -74,10 +74,7 @@ public final class Reads {
       long rows =
           feed.isWatch() && statementMaxRows > 0 ? Math.min(maxRows, statementMaxRows) : maxRows;
       boolean found = rows > 0 && feed.nth(backend.sql(), feed.position(), end, 1).isPresent();
-      long through = !found || rows == Long.MAX_VALUE ? end : bound(feed, end, rows, net);
-      if (found && maxBytes < Long.MAX_VALUE) {
-        through = fit(feed, through, maxBytes, net);
-      }
+      long through = found ? limit(feed, end, rows, maxBytes, net) : end;
       found &= !net || waitMs == 0 || nets(feed, through);
       if (found) {
         acknowledgements.fixEnd(logEnd);
@@ -95,15 +92,15 @@ public final class Reads {
         }
       }
       if (!waits) {
-        return new Read(backend, feed, net, rows == 0 ? feed.position() : through);
+        return new Read(
+            backend, feed, net, rows == 0 ? feed.position() : through, net ? Long.MAX_VALUE : rows);
       }
     }
   }
 
   /** A netted read ends before a DDL record, which is a batch of its own. */
   private Read upTo(long ddl, Feed feed, long rows, long maxBytes) throws SQLException {
-    long through = rows == Long.MAX_VALUE ? ddl - 1 : bound(feed, ddl - 1, rows, true);
-    through = maxBytes == Long.MAX_VALUE ? through : fit(feed, through, maxBytes, true);
+    long through = limit(feed, ddl - 1, rows, maxBytes, true);
     return nets(feed, through)
         ? new Read(backend, feed, true, through)
         : new Read(backend, feed.after(ddl - 1), false, ddl);
@@ -114,6 +111,19 @@ public final class Reads {
     for (Subscription part : feed.parts()) {
       new Captures(backend).requireIntact(part.source());
     }
+  }
+
+  /** Where a read of so many records and bytes ends. */
+  private long limit(Feed feed, long end, long rows, long maxBytes, boolean net)
+      throws SQLException {
+    if (!net && rows < Long.MAX_VALUE && maxBytes < Long.MAX_VALUE) {
+      Optional<Long> page = feed.nthWithin(backend.sql(), end, rows, maxBytes);
+      if (page.isPresent()) {
+        return page.get();
+      }
+    }
+    long through = rows == Long.MAX_VALUE ? end : bound(feed, end, rows, net);
+    return maxBytes == Long.MAX_VALUE ? through : fit(feed, through, maxBytes, net);
   }
 
   /** A netted read takes whole transactions, and more of them while they cancel out. */
