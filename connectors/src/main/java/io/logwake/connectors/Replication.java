@@ -13,7 +13,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Keeps tables of another database equal to their sources, applying each transaction exactly once.
- * Both databases are reached through Logwake. Set it up before it runs.
+ * Both databases are reached through Logwake. It takes up to two connections to the source. Set it
+ * up before it runs.
  *
  * <pre>{@code
  * Replication.of(shop::getConnection, copy::getConnection, "customers", "orders").run();
@@ -71,9 +72,7 @@ public final class Replication {
     return this;
   }
 
-  /**
-   * Replicates on this thread until {@link #stop} or an interrupt, and outlasts lost connections.
-   */
+  /** Replicates until {@link #stop} or an interrupt, and outlasts lost connections. */
   public void run() throws SQLException {
     start().run(source);
   }

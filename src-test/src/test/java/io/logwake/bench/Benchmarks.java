@@ -29,8 +29,8 @@ public final class Benchmarks {
         ReplicationSpeed.between(Deployment.POSTGRES, Deployment.FILE);
       }
       case "consumers-snapshot" -> {
-        LargeSnapshot.on(Deployment.FILE);
-        LargeSnapshot.on(Deployment.POSTGRES);
+        LargeSnapshot.on(Deployment.FILE, "pipe");
+        LargeSnapshot.on(Deployment.POSTGRES, "xml");
       }
       case "h2-huge-transaction" -> HugeTransaction.compare(Deployment.FILE);
       case "postgres-huge-transaction" -> HugeTransaction.compare(Deployment.POSTGRES);

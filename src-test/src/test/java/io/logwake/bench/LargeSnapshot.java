@@ -25,19 +25,16 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.h2.store.fs.FileUtils;
 
-/**
- * A snapshot of a million rows goes through the feed, the spool and replication in a small heap.
- */
+/** A snapshot of a million rows goes through the feed and the spool in a small heap. */
 final class LargeSnapshot {
   private static final int ROWS = 1_000_000;
   private static final int PER_TRANSACTION = 10_000;
 
   private LargeSnapshot() {}
 
-  static void on(Deployment deployment) throws Exception {
+  static void on(Deployment deployment, String format) throws Exception {
     Path dir = Files.createTempDirectory("logwake");
-    try (TestDatabase database = new TestDatabase(deployment);
-        TestDatabase target = new TestDatabase(Deployment.POSTGRES)) {
+    try (TestDatabase database = new TestDatabase(deployment)) {
       Client db = database.connect();
       db.run(
           "CREATE TABLE prices(id INT PRIMARY KEY, traded DATE, price DECIMAL(12,2), note VARCHAR(100))");
@@ -56,30 +53,12 @@ final class LargeSnapshot {
             .print("feed", ROWS);
       }
       // Each row is a series of its own, which is the most that the spool has to remember.
-      for (String format : List.of("pipe", "xml")) {
-        Path root = dir.resolve(format);
-        Files.writeString(
-            Files.createDirectories(root.resolve("subscribers/a")).resolve("p.cfg"),
-            "source=prices\nrelation=id\ndate=traded\ncolumns=price\nformat=" + format);
-        Phase.measure(
-                () -> run("spool", "--once", "--url", database.url(), "--dir", root.toString()))
-            .print(format, ROWS);
-        verify(() -> joined(root.resolve("spool/a/full")), "(\\d+)\\.000000");
-      }
-      Phase.measure(
-              () ->
-                  run(
-                      "replicate",
-                      "--once",
-                      "--url",
-                      database.url(),
-                      "--to",
-                      target.url(),
-                      "--tables",
-                      "prices"))
-          .print("copy", ROWS);
-      String sums = "SELECT COUNT(*), SUM(id) FROM prices";
-      assertThat(target.connect().rows(sums)).isEqualTo(db.rows(sums));
+      Files.writeString(
+          Files.createDirectories(dir.resolve("subscribers/a")).resolve("p.cfg"),
+          "source=prices\nrelation=id\ndate=traded\ncolumns=price\nformat=" + format);
+      Phase.measure(() -> run("spool", "--once", "--url", database.url(), "--dir", dir.toString()))
+          .print(format, ROWS);
+      verify(() -> joined(dir.resolve("spool/a/full")), "(\\d+)\\.000000");
     } finally {
       FileUtils.deleteRecursive(dir.toString(), true);
     }

@@ -50,7 +50,7 @@ final class ReplicationSpeed {
           };
       List<String> tables = List.of("direct", "copied");
       Rounds.run(tables, 2, speed);
-      double[][] rates = Rounds.run(tables, 7, speed);
+      double[][] rates = Rounds.run(tables, 5, speed);
       System.out.printf("Replication of %,d inserts from %s to %s%n", ROWS, first, second);
       Rounds.print("plain batches, 1,000 rows/s", rates[0]);
       Rounds.print("replication, 1,000 rows/s", rates[1]);

@@ -6,9 +6,11 @@ import static java.util.stream.Collectors.joining;
 import io.logwake.internal.connectors.Db;
 import io.logwake.internal.connectors.TableName;
 import java.io.Serializable;
+import java.math.BigDecimal;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Types;
+import java.time.LocalDate;
 import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -81,11 +83,21 @@ record Field(String name, String type, boolean nullable, boolean computed) {
     return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
   }
 
-  /** On PostgreSQL a string has no type, so that the column's own type reads it. */
+  /**
+   * On PostgreSQL a string has no type, so that the column's own type reads it. Text is also the
+   * quickest form of decimals and dates.
+   */
   static void bind(PreparedStatement statement, int index, @Nullable Object value, boolean postgres)
       throws SQLException {
-    if (postgres && value instanceof String) {
-      statement.setObject(index, value, Types.OTHER);
+    boolean asText =
+        value instanceof String
+            || value instanceof BigDecimal
+            || (value instanceof LocalDate date && date.getYear() > 0 && date.getYear() < 10_000);
+    if (postgres && value != null && asText) {
+      statement.setObject(
+          index,
+          value instanceof BigDecimal number ? number.toPlainString() : value.toString(),
+          Types.OTHER);
     } else {
       statement.setObject(index, value);
     }

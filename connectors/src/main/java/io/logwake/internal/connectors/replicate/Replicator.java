@@ -12,13 +12,10 @@ import io.logwake.connectors.Replication;
 import io.logwake.internal.connectors.Db;
 import io.logwake.internal.connectors.Failure;
 import io.logwake.internal.connectors.TableName;
-import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +32,8 @@ public final class Replicator implements ChangeSink {
   private final ConnectionSource source;
   private final ConnectionSource target;
   private final Settings settings;
-  private final Map<TableName, Integer> additions = new HashMap<>();
+  private final Recopies recopies;
+  private final Overlap overlap = new Overlap();
   private @Nullable Connection connection;
   private @Nullable Transfer transfer;
 
@@ -46,6 +44,7 @@ public final class Replicator implements ChangeSink {
     this.source = source;
     this.target = target;
     this.settings = settings;
+    recopies = new Recopies(source, settings.report());
   }
 
   @Override
@@ -70,34 +69,40 @@ public final class Replicator implements ChangeSink {
     Link link = Link.open(from, to, tables, settings.snapshot());
     bookmark = link.bookmark.name();
     to.run("SET CHANGE ORIGIN ?", bookmark);
-    transfer = new Transfer(from, to, link, settings, additions);
+    transfer = new Transfer(from, to, link, settings, recopies);
     return transfer.reader;
   }
 
   @Override
-  public void accept(List<Change> changes) throws SQLException, IOException {
-    requireNonNull(transfer).accept(changes);
+  public void accept(List<Change> changes) throws Exception {
+    Transfer open = requireNonNull(transfer);
+    overlap.start(
+        () -> {
+          open.accept(changes);
+          return true;
+        });
   }
 
   @Override
-  public long flush() throws SQLException {
+  public long flush() throws Exception {
+    overlap.await();
     return requireNonNull(transfer).flush();
   }
 
   @Override
-  public void caughtUp() {
-    additions.clear();
+  public void caughtUp() throws Exception {
+    overlap.await();
+    recopies.caughtUp();
   }
 
   @Override
-  public void close() throws SQLException, IOException {
+  public void close() throws Exception {
     Transfer ending = transfer;
     transfer = null;
-    try (Connection closing = connection) {
+    try (Connection closing = connection;
+        AutoCloseable unfinished = ending == null ? null : ending::abandon) {
       connection = null;
-      if (ending != null) {
-        ending.abandon();
-      }
+      overlap.await();
     }
   }
 

@@ -13,10 +13,8 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -33,24 +31,17 @@ final class Transfer {
   private final Map<Source, Replica> replicas = new HashMap<>();
   private final Map<String, Boolean> echoes = new HashMap<>();
 
-  /** For each table, the DDL records that are explained by columns which the target was given. */
-  private final Map<TableName, Integer> additions;
-
-  /** Tables whose waiting records may be inexact, and do not count, since a snapshot follows. */
-  private final Set<TableName> superseded = new HashSet<>();
-
+  private final Recopies recopies;
   private final Applier applier;
-  private boolean recopied;
   private boolean open;
   private long conflicts;
 
-  Transfer(
-      Db from, Db to, Link link, Replicator.Settings settings, Map<TableName, Integer> additions)
+  Transfer(Db from, Db to, Link link, Replicator.Settings settings, Recopies recopies)
       throws SQLException {
     this.from = from;
     this.to = to;
     this.link = link;
-    this.additions = additions;
+    this.recopies = recopies;
     policy = settings.policy();
     report = settings.report();
     reader = link.bookmark.reader();
@@ -59,10 +50,16 @@ final class Transfer {
       Replicas.Aligned aligned =
           new Replicas(from, to)
               .align(
-                  tables.size(), source, () -> recopy(source, settings.snapshot() && link.isNew));
+                  tables.size(),
+                  source,
+                  () -> {
+                    if (!settings.snapshot() || !link.isNew) {
+                      recopies.missing(link, TableName.of(source));
+                    }
+                  });
       tables.add(aligned.replica());
       replicas.put(source, aligned.replica());
-      additions.merge(TableName.of(source), aligned.added(), Integer::sum);
+      recopies.added(TableName.of(source), aligned.added());
     }
     if (tables.stream().map(Replica::name).distinct().count() < tables.size()) {
       throw Failure.INVALID_ARGUMENT.error(
@@ -71,21 +68,6 @@ final class Transfer {
     applier = new Applier(tables, new RowWriter(this::overwrites));
     if (link.position() > 0) {
       reader.resumeAfter(link.position());
-    }
-  }
-
-  /** It is not needed if the waiting records start with all of the table's rows. */
-  private void recopy(Source source, boolean untouched) throws SQLException {
-    TableName table = TableName.of(source);
-    boolean empty = !from.any("SELECT 1 FROM " + table.sql());
-    List<String> first =
-        from.texts(
-            "SELECT _origin FROM "
-                + link.bookmark.changes(table, "after => " + link.position(), "max_rows => 1"));
-    if (!recopied && !untouched && !(first.isEmpty() ? empty : "snapshot".equals(first.get(0)))) {
-      report.accept("The target lacks values of " + source + ", so the tables are copied again");
-      link.bookmark.reset();
-      recopied = true;
     }
   }
 
@@ -130,9 +112,9 @@ final class Transfer {
         throw Failure.AGAIN.error(source + " has been altered");
       }
       if (change.operation() == Operation.DDL) {
-        altered(TableName.of(change.source()));
+        recopies.altered(link, TableName.of(change.source()));
       } else if (change.operation() == Operation.RESET) {
-        superseded.remove(TableName.of(change.source()));
+        recopies.reached(TableName.of(change.source()));
         applier.reset(table);
       } else if (!isEcho(change.origin())) {
         Edit edit = edit(table, change);
@@ -165,16 +147,6 @@ final class Transfer {
         false);
   }
 
-  /** Other DDL may have moved values from one name to another, which no record shows. */
-  private void altered(TableName table) throws SQLException {
-    if (additions.merge(table, -1, Integer::sum) < 0 && !isSuperseded(table)) {
-      additions.clear();
-      report.accept(table + " has been altered, so the tables are copied again");
-      link.bookmark.reset();
-      throw Failure.AGAIN.error(table + " has been altered");
-    }
-  }
-
   /** Whether a change came from the target, which then has the bookmark that its origin names. */
   private boolean isEcho(@Nullable String origin) throws SQLException {
     if (origin == null || !origin.startsWith(Link.PREFIX)) {
@@ -189,19 +161,9 @@ final class Transfer {
     return echoes.getOrDefault(origin, false);
   }
 
-  private boolean isSuperseded(TableName table) throws SQLException {
-    if (!superseded.contains(table)
-        && from.any(
-            "SELECT 1 FROM "
-                + link.bookmark.changes(table, "after => " + link.position())
-                + " WHERE _op = 'RESET'")) {
-      superseded.add(table);
-    }
-    return superseded.contains(table);
-  }
-
   private boolean overwrites(Replica table, Edit edit) throws SQLException {
-    if (policy == Replication.OnConflict.STOP && !isSuperseded(TableName.of(table.source()))) {
+    if (policy == Replication.OnConflict.STOP
+        && !recopies.isSuperseded(link, TableName.of(table.source()))) {
       throw Failure.CONFLICT.error(
           "Conflict in "
               + table.name()
