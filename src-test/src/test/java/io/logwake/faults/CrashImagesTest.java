@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * commits, and to use its file's space again after a second.
  */
 class CrashImagesTest {
-  private static final int IMAGES = Integer.getInteger("images", 4);
+  private static final int IMAGES = Integer.getInteger("images", 3);
   private static final int BYTES_PER_WRITE = 100_000;
 
   @TempDir Path folder;

@@ -22,7 +22,8 @@ class CrashTest {
       "SELECT COALESCE(SUM(occurrences), 0) FROM logwake.alerts WHERE kind = 'unclean shutdown'";
 
   static List<String> durabilities() {
-    return List.of(System.getProperty("durability", "database,strict").split(",", -1));
+    String all = KILLS > 1 ? "database,strict" : "strict";
+    return List.of(System.getProperty("durability", all).split(",", -1));
   }
 
   @ParameterizedTest

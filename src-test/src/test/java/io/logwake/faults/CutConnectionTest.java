@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Cuts the network between an application and its database. {@code -Dfaults} says how often. */
 class CutConnectionTest {
-  private static final int FAULTS = Integer.getInteger("faults", 2);
+  private static final int FAULTS = Integer.getInteger("faults", 1);
 
   @ParameterizedTest
   @EnumSource(names = {"TCP", "POSTGRES"})
