@@ -1,5 +1,8 @@
 package io.logwake.bench;
 
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.harness.Client;
@@ -16,6 +19,7 @@ import java.util.BitSet;
 /** Writes and reads one transaction, under a view and a bookmark, in a small heap. */
 public record HugeTransaction(int rows, int noteLength) {
   private static final int CUSTOMERS = 1_000;
+  private static final int WARM_UPS = 2;
   private static final int BATCH = 1_000;
   private static final String REVENUE =
       "SELECT c.region, SUM(o.amount) AS total, COUNT(*) AS n FROM orders o JOIN customers c ON c.id = o.customer GROUP BY c.region";
@@ -27,20 +31,27 @@ public record HugeTransaction(int rows, int noteLength) {
     }
   }
 
-  /** The small transaction runs before and after the large one, and first as a warm-up. */
+  /** Compares the large transaction with the median of three small ones around it. */
   static void compare(Deployment deployment) throws SQLException, IOException {
     int rows = Integer.getInteger("rows", 1_000_000);
     System.out.printf(
         "One transaction, %s, in a heap of %d MiB%n",
         deployment, Runtime.getRuntime().maxMemory() >> 20);
-    report(deployment, rows / 10, "warm-up");
+    for (int round = 0; round < WARM_UPS; round++) {
+      report(deployment, rows / 10, "warm-up");
+    }
     Cost before = report(deployment, rows / 10, "");
     Cost large = report(deployment, rows, "");
-    Cost after = report(deployment, rows / 10, "");
+    List<Cost> small =
+        List.of(before, report(deployment, rows / 10, ""), report(deployment, rows / 10, ""));
     System.out.printf(
         "  Ten times the rows take %.1f times as long, and %.1f times this JVM's processor time%n",
-        2 * large.total() / (before.total() + after.total()),
-        2 * large.processor() / (before.processor() + after.processor()));
+        large.total() / median(small, Cost::total),
+        large.processor() / median(small, Cost::processor));
+  }
+
+  private static double median(List<Cost> costs, ToDoubleFunction<Cost> measure) {
+    return costs.stream().mapToDouble(measure).sorted().toArray()[costs.size() / 2];
   }
 
   private static Cost report(Deployment deployment, int rows, String remark)
