@@ -1,0 +1,5 @@
+/** The plug-in for Kafka Connect. */
+@NullMarked
+package io.logwake.connectors.kafka;
+
+import org.jspecify.annotations.NullMarked;

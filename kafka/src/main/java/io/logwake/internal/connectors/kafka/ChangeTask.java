@@ -1,0 +1,165 @@
+package io.logwake.internal.connectors.kafka;
+
+import java.sql.Connection;
+import java.util.regex.Pattern;
+import org.slf4j.LoggerFactory;
+import io.logwake.internal.connectors.Db;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.sql.SQLException;
+import java.util.Deque;
+import java.util.ArrayDeque;
+
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.source.SourceTask;
+import org.apache.kafka.connect.errors.ConnectException;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.Logger;
+
+/** Reads its share of the sources in turn, on one connection, which it opens again when it fails. */
+public final class ChangeTask extends SourceTask {
+  private static final Logger LOG = LoggerFactory.getLogger(ChangeTask.class);
+  private static final long IDLE_MS = 50;
+  private static final long LONGEST_PAUSE_MS = 10_000;
+  private static final int ATTEMPTS = 3;
+
+  /** So often an idle task reads its bookmarks anyway, and sees if one is dropped. */
+  private static final int IDLE_POLLS = 100;
+
+  /** The database is unreachable, starting, stopping or full, or a lock was not had in time. */
+  private static final Pattern PASSING = Pattern.compile("08...|53...|57P0.|55P03|40...|HYT00|900(20|67|98)|90121");
+
+  private final AtomicBoolean committed = new AtomicBoolean();
+  private final Deque<Outlet> unread = new ArrayDeque<>();
+  private Map<String, String> settings = Map.of();
+  private List<Outlet> outlets = List.of();
+  private @Nullable Db db;
+  private long logEnd;
+  private int idlePolls;
+  private int failures;
+  private int lastingFailures;
+  private long pauseMs;
+  private boolean stopped;
+
+  @Override
+  public String version() {
+    return Options.VERSION;
+  }
+
+  @Override
+  public void start(Map<String, String> given) {
+    settings = given;
+  }
+
+  /** It waits only briefly, since Connect stops a task, and commits its offsets, between polls. */
+  @Override
+  public @Nullable List<SourceRecord> poll() throws InterruptedException {
+    List<SourceRecord> records = attempt();
+    if (records.isEmpty()) {
+      Thread.sleep(IDLE_MS);
+      return null;
+    }
+    return records;
+  }
+
+  private synchronized List<SourceRecord> attempt() {
+    if (stopped || pauseMs > 0) {
+      pauseMs -= IDLE_MS;
+      return List.of();
+    }
+    try {
+      List<SourceRecord> records = read(db == null ? open() : db);
+      failures = 0;
+      lastingFailures = 0;
+      return records;
+    } catch (SQLException e) {
+      disconnect();
+      String cause = new Options(settings).explain(e);
+      if (!PASSING.matcher(String.valueOf(e.getSQLState())).matches() && ++lastingFailures >= ATTEMPTS) {
+        throw new ConnectException(cause);
+      }
+      pauseMs = Math.min(LONGEST_PAUSE_MS, IDLE_MS << Math.min(++failures, 10));
+      LOG.warn("{}; trying again in {} ms", cause, pauseMs);
+      return List.of();
+    }
+  }
+
+  private Db open() throws SQLException {
+    Options options = new Options(settings);
+    Connection connection = options.connect();
+    Db opened;
+    try {
+      opened = new Db(connection);
+    } catch (SQLException e) {
+      connection.close();
+      throw e;
+    }
+    db = opened;
+    if (outlets.isEmpty()) {
+      String database = String.valueOf(connection.getCatalog());
+      outlets = options.share(Route.all(opened, options)).stream().map(route -> new Outlet(route, new Envelopes(route, options, opened.names(), database))).toList();
+    }
+    for (Outlet outlet : outlets) {
+      outlet.open(opened, stored(outlet));
+    }
+    unread.clear();
+    unread.addAll(outlets);
+    return opened;
+  }
+
+  /** A source is read again only once the log has grown, so an idle task asks one cheap question. */
+  private List<SourceRecord> read(Db open) throws SQLException {
+    if (committed.getAndSet(false)) {
+      for (Outlet outlet : outlets) {
+        if (outlet.awaitsOffset()) {
+          outlet.acknowledge(stored(outlet));
+        }
+      }
+    }
+    long end = open.number("SELECT last_position FROM logwake.log");
+    if (end != logEnd || ++idlePolls >= IDLE_POLLS) {
+      logEnd = end;
+      idlePolls = 0;
+      outlets.stream().filter(outlet -> !unread.contains(outlet)).toList().forEach(unread::add);
+    }
+    while (!unread.isEmpty()) {
+      Outlet outlet = unread.remove();
+      List<SourceRecord> records = outlet.poll();
+      if (!records.isEmpty()) {
+        unread.add(outlet);
+        return records;
+      }
+    }
+    return List.of();
+  }
+
+  private @Nullable Offset stored(Outlet outlet) throws SQLException {
+    return Offset.of(context.offsetStorageReader().offset(outlet.route.partition()));
+  }
+
+  /** Connect does not say which offsets it has stored, so the next poll reads them back. */
+  @Override
+  public void commit() {
+    committed.set(true);
+  }
+
+  @Override
+  public synchronized void stop() {
+    stopped = true;
+    disconnect();
+  }
+
+  private void disconnect() {
+    try {
+      if (db != null) {
+        db.connection().close();
+      }
+    } catch (SQLException e) {
+      LOG.debug("A broken connection did not close: SQLSTATE {}", e.getSQLState());
+    } finally {
+      db = null;
+    }
+  }
+}

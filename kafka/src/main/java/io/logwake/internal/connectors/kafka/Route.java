@@ -1,0 +1,52 @@
+package io.logwake.internal.connectors.kafka;
+
+import io.logwake.internal.connectors.TableName;
+import io.logwake.internal.connectors.Failure;
+import io.logwake.internal.connectors.Db;
+import java.util.List;
+import java.util.Map;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+
+import io.logwake.internal.connectors.Bookmark;
+
+/**
+ * The names that belong to one source. They follow from the settings alone, so they outlast a
+ * rename of the table.
+ *
+ * @param bookmark one for each source, so that tasks can be added and sources moved among them
+ */
+record Route(TableName source, String topic, String bookmark) {
+  private static final int LONGEST_TOPIC = 249;
+
+  static List<Route> all(Db db, Options options) throws SQLException {
+    Map<String, Route> routes = new LinkedHashMap<>();
+    for (String written : options.sources()) {
+      List<String> parts = db.names().parse(written);
+      String schema = parts.size() > 1 ? parts.get(0) : String.valueOf(db.connection().getSchema());
+      TableName source = new TableName(schema, parts.get(parts.size() - 1));
+      String portable = db.names().portable(schema) + "." + db.names().portable(source.name());
+      String topic = options.prefix() + "." + portable.replaceAll("[^\\w.-]", "_");
+      if (topic.length() > LONGEST_TOPIC) {
+        throw Failure.LIMIT.error("The topic of " + source + " would have more than " + LONGEST_TOPIC + " characters; shorten topic.prefix");
+      }
+      // Kafka refuses names that differ only in dots and underscores.
+      Route other = routes.put(topic.replace('.', '_'), new Route(source, topic, Bookmark.nameFor("kafka:" + options.name() + ":" + portable)));
+      if (other != null) {
+        throw Failure.INVALID_ARGUMENT.error(
+            "Sources " + other.source + " and " + source + " would share the topic " + topic + "; name each once, or give one a connector with another topic.prefix");
+      }
+    }
+    return List.copyOf(routes.values());
+  }
+
+  Map<String, String> partition() {
+    return Map.of("source", source.sql());
+  }
+
+  void check(Db db) throws SQLException {
+    if (new Bookmark(db, bookmark).sources().isEmpty() && !db.has(source)) {
+      throw Failure.UNKNOWN_SOURCE.error("There is no table or view " + source + "; check its name and schema");
+    }
+  }
+}
