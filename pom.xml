@@ -14,6 +14,7 @@
     <module>sql-extensions</module>
     <module>driver</module>
     <module>connectors</module>
+    <module>kafka</module>
     <module>server</module>
     <module>cli</module>
     <module>src-test</module>
@@ -22,8 +23,10 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <avatica.version>1.28.0</avatica.version>
     <calcite.version>1.42.0</calcite.version>
     <h2.version>2.5.252</h2.version>
+    <kafka.version>4.4.0</kafka.version>
     <pgjdbc.version>42.7.15</pgjdbc.version>
     <slf4j.version>2.0.17</slf4j.version>
     <!-- Each module that is installed has its own. -->
@@ -186,6 +189,7 @@
         <module>src-test/boot3</module>
         <module>src-test/boot4</module>
         <module>src-test/clients</module>
+        <module>src-test/connect</module>
       </modules>
     </profile>
     <!-- The formatter check, Error Prone, NullAway and the sources jars. -Dquick leaves them out. -->

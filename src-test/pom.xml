@@ -67,6 +67,13 @@
       <version>2.2.2</version>
       <scope>test</scope>
     </dependency>
+    <!-- The thin client. -->
+    <dependency>
+      <groupId>org.apache.calcite.avatica</groupId>
+      <artifactId>avatica-core</artifactId>
+      <version>${avatica.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.zaxxer</groupId>
       <artifactId>HikariCP</artifactId>

@@ -109,6 +109,13 @@
       <version>3.19.40</version>
       <scope>test</scope>
     </dependency>
+    <!-- The thin client. -->
+    <dependency>
+      <groupId>org.apache.calcite.avatica</groupId>
+      <artifactId>avatica-core</artifactId>
+      <version>${avatica.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>sqlline</groupId>
       <artifactId>sqlline</artifactId>

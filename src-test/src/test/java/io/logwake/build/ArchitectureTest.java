@@ -28,7 +28,8 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
   private static final String CLI = "io.logwake.internal.cli..";
   private static final String SERVER = "io.logwake.internal.server..";
-  private static final String CONNECTORS = "io.logwake..connectors..";
+  private static final String REMOTE_SQL = "io.logwake.internal.server.avatica";
+ private static final String CONNECTORS = "io.logwake..connectors..";
   private static final String SQL = "io.logwake.internal.sql..";
   private static final String ANALYZE = "io.logwake.internal.sql.analyze";
   private static final String H2_BACKEND = "io.logwake.internal.db.h2..";
@@ -97,12 +98,8 @@ class ArchitectureTest {
   void onlyTheAnalyzerKnowsCalcite() {
     noClasses()
         .that()
-        .resideOutsideOfPackage(ANALYZE)
-        .should()
-        .dependOnClassesThat()
-        .resideInAPackage(CALCITE)
-        .check(MAIN);
-  }
+        .resideOutsideOfPackages(ANALYZE, REMOTE_SQL) .should() .dependOnClassesThat() .resideInAPackage(CALCITE) .check(MAIN);
+    noClasses().that().resideInAPackage(REMOTE_SQL).should().dependOnClassesThat(resideInAPackage(CALCITE).and(not(resideInAPackage("org.apache.calcite.avatica..")))).check(MAIN); }
 
   @Test
   void theAnalyzerShowsNoCalciteType() {
@@ -152,11 +149,11 @@ class ArchitectureTest {
   }
 
   @Test
-  void threePackagesArePublic() {
+  void fourPackagesArePublic() {
     classes()
         .should()
         .resideInAnyPackage(
-            "io.logwake.api", "io.logwake.jdbc", "io.logwake.connectors", "io.logwake.internal..")
+            "io.logwake.api", "io.logwake.jdbc", "io.logwake.connectors", "io.logwake.connectors.kafka", "io.logwake.internal..")
         .check(MAIN);
   }
 

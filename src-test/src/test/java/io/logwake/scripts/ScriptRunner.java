@@ -24,13 +24,23 @@ final class ScriptRunner {
 
   private final TestDatabase database;
   private final ScriptCase script;
-  private final Dialect dialect;
+  private final Way way; private final Dialect dialect;
   private final Follower follower;
   private final Map<String, Client> clients = new HashMap<>();
   private final Map<String, String> variables = new HashMap<>();
   private final List<String> users = new ArrayList<>();
 
+  /** Connects through Logwake as a user, or as the owner if that is empty. */
+  interface Way {
+    Client connect(String user) throws SQLException;
+  }
+
   ScriptRunner(TestDatabase database, ScriptCase script) throws SQLException {
+    this(database, script, user -> database.connect(database.url(), user, user));
+  }
+
+  ScriptRunner(TestDatabase database, ScriptCase script, Way way) throws SQLException {
+    this.way = way;
     this.database = database;
     this.script = script;
     this.dialect = new Dialect(database.isPostgres(), script);
@@ -156,13 +166,13 @@ final class ScriptRunner {
   /** A name that starts with "plain" bypasses Logwake; one that ends with a user's is that user. */
   private Client client(String name) throws SQLException {
     if (!clients.containsKey(name)) {
-      String url = name.startsWith("plain") ? database.plainUrl() : database.url();
+      
       String user = users.stream().filter(name::endsWith).findFirst().orElse("");
       clients.put(
           name,
           name.equals("administrator")
               ? database.connectAdministrator()
-              : database.connect(url, user, user));
+              : name.startsWith("plain") ? database.connect(database.plainUrl(), user, user) : way.connect(user));
     }
     return clients.get(name);
   }

@@ -1,5 +1,8 @@
 package io.logwake.internal.cli;
 
+import io.logwake.internal.server.avatica.Logins;
+import io.logwake.internal.cli.output.Passwords;
+
 import io.logwake.internal.cli.output.Output;
 import java.io.IOException;
 import java.sql.Connection;
@@ -32,6 +35,16 @@ final class Database {
     } catch (SQLException e) {
       throw H2Defaults.explain(e);
     }
+  }
+
+  /** Connects other users to the same database. */
+  Logins logins() {
+    return new Logins(url);
+  }
+
+  /** PostgreSQL's users are left out, since remote SQL admits none of them without a password. */
+  boolean lacksPassword() {
+    return !PostgresDefaults.isUrl(url) && !Passwords.inUrl(url) && credentials.getProperty("password", "").isEmpty();
   }
 
   /** Whether Logwake has ever been used in the database; if not, the user is told. */

@@ -28,7 +28,7 @@ final class Routes extends AbstractHandler {
 
   private final ConnectionSource database;
   private final WebServer.Settings settings;
-  private final Publisher publisher;
+  private final Publisher publisher; private final LagHistory history;
   private final Consumer<String> report;
   private final Map<String, Long> pulls = new ConcurrentSkipListMap<>();
 
@@ -42,8 +42,7 @@ final class Routes extends AbstractHandler {
   Routes(
       ConnectionSource database,
       WebServer.Settings settings,
-      Map<String, Feed> feeds,
-      Consumer<String> report) {
+      Map<String, Feed> feeds, LagHistory history, Consumer<String> report) { this.history = history;
     this.database = database;
     this.settings = settings;
     this.report = report;
@@ -102,7 +101,7 @@ final class Routes extends AbstractHandler {
           answer(
               response,
               "text/html; charset=utf-8",
-              db -> Status.page(db, settings.feeds().keySet()));
+              db -> StatusPage.of(db, settings.feeds().keySet(), history));
       default -> {
         if (!feed) {
           throw new Refusal(

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 
-/** The status relations, as a page and as Prometheus metrics. */
+/** The status relations, as Prometheus metrics. */
 final class Status {
   /** A gauge, from a query that gives its labels and then its value. */
   private record Gauge(String name, String help, List<String> labels, String query) {}
@@ -64,20 +64,6 @@ final class Status {
               List.of("kind"),
               "SELECT kind, SUM(occurrences) FROM logwake.alerts GROUP BY kind"));
 
-  private record Section(String title, String relation, String columns, String order) {}
-
-  private static final List<Section> SECTIONS =
-      List.of(
-          new Section(
-              "Alerts",
-              "alerts",
-              "last_raised, occurrences, kind, subject, message",
-              "last_raised DESC"),
-          new Section(
-              "Views", "views", "schema_name, name, mode, lag_records, refreshed, error", "1, 2"),
-          new Section("Bookmarks", "bookmarks", "name, lag_records, lag_seconds, state", "1"),
-          new Section("Sources", "sources", "schema_name, name, kind, records, error", "1, 2"));
-
   private Status() {}
 
   static String metrics(Db db) throws SQLException {
@@ -102,41 +88,6 @@ final class Status {
 
   static String head(String name, String type, String help) {
     return "# HELP logwake_" + name + " " + help + "\n# TYPE logwake_" + name + " " + type + "\n";
-  }
-
-  static String page(Db db, Set<String> feeds) throws SQLException {
-    StringBuilder html =
-        new StringBuilder(
-            """
-        <!DOCTYPE html>
-        <html lang="en"><head><meta charset="utf-8"/><title>Logwake</title>
-        <style>body{font-family:sans-serif} td,th{padding:.2em 1em .2em 0;text-align:left}</style>
-        </head><body><h1>Logwake</h1>
-        """);
-    html.append("<p>Feeds: ")
-        .append(Texts.xml(feeds.isEmpty() ? "none" : String.join(", ", feeds)))
-        .append("</p>\n");
-    for (Section section : db.hasLogwake() ? SECTIONS : List.<Section>of()) {
-      html.append("<h2>").append(section.title()).append("</h2>\n<table>\n");
-      html.append(line("th", List.of(section.columns().replace('_', ' ').split(", ", -1))));
-      rows(
-              db,
-              "SELECT "
-                  + section.columns()
-                  + " FROM logwake."
-                  + section.relation()
-                  + " ORDER BY "
-                  + section.order())
-          .forEach(row -> html.append(line("td", row)));
-      html.append("</table>\n");
-    }
-    return html.append("</body></html>\n").toString();
-  }
-
-  private static String line(String tag, List<String> cells) {
-    return cells.stream()
-        .map(cell -> "<" + tag + ">" + Texts.xml(cell) + "</" + tag + ">")
-        .collect(joining("", "<tr>", "</tr>\n"));
   }
 
   private static List<List<String>> rows(Db db, String query) throws SQLException {

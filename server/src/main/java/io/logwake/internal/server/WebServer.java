@@ -1,5 +1,10 @@
 package io.logwake.internal.server;
 
+import io.logwake.internal.server.avatica.Sessions;
+import io.logwake.internal.server.avatica.Logins;
+import java.time.InstantSource;
+import io.logwake.internal.server.avatica.Endpoint;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -8,6 +13,7 @@ import io.logwake.internal.connectors.Db;
 import io.logwake.internal.connectors.Keeper;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.nio.channels.ServerSocketChannel;
 import java.security.MessageDigest;
 import java.sql.SQLException;
 import java.util.Base64;
@@ -75,17 +81,29 @@ public final class WebServer {
 
   private final Settings settings;
   private final Consumer<String> report;
-  private final Keeper keeper = new Keeper();
+  private final Keeper keeper = new Keeper(); private final LagHistory history = new LagHistory(InstantSource.system());
   private final Server jetty = new Server(new QueuedThreadPool(THREADS, 2));
+
+  /** Remote SQL has threads of its own, since each of its sessions may wait on one. */
+  private final Server avatica = new Server(new QueuedThreadPool(THREADS + Sessions.MOST, 2));
+
+  private @Nullable Sessions sessions;
+  private int avaticaPort;
 
   public WebServer(Settings settings, Consumer<String> report) {
     this.settings = settings;
     this.report = report;
   }
 
+  /** Serves remote SQL too, on another port of the same address. */
+  public void addAvatica(int port, Logins logins) {
+    avaticaPort = port;
+    sessions = new Sessions(logins, InstantSource.system());
+  }
+
   /** Reports {@code Serving URL} once it listens, and runs until it is stopped. */
   public void run(ConnectionSource database) throws Exception {
-    try (AutoCloseable stopping = jetty::stop) {
+    try (AutoCloseable stopping = jetty::stop; AutoCloseable stoppingSql = avatica::stop; Sessions remote = sessions) {
       keeper.run(
           database,
           true,
@@ -94,16 +112,16 @@ public final class WebServer {
             if (!jetty.isStarted()) {
               start(database, db);
             }
-            wake(db);
-            return true;
+            if (remote != null) { remote.expire(); }
+ wake(db); return true;
           });
     }
   }
 
   /** A read starts the background work, also if Logwake was installed only after the start. */
-  private static void wake(Db db) throws SQLException {
+  private void wake(Db db) throws SQLException {
     try {
-      boolean unused = db.hasLogwake() && db.any("SELECT 1 FROM logwake.log");
+      if (db.hasLogwake() && db.any("SELECT 1 FROM logwake.log")) { history.sampleIfDue(db); }
     } catch (SQLException e) {
       // Otherwise Logwake is being installed or removed, and the next round will see which.
       if (Keeper.isLost(db.connection())) {
@@ -122,37 +140,36 @@ public final class WebServer {
       feeds.put(feed.getKey(), Feed.of(db, feed.getKey(), feed.getValue()));
     }
     GzipHandler gzip = new GzipHandler();
-    gzip.setHandler(new Routes(database, settings, feeds, report));
+    gzip.setHandler(new Routes(database, settings, feeds, history, report));
     // It lets the pulls that are under way end before the server stops.
     StatisticsHandler graceful = new StatisticsHandler();
     graceful.setHandler(gzip);
     jetty.setHandler(graceful);
     jetty.setStopTimeout(GRACE_MS);
-    ServerConnector connector = connector();
-    jetty.setConnectors(new ServerConnector[] {connector});
-    String host = settings.host().getHostAddress();
-    try {
-      jetty.start();
-    } catch (Exception e) {
-      throw new IOException(
-          "Cannot listen on "
-              + host
-              + " port "
-              + settings.port()
-              + ": "
-              + requireNonNullElse(e.getCause(), e).getMessage(),
-          e);
+String url = listen(jetty, settings.port());
+    if (sessions != null) {
+      Login login = settings.login();
+      avatica.setHandler(new Endpoint(sessions, header -> login == null || login.accepts(header), report));
+      report.accept("Remote SQL is at jdbc:avatica:remote:url=" + listen(avatica, avaticaPort) + ";serialization=protobuf");
     }
-    report.accept(
-        "Serving "
-            + (settings.tls() == null ? "http://" : "https://")
-            + (host.contains(":") ? "[" + host + "]" : host)
-            + ":"
-            + connector.getLocalPort()
-            + "/");
+    report.accept("Serving " + url);
   }
 
-  private ServerConnector connector() {
+  /** Starts a server, and returns its URL. */
+  private String listen(Server server, int port) throws IOException {
+    ServerConnector connector = connector(server, port);
+    server.setConnectors(new ServerConnector[] {connector});
+    String host = settings.host().getHostAddress();
+    try {
+      server.start();
+    } catch (Exception e) {
+      throw new IOException("Cannot listen on " + host + " port " + port + ": " + requireNonNullElse(e.getCause(), e).getMessage(), e);
+    }
+    String bound = ((ServerSocketChannel) connector.getTransport()).socket().getInetAddress().getHostAddress();
+ return (settings.tls() == null ? "http://" : "https://") + (bound.contains(":") ? "[" + bound + "]" : bound) + ":" + connector.getLocalPort() + "/";
+  }
+
+  private ServerConnector connector(Server server, int port) {
     HttpConfiguration http = new HttpConfiguration();
     http.setSendServerVersion(false);
     SslContextFactory.Server tls = null;
@@ -162,12 +179,12 @@ public final class WebServer {
     }
     ServerConnector connector =
         new ServerConnector(
-            jetty,
+server,
             1,
             1,
             AbstractConnectionFactory.getFactories(tls, new HttpConnectionFactory(http)));
     connector.setHost(settings.host().getHostAddress());
-    connector.setPort(settings.port());
+    connector.setPort(port);
     return connector;
   }
 }

@@ -1,0 +1,111 @@
+package io.logwake.internal.server.avatica;
+
+import javax.servlet.http.HttpServletResponse;
+import java.sql.SQLException;
+import java.util.List;
+import javax.servlet.http.HttpServletRequest;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.eclipse.jetty.server.handler.AbstractHandler;
+import java.util.function.Consumer;
+import java.io.IOException;
+
+import org.apache.calcite.avatica.remote.Service;
+import org.apache.calcite.avatica.AvaticaSeverity;
+
+import java.util.function.Predicate;
+import java.io.InputStream;
+import org.eclipse.jetty.server.Request;
+
+/**
+ * Avatica over HTTP. A client reads the error in an answer of status 500, and tries one of 503
+ * again without end, so all that a well-meaning client can get wrong is answered with 500.
+ */
+public final class Endpoint extends AbstractHandler {
+  private static final int MOST_MB = 8;
+  private static final int MOST_BYTES = MOST_MB << 20;
+
+  /** A client reads no answer until it has sent all, so this much more is taken and dropped. */
+  private static final long DROPPED_BYTES = 64L << 20;
+
+  private final Requests requests;
+  private final Predicate<@Nullable String> authorized;
+  private final Consumer<String> report;
+
+  /** {@code authorized} judges a request's header {@code Authorization}. */
+  public Endpoint(Sessions sessions, Predicate<@Nullable String> authorized, Consumer<String> report) {
+    requests = new Requests(sessions);
+    this.authorized = authorized;
+    this.report = report;
+  }
+
+  @Override
+  public void handle(String path, Request request, HttpServletRequest same, HttpServletResponse response) throws IOException {
+    request.setHandled(true);
+    response.setHeader("X-Content-Type-Options", "nosniff");
+    if (!authorized.test(request.getHeader("Authorization"))) {
+      response.setHeader("WWW-Authenticate", "Basic realm=\"Logwake\", charset=\"UTF-8\"");
+      refuse(response, 401, "28000", "Give the server's user and password");
+    } else if (!request.getMethod().equals("POST")) {
+      response.setHeader("Allow", "POST");
+      refuse(response, 405, "08P01", "This port takes Avatica's requests, by POST");
+    } else if (request.getHeader("Origin") != null) {
+      // Any site could make its visitor's browser try passwords on this machine.
+      refuse(response, 403, "28000", "A web page may not ask this server");
+    } else {
+      answer(request.getInputStream(), response);
+    }
+  }
+
+  private void answer(InputStream in, HttpServletResponse response) throws IOException {
+    byte[] body = in.readNBytes(MOST_BYTES + 1);
+    Encoding encoding = Encoding.of(body);
+    if (body.length > MOST_BYTES) {
+      long unused = in.skip(DROPPED_BYTES);
+      send(response, 500, encoding, error("54000", 0, "A request may have at most " + MOST_MB + " MiB; send smaller values or batches"));
+      return;
+    }
+    Service.Request request;
+    try {
+      request = encoding.read(body);
+    } catch (IOException | RuntimeException | AssertionError e) {
+      send(response, 400, encoding, error("08P01", 0, "The body is not an Avatica request in JSON or protobuf"));
+      return;
+    }
+    try {
+      send(response, 200, encoding, requests.answer(request));
+    } catch (SQLException e) {
+      send(response, 500, encoding, error(e));
+    } catch (RuntimeException e) {
+      // Its message could hold a value.
+      report.accept("error: remote SQL: " + e.getClass().getName() + " in a " + request.getClass().getSimpleName());
+      send(response, 500, encoding, error("08P01", 0, "The request lacks a part, or has a wrong one (" + e + ")"));
+    }
+  }
+
+  private static Service.Response error(SQLException e) {
+    String message = String.valueOf(e.getMessage());
+    if (message.startsWith("Result set exceeded maxResultBuffer")) {
+      return error("54000", 0, "A result has passed " + Logins.RESULT_MB + " MB, which has ended the connection; turn autocommit off, so that results stream");
+    }
+    // This one code would make the client go on in a new session.
+    int code = e.getErrorCode() == Service.ErrorResponse.MISSING_CONNECTION_ERROR_CODE ? 0 : e.getErrorCode();
+    return error(Objects.requireNonNullElse(e.getSQLState(), "HY000"), code, message);
+  }
+
+  private static Service.Response error(String state, int code, String message) {
+    return new Service.ErrorResponse(List.of(), message, code, state, AvaticaSeverity.ERROR, null);
+  }
+
+  private static void refuse(HttpServletResponse response, int status, String state, String message) throws IOException {
+    send(response, status, Encoding.JSON, error(state, 0, message));
+  }
+
+  private static void send(HttpServletResponse response, int status, Encoding encoding, Service.Response answer) throws IOException {
+    byte[] body = encoding.write(answer);
+    response.setStatus(status);
+    response.setContentType(encoding.mediaType);
+    response.setContentLength(body.length);
+    response.getOutputStream().write(body);
+  }
+}

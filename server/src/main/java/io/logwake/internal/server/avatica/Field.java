@@ -1,0 +1,53 @@
+package io.logwake.internal.server.avatica;
+
+import java.sql.SQLException;
+import java.sql.ResultSetMetaData;
+import java.util.List;
+import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
+import java.sql.ResultSet;
+
+import org.apache.calcite.avatica.ColumnMetaData;
+
+import static java.util.Objects.requireNonNullElse;
+
+/** A result's column, as the client is told of it. It keeps the database's name for its type. */
+record Field(ColumnMetaData described, Carrier carrier) {
+  static List<Field> all(@Nullable ResultSetMetaData columns, boolean postgres) throws SQLException {
+    List<Field> fields = new ArrayList<>();
+    for (int i = 1; columns != null && i <= columns.getColumnCount(); i++) {
+      Carrier carrier = Carrier.of(columns, i, postgres);
+      // The client takes the precision of a time for the digits of its fraction.
+      boolean time = carrier == Carrier.TIME || carrier == Carrier.TIMESTAMP;
+      fields.add(
+          new Field(
+              new ColumnMetaData(
+                  i - 1,
+                  columns.isAutoIncrement(i),
+                  columns.isCaseSensitive(i),
+                  columns.isSearchable(i),
+                  columns.isCurrency(i),
+                  columns.isNullable(i),
+                  /* signed= */ true,
+                  columns.getColumnDisplaySize(i),
+                  columns.getColumnLabel(i),
+                  columns.getColumnName(i),
+                  requireNonNullElse(columns.getSchemaName(i), ""),
+                  time ? columns.getScale(i) : columns.getPrecision(i),
+                  columns.getScale(i),
+                  requireNonNullElse(columns.getTableName(i), ""),
+                  requireNonNullElse(columns.getCatalogName(i), ""),
+                  ColumnMetaData.scalar(carrier.type, columns.getColumnTypeName(i), carrier.rep),
+                  /* readOnly= */ true,
+                  /* writable= */ false,
+                  /* definitelyWritable= */ false,
+                  carrier.javaClass.getName()),
+              carrier));
+    }
+    return fields;
+  }
+
+  @Nullable Object read(ResultSet row) throws SQLException {
+    return carrier.read(row, described.ordinal + 1);
+  }
+}

@@ -1,0 +1,137 @@
+package io.logwake.internal.server.avatica;
+
+import java.sql.SQLException;
+import java.util.Optional;
+import java.time.Instant;
+import java.util.concurrent.TimeUnit;
+import io.logwake.internal.connectors.Db;
+import io.logwake.internal.connectors.Failure;
+import org.jspecify.annotations.Nullable;
+import java.sql.Connection;
+import java.util.Map;
+
+import org.apache.calcite.avatica.ConnectionPropertiesImpl;
+import org.apache.calcite.avatica.Meta;
+
+import java.time.InstantSource;
+import java.sql.Statement;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** One client's connection to the database, and its statements. */
+final class Session {
+  private static final int MOST_STATEMENTS = 1_000;
+  private static final int CANCEL_EVERY_MS = 100;
+
+  interface Work<T> {
+    T run(Session session) throws SQLException;
+  }
+
+  final String id;
+  final Connection connection;
+  final boolean postgres;
+
+  private final InstantSource clock;
+  private final ReentrantLock turn = new ReentrantLock();
+  private final Map<Integer, Slot> slots = new ConcurrentHashMap<>();
+  private final ConnectionPropertiesImpl known;
+  private volatile Instant used;
+  private int lastSlot;
+
+  Session(String id, Connection connection, InstantSource clock) throws SQLException {
+    this.id = id;
+    this.connection = connection;
+    this.clock = clock;
+    postgres = new Db(connection).isPostgres();
+    known = new ConnectionPropertiesImpl(connection);
+    used = clock.instant();
+  }
+
+  <T> T run(Work<T> work) throws SQLException {
+    turn.lock();
+    try {
+      return work.run(this);
+    } finally {
+      used = clock.instant();
+      turn.unlock();
+    }
+  }
+
+  boolean isIdleSince(Instant limit) {
+    return !turn.isLocked() && used.isBefore(limit);
+  }
+
+  /** A new slot, with the statement that is then made, if any. */
+  Slot add(Work<Optional<Statement>> making) throws SQLException {
+    if (slots.size() >= MOST_STATEMENTS) {
+      throw Failure.LIMIT.error("The connection has its " + MOST_STATEMENTS + " open statements; close some");
+    }
+    Slot slot = new Slot(this, ++lastSlot, making.run(this).orElse(null));
+    slots.put(lastSlot, slot);
+    return slot;
+  }
+
+  Slot slot(int number) throws SQLException {
+    Slot slot = slots.get(number);
+    if (slot == null) {
+      throw new SQLException("Statement " + number + " is not open on this connection", "26000");
+    }
+    return slot;
+  }
+
+  void remove(int number) throws SQLException {
+    Slot slot = slots.remove(number);
+    if (slot != null) {
+      slot.close();
+    }
+  }
+
+  /**
+   * Applies what the client has changed. It sends all of its properties each time, and the others
+   * must not undo what SQL has set since. Nor is the database asked, which could start a transaction.
+   */
+  Meta.ConnectionProperties sync(Meta.ConnectionProperties wanted) throws SQLException {
+    boolean switches = differs(wanted.isAutoCommit(), known.isAutoCommit());
+    if (switches && wanted.isAutoCommit()) {
+      connection.setAutoCommit(true);
+      known.setAutoCommit(true);
+    }
+    if (differs(wanted.isReadOnly(), known.isReadOnly())) {
+      connection.setReadOnly(wanted.isReadOnly());
+      known.setReadOnly(wanted.isReadOnly());
+    }
+    if (differs(wanted.getTransactionIsolation(), known.getTransactionIsolation())) {
+      connection.setTransactionIsolation(wanted.getTransactionIsolation());
+      known.setTransactionIsolation(wanted.getTransactionIsolation());
+    }
+    if (differs(wanted.getSchema(), known.getSchema())) {
+      connection.setSchema(wanted.getSchema());
+      known.setSchema(wanted.getSchema());
+    }
+    if (switches && !wanted.isAutoCommit()) {
+      connection.setAutoCommit(false);
+      known.setAutoCommit(false);
+    }
+    return new ConnectionPropertiesImpl().merge(known).setDirty(false);
+  }
+
+  private static boolean differs(@Nullable Object wanted, @Nullable Object known) {
+    return wanted != null && !wanted.equals(known);
+  }
+
+  /** Cancels what runs, and closes the connection, which rolls back what is open. */
+  void end() {
+    try (connection) {
+      while (!turn.tryLock(CANCEL_EVERY_MS, TimeUnit.MILLISECONDS)) {
+        for (Slot slot : slots.values()) {
+          slot.cancel();
+        }
+      }
+      turn.unlock();
+    } catch (SQLException lost) {
+      // The connection is broken, so the database has ended its session already.
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

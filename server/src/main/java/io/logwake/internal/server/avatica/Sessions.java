@@ -1,0 +1,93 @@
+package io.logwake.internal.server.avatica;
+
+import java.time.Duration;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import java.sql.Connection;
+import java.util.Map;
+
+import java.time.InstantSource;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+
+/** The open sessions, by the ids that their clients have chosen. An id is its client's secret. */
+public final class Sessions implements AutoCloseable {
+  public static final int MOST = 64;
+  private static final Duration IDLE = Duration.ofMinutes(10);
+  private static final int LONGEST_ID = 200;
+
+  private final Logins logins;
+  private final InstantSource clock;
+  private final Map<String, Session> open = new ConcurrentHashMap<>();
+  private final Semaphore room = new Semaphore(MOST);
+
+  public Sessions(Logins logins, InstantSource clock) {
+    this.logins = logins;
+    this.clock = clock;
+  }
+
+  /** Of the client's properties, only the login is used. */
+  void open(@Nullable String id, Map<String, @Nullable String> properties) throws SQLException {
+    if (id == null || id.isEmpty() || id.length() > LONGEST_ID) {
+      throw new SQLException("A connection needs an id of 1 to " + LONGEST_ID + " characters", "08001");
+    }
+    if (!room.tryAcquire()) {
+      throw new SQLException("The server has its " + MOST + " remote connections; close one, or try later", "53300");
+    }
+    Connection connection = null;
+    boolean kept = false;
+    try {
+      connection = logins.open(Objects.requireNonNullElse(properties.get("user"), ""), Objects.requireNonNullElse(properties.get("password"), ""));
+      kept = open.putIfAbsent(id, new Session(id, connection, clock)) == null;
+      if (!kept) {
+        throw new SQLException("This connection id is in use; choose a random one", "08002");
+      }
+    } finally {
+      if (!kept) {
+        room.release();
+        if (connection != null) {
+          connection.close();
+        }
+      }
+    }
+  }
+
+  /** Runs a request in its session, after any that is under way there. */
+  <T> T in(@Nullable String id, Session.Work<T> work) throws SQLException {
+    Session session = id == null ? null : open.get(id);
+    if (session == null) {
+      throw new SQLException(
+          "The connection has ended, and any open transaction was rolled back: it was closed, was idle for "
+              + IDLE.toMinutes() + " minutes, or the server was restarted; connect again", "08003");
+    }
+    return session.run(work);
+  }
+
+  void end(@Nullable String id) {
+    Session session = id == null ? null : open.remove(id);
+    if (session != null) {
+      try {
+        session.end();
+      } finally {
+        room.release();
+      }
+    }
+  }
+
+  /** Ends those whose clients have gone quiet, since they may hold locks. */
+  public void expire() {
+    Instant limit = clock.instant().minus(IDLE);
+    open.forEach((id, session) -> {
+      if (session.isIdleSince(limit)) {
+        end(id);
+      }
+    });
+  }
+
+  @Override
+  public void close() {
+    open.keySet().forEach(this::end);
+  }
+}

@@ -1,0 +1,9 @@
+/**
+ * Remote SQL, in Avatica's protocol. The messages and their encodings are Avatica's, but not its
+ * server: that shares statement ids among clients, passes their properties to the database, and has
+ * a client whose session has ended carry on in a new one, without its transaction.
+ */
+@NullMarked
+package io.logwake.internal.server.avatica;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,54 @@
+package io.logwake.scripts;
+
+import java.nio.file.Path;
+import io.logwake.harness.Deployment;
+import org.junit.jupiter.api.TestFactory;
+import java.util.List;
+import org.junit.jupiter.api.DynamicTest;
+import java.util.stream.Stream;
+import java.util.ArrayList;
+import java.nio.file.Files;
+import io.logwake.harness.TestDatabase;
+import java.io.IOException;
+import java.util.Map;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.logwake.remote.RemoteServer;
+
+/** Runs the scripts through {@code logwake serve} and Avatica's thin client. */
+class RemoteScriptsTest {
+  @TestFactory
+  Stream<DynamicTest> scripts() throws IOException {
+    String names = System.getProperty("script", "main-job|reading");
+    List<DynamicTest> tests = new ArrayList<>();
+    try (Stream<Path> files = Files.list(Path.of("src/test/resources/scripts"))) {
+      for (Path file : files.filter(f -> f.toFile().getName().matches("(" + names + ").*")).sorted().toList()) {
+        for (ScriptCase script : ScriptCase.parse(file)) {
+          for (Deployment deployment : List.of(Deployment.MEMORY, Deployment.POSTGRES)) {
+            String name = file.getFileName() + ": " + script.title() + " (" + deployment + ")";
+            if (script.runsOn(deployment) && name.contains(System.getProperty("case", ""))) {
+              tests.add(DynamicTest.dynamicTest(name, () -> run(name, script, deployment)));
+            }
+          }
+        }
+      }
+    }
+    assertThat(tests).isNotEmpty();
+    return tests.stream();
+  }
+
+  private static void run(String name, ScriptCase script, Deployment deployment) throws Exception {
+    // The protocol has no place for a warning.
+    script.lines().forEach(line -> line.directives().remove("warning"));
+    String serialization = System.getProperty("serialization", "protobuf");
+    try (TestDatabase database = new TestDatabase(deployment, script.options())) {
+      // The server opens only a database that exists.
+      database.connect();
+      try (RemoteServer server = new RemoteServer(database, Map.of())) {
+        new ScriptRunner(database, script, user -> server.connect(serialization, user)).run(deployment);
+      }
+    } catch (AssertionError e) {
+      throw new AssertionError(name + "\n" + e.getMessage(), e.getCause());
+    }
+  }
+}
