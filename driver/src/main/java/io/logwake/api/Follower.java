@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.logwake.internal.consume.Checkpoints;
 import io.logwake.internal.consume.Loop;
+import io.logwake.internal.consume.Syncs;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.function.Consumer;
@@ -60,6 +61,16 @@ public final class Follower {
   /** The same in one attempt, on a connection in autocommit mode that stays open. */
   public void drain(Connection source) throws SQLException {
     loop.drain(source);
+  }
+
+  /**
+   * Puts what a database has committed on disk, which H2 otherwise does within about a second. A
+   * follower does that for its source, and a sink may for a database that it writes.
+   *
+   * @param connection one of Logwake's, in autocommit mode
+   */
+  public static void sync(Connection connection) throws SQLException {
+    Syncs.now(connection);
   }
 
   /** Ends this and any later run at its next safe point. Any thread may call it. */

@@ -2,6 +2,7 @@ package io.logwake.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.logwake.connectors.Replication;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
@@ -25,12 +26,15 @@ final class ReplicationSpeed {
 
   static void between(Deployment first, Deployment second) throws Exception {
     try (TestDatabase source = new TestDatabase(first);
-        TestDatabase target = new TestDatabase(second)) {
+        TestDatabase target = new TestDatabase(second);
+        HikariDataSource reading = pool(source);
+        HikariDataSource writing = pool(target)) {
       Client from = source.connect();
       Client to = target.connectPlain();
       from.run("CREATE TABLE copied" + COLUMNS);
       to.run("CREATE TABLE direct" + COLUMNS);
-      Replication replication = Replication.of(source::open, target::open, "copied");
+      Replication replication =
+          Replication.of(reading::getConnection, writing::getConnection, "copied");
       replication.drain();
       Rounds.Measurement<String> speed =
           table -> {
@@ -45,6 +49,8 @@ final class ReplicationSpeed {
               replication.drain();
             } else {
               insert(to, table, start);
+              // Replication ends with its rows on disk too.
+              to.run(to.onPostgres() ? "SELECT 1" : "CHECKPOINT SYNC");
             }
             return ROWS / ((System.nanoTime() - began) / 1e6);
           };
@@ -58,6 +64,13 @@ final class ReplicationSpeed {
       String sums = "SELECT COUNT(*), SUM(amount), MAX(placed), SUM(LENGTH(note)) FROM ";
       assertThat(to.rows(sums + "copied")).isEqualTo(to.rows(sums + "direct"));
     }
+  }
+
+  private static HikariDataSource pool(TestDatabase database) {
+    HikariDataSource pool = new HikariDataSource();
+    pool.setJdbcUrl(database.url());
+    pool.setMaximumPoolSize(1);
+    return pool;
   }
 
   private static void insert(Client db, String table, int start) throws SQLException {

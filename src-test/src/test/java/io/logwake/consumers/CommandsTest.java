@@ -214,4 +214,19 @@ class CommandsTest {
       plain.await("SELECT s FROM v", "5");
     }
   }
+
+  @Test
+  void aTargetsUserNeedsNoAdministration() throws Exception {
+    try (TestDatabase target = new TestDatabase(Deployment.TCP)) {
+      Client to = target.connect();
+      to.run("CREATE USER ann PASSWORD 'sesame'", "CREATE SCHEMA mine AUTHORIZATION ann");
+      database.connect().run("INSERT INTO t VALUES (1)");
+      String line =
+          "replicate --once --tables t --to-user ann --to " + target.plainUrl() + ";SCHEMA=mine";
+      try (Running command = start(Map.of("LOGWAKE_TO_PASSWORD", "sesame"), line)) {
+        assertThat(command.code()).as(command.said()).isZero();
+      }
+      assertThat(to.rows("SELECT id FROM mine.t")).containsExactly("1");
+    }
+  }
 }

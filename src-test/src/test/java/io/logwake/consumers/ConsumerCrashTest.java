@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -34,6 +35,9 @@ import org.w3c.dom.Element;
  */
 class ConsumerCrashTest {
   private static final String BALANCES = "SELECT id, balance FROM accounts";
+
+  private static final String BALANCES_CFG =
+      "source=accounts\nrelation=id\ndate=opened\ncolumns=balance\nformat=xml";
 
   @TempDir Path dir;
 
@@ -100,8 +104,7 @@ class ConsumerCrashTest {
       Bank.create(db);
       Files.createDirectories(dir.resolve("spool/a/full"));
       Files.writeString(
-          Files.createDirectories(dir.resolve("subscribers/a")).resolve("b.cfg"),
-          "source=accounts\nrelation=id\ndate=opened\ncolumns=balance\nformat=xml");
+          Files.createDirectories(dir.resolve("subscribers/a")).resolve("b.cfg"), BALANCES_CFG);
       List<String> line = List.of("spool", "--url", database.url(), "--dir", dir.toString());
       Map<String, String> copy = new HashMap<>();
       List<Path> taken = new ArrayList<>();
@@ -113,6 +116,28 @@ class ConsumerCrashTest {
       assertThat(copy.values()).containsExactlyInAnyOrderElementsOf(db.rows(BALANCES));
       assertThat(taken).isSorted().doesNotHaveDuplicates();
       assertThat(dir.resolve("tmp")).isEmptyDirectory();
+    }
+  }
+
+  /** H2 would lose its last second with the process, and with it the positions in the file. */
+  @Test
+  void aSpoolThatOwnsItsDatabaseGoesOn() throws Exception {
+    try (TestDatabase database = new TestDatabase(Deployment.FILE, ";WRITE_DELAY=60000")) {
+      Bank.create(database.connect());
+      database.disconnect();
+      Files.createDirectories(dir.resolve("spool/a/full"));
+      Files.writeString(
+          Files.createDirectories(dir.resolve("subscribers/a")).resolve("b.cfg"), BALANCES_CFG);
+      List<String> line = List.of("spool", "--url", database.url(), "--dir", dir.toString());
+      Map<String, String> copy = new HashMap<>();
+      try (Program spool = new Program(Main.class, line.toArray(String[]::new))) {
+        spool.await(() -> take(copy, new ArrayList<>()) > 0);
+      }
+      Client db = database.connect();
+      db.run("UPDATE accounts SET balance = 1 WHERE id = 1");
+      finish(line);
+      take(copy, new ArrayList<>());
+      assertThat(copy.values()).containsExactlyInAnyOrderElementsOf(db.rows(BALANCES));
     }
   }
 

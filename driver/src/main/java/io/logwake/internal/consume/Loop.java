@@ -97,6 +97,7 @@ public final class Loop {
         ChangeReader reader = sink.open(connection)) {
       started = true;
       Progress snapshot = new Progress(progress);
+      Syncs syncs = new Syncs(connection);
       long flushed = System.nanoTime();
       long end = once ? 0 : Long.MAX_VALUE;
       for (boolean done = false; !done; ) {
@@ -109,9 +110,10 @@ public final class Loop {
           sink.caughtUp();
           done = once;
         } else {
+          Change last = page.get(page.size() - 1);
+          syncs.cover(last.position());
           sink.accept(page);
           snapshot.passed(page);
-          Change last = page.get(page.size() - 1);
           done = last.isLast() && last.position() >= end;
         }
         done |= stopsWithin(0);

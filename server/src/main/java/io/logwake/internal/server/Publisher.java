@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.logwake.api.ConnectionSource;
+import io.logwake.api.Follower;
 import io.logwake.internal.connectors.Bookmark;
 import io.logwake.internal.connectors.Db;
 import io.logwake.internal.connectors.TableName;
@@ -79,6 +80,9 @@ final class Publisher {
     try (Connection connection = database.open()) {
       Profile profile = new Profile(feed, new Bookmark(new Db(connection), bookmark));
       Profile.Plan plan = admit(profile) ? profile.first() : profile.plan(force, after, !dry);
+      if (plan.end() > plan.start()) {
+        Follower.sync(connection);
+      }
       boolean json = wantsJson(request);
       response.setContentType(json ? "application/json" : "text/xml; charset=utf-8");
       response.setHeader("X-t11e-type", plan.snapshot() ? "snapshot" : "delta");

@@ -1,5 +1,6 @@
 package io.logwake.internal.connectors.replicate;
 
+import io.logwake.api.Follower;
 import io.logwake.internal.connectors.Bookmark;
 import io.logwake.internal.connectors.Db;
 import io.logwake.internal.connectors.Failure;
@@ -17,6 +18,7 @@ final class Link {
   /** Also the origin of what is applied, by which the opposite direction knows its own changes. */
   static final String PREFIX = "replicate:";
 
+  private static final String NO_ADMINISTRATOR = "90040";
   private static final String TABLE = "logwake_replication";
 
   final Bookmark bookmark;
@@ -136,17 +138,16 @@ final class Link {
     return synced ? position : earlier;
   }
 
-  /** H2 writes a commit within half a second, and only an administrator can make it do so now. */
+  /** Returns false if the user may not: over TCP, H2 without Logwake needs an administrator. */
   private static boolean sync(Db to) throws SQLException {
-    if (to.isPostgres()) {
+    try {
+      Follower.sync(to.connection());
       return true;
+    } catch (SQLException e) {
+      if (!NO_ADMINISTRATOR.equals(e.getSQLState())) {
+        throw e;
+      }
+      return false;
     }
-    boolean allowed =
-        to.any(
-            "SELECT 1 FROM information_schema.users WHERE user_name = CURRENT_USER AND is_admin");
-    if (allowed) {
-      to.run("CHECKPOINT SYNC");
-    }
-    return allowed;
   }
 }
