@@ -190,6 +190,13 @@
         <module>src-test/boot4</module>
         <module>src-test/clients</module>
         <module>src-test/connect</module>
+        <module>src-test/debezium</module>
+      </modules>
+    </profile>
+    <profile>
+      <id>benchmark</id>
+      <modules>
+        <module>src-test/debezium</module>
       </modules>
     </profile>
     <!-- The formatter check, Error Prone, NullAway and the sources jars. -Dquick leaves them out. -->

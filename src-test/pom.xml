@@ -183,6 +183,36 @@
             </configuration>
             <executions>
               <execution>
+                <id>h2-speed</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>-Xms3g -Xmx3g ${benchmarks} h2-speed</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>scaling</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>-Xms3g -Xmx3g ${benchmarks} scaling</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>footprint</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>-Xms3g -Xmx3g ${benchmarks} footprint</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
                 <id>h2-write-cost</id>
                 <phase>test</phase>
                 <goals>

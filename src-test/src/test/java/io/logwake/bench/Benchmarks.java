@@ -14,6 +14,15 @@ public final class Benchmarks {
     // Writers turn synchronous_commit off, but the sealer's commits must cost what they do in use.
     System.getProperties().putIfAbsent("postgres.stock", "true");
     switch (arguments[0]) {
+      case "h2-speed" -> H2Speed.run();
+      case "scaling" -> {
+        Scaling.on(Deployment.MEMORY);
+        Scaling.on(Deployment.POSTGRES);
+      }
+      case "footprint" -> {
+        Footprint.on(Deployment.FILE);
+        Footprint.on(Deployment.POSTGRES);
+      }
       case "h2-write-cost" -> WriteCost.onH2();
       case "h2-backlog" -> Backlog.onH2();
       case "postgres-throughput" -> Throughput.onPostgres();

@@ -37,4 +37,15 @@ final class Rounds {
         "  %-52s %8.2f  (%.2f to %.2f)%n",
         label, sorted[sorted.length / 2], sorted[0], sorted[sorted.length - 1]);
   }
+
+  /** How many units of some work are done in a second. */
+  static double rate(int units, Phase.Work work) throws Exception {
+    return units / seconds(work);
+  }
+
+  static double seconds(Phase.Work work) throws Exception {
+    long start = System.nanoTime();
+    work.run();
+    return (System.nanoTime() - start) / 1e9;
+  }
 }

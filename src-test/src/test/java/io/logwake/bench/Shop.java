@@ -7,6 +7,8 @@ import io.logwake.harness.TestDatabase;
 import java.io.IOException;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.SplittableRandom;
 
 /** A database of orders and their customers, on which writes are timed. */
@@ -30,6 +32,7 @@ final class Shop implements AutoCloseable {
   private static final int LOADED_AT_ONCE = 10_000;
 
   private final SplittableRandom random = new SplittableRandom(1);
+  private final Map<String, String> views = new HashMap<>(Map.of("revenue", REVENUE));
   private final TestDatabase database;
   private final Setup setup;
   private final int orders;
@@ -101,8 +104,35 @@ final class Shop implements AutoCloseable {
     }
   }
 
+  /** Adds views like the first, each of all but one region. */
+  void addViews(int count) throws SQLException {
+    for (int i = 0; i < count; i++) {
+      String query = REVENUE.replace(" GROUP BY", " WHERE c.region <> " + i + " GROUP BY");
+      client.run("CREATE MATERIALIZED VIEW revenue" + i + " AS " + query);
+      views.put("revenue" + i, query);
+    }
+  }
+
+  /** Updates half of the orders in one statement, and without a view computes it afterwards. */
+  double timeHalf() throws Exception {
+    double seconds =
+        Rounds.seconds(
+            () -> {
+              client.run("UPDATE orders SET amount = amount + 1 WHERE id < " + orders / 2);
+              if (setup == Setup.BARE) {
+                client.table(Oracle.fresh(REVENUE));
+              }
+            });
+    if (database.isPostgres()) {
+      client.run("VACUUM orders");
+    }
+    return seconds;
+  }
+
   void verifyView() throws SQLException {
-    Oracle.verify(client, "revenue", REVENUE);
+    for (Map.Entry<String, String> view : views.entrySet()) {
+      Oracle.verify(client, view.getKey(), view.getValue());
+    }
   }
 
   @Override

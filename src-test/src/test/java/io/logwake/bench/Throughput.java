@@ -39,9 +39,7 @@ final class Throughput {
           System.out.printf(" clients: %d, updates in a transaction: %d%n", clients, statements);
           print("bare tables, transactions per second", rates[0]);
           print("capture to bare", ratios(rates[1], rates[0]));
-          print(
-              "view to bare" + (clients == MOST_CLIENTS ? " (target: 0.25)" : ""),
-              ratios(rates[2], rates[0]));
+          print("view to bare", ratios(rates[2], rates[0]));
         }
       }
       System.out.println("  The view equals its query, and each update gave one record.");

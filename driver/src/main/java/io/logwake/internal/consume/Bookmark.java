@@ -34,8 +34,14 @@ final class Bookmark {
     return "CHANGES('*', " + records.literal(name) + ", " + arguments + ")";
   }
 
-  Records.Result read(Name source, String arguments) throws SQLException {
-    return records.read(source, records.literal(name) + ", " + arguments);
+  Records.Result read(Name source, String arguments, Object... parameters) throws SQLException {
+    return records.read(source, records.literal(name) + ", " + arguments, parameters);
+  }
+
+  /** Whether any source's columns have changed in a range. It is much cheaper than reading '*'. */
+  boolean mayHaveDdl(long after, long through) throws SQLException {
+    return records.sql.holds(
+        "SELECT COUNT(*) > 0 FROM logwake.shape_log WHERE pos > ? AND pos <= ?", after, through);
   }
 
   Standing standing() throws SQLException {

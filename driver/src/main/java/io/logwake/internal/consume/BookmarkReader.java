@@ -75,7 +75,11 @@ public final class BookmarkReader implements ChangeReader {
       if (!stands()) {
         return null;
       }
-      round = Round.await(bookmark, position, waitMs, this::listed).orElse(null);
+      round =
+          (sources.size() == 1
+                  ? Round.await(bookmark, sources.get(0), position, waitMs, this::listed)
+                  : Round.await(bookmark, position, waitMs, this::listed))
+              .orElse(null);
       if (round == null) {
         return List.of();
       }

@@ -60,9 +60,9 @@ final class Records {
   /** A source's records and its shape, for the arguments of {@code CHANGES} after the first. */
   record Result(Source source, List<Entry> entries) {}
 
-  Result read(Name source, String arguments) throws SQLException {
+  Result read(Name source, String arguments, Object... parameters) throws SQLException {
     String query = "SELECT * FROM CHANGES(" + literal(source) + ", " + arguments + ")";
-    try (PreparedStatement statement = sql.prepare(query);
+    try (PreparedStatement statement = sql.prepare(query, parameters);
         ResultSet rows = statement.executeQuery()) {
       ResultSetMetaData columns = rows.getMetaData();
       Source shape = shape(source, columns);

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,7 @@ final class Round {
   /** So many records are looked at first. If that is all, only their sources need be read. */
   private static final int PROBE = 100;
 
+  private static final int BRIEF_MS = 250;
   private static final int FEWEST_ROWS = 250;
   private static final int MOST_ROWS = 5_000;
   private static final int ROWS_IN_ALL = 40_000;
@@ -52,10 +54,11 @@ final class Round {
     List<Probe> probes =
         bookmark.records.sql.list(
             "SELECT _position, _op, _source, _first FROM "
-                + bookmark.all(
-                    "after => " + after + ", max_rows => " + PROBE + ", wait_ms => " + waitMs),
-            row ->
-                new Probe(row.getLong(1), row.getString(2), row.getString(3), row.getBoolean(4)));
+                + bookmark.all("after => ?, max_rows => ?, wait_ms => ?"),
+            row -> new Probe(row.getLong(1), row.getString(2), row.getString(3), row.getBoolean(4)),
+            after,
+            PROBE,
+            waitMs);
     if (probes.isEmpty()) {
       return Optional.empty();
     }
@@ -75,9 +78,44 @@ final class Round {
           round
           .new SourceLane(source, after, more ? end : ends.getOrDefault(source.toString(), 0L)));
     }
-    if (more || probes.stream().anyMatch(probe -> probe.operation().equals("DDL"))) {
+    if (more
+        ? bookmark.mayHaveDdl(after, end)
+        : probes.stream().anyMatch(probe -> probe.operation().equals("DDL"))) {
       round.add(round.new DdlLane(sources, after));
     }
+    return Optional.of(round);
+  }
+
+  /**
+   * The same for a reader that keeps up with one source, in one typed read. That notices neither
+   * DDL nor a new source, so it waits only briefly, and leaves all else to the general way.
+   */
+  static Optional<Round> await(
+      Bookmark bookmark, Name only, long after, long waitMs, Standings standings)
+      throws SQLException {
+    long start = System.nanoTime();
+    List<Entry> entries =
+        bookmark
+            .read(
+                only,
+                "after => ?, max_rows => ?, max_bytes => ?, wait_ms => ?",
+                after,
+                PROBE,
+                BYTES_IN_ALL,
+                Math.min(waitMs, BRIEF_MS))
+            .entries();
+    Entry last = entries.isEmpty() ? null : entries.get(entries.size() - 1);
+    if (last == null
+        || entries.size() == PROBE
+        || !last.isLast()
+        || bookmark.mayHaveDdl(after, last.position())) {
+      long left = waitMs - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
+      return await(bookmark, after, Math.max(left, 0), standings);
+    }
+    Round round = new Round(bookmark, last.position(), 1, entries.get(0).isFirst());
+    Lane lane = round.new SourceLane(only, last.position(), last.position());
+    lane.entries.addAll(entries);
+    round.add(lane);
     return Optional.of(round);
   }
 
@@ -134,12 +172,18 @@ final class Round {
     @Override
     void refill() throws SQLException {
       if (after < through) {
-        String arguments =
-            ("after => " + after + ", through => " + through)
-                + (", max_rows => "
-                    + Math.max(FEWEST_ROWS, Math.min(MOST_ROWS, ROWS_IN_ALL / sources)))
-                + (", max_bytes => " + Math.max(FEWEST_BYTES, BYTES_IN_ALL / sources));
-        entries.addAll(bookmark.read(source, arguments).entries());
+        int rows = Math.max(FEWEST_ROWS, Math.min(MOST_ROWS, ROWS_IN_ALL / sources));
+        int bytes = Math.max(FEWEST_BYTES, BYTES_IN_ALL / sources);
+        entries.addAll(
+            bookmark
+                .read(
+                    source,
+                    "after => ?, through => ?, max_rows => ?, max_bytes => ?",
+                    after,
+                    through,
+                    rows,
+                    bytes)
+                .entries());
         after = entries.isEmpty() ? through : entries.getLast().position();
       }
     }

@@ -23,10 +23,17 @@ import org.jspecify.annotations.Nullable;
  * @param errors makes an error fit for the user, who did not write that SQL
  */
 public record Sql(
-    Connection connection, UnaryOperator<SQLException> errors, Adjustment adjustment) {
+    Connection connection,
+    UnaryOperator<SQLException> errors,
+    Adjustment adjustment,
+    KeptStatements kept) {
   /** What the database needs done to each statement that Logwake prepares. */
   public interface Adjustment {
     void apply(PreparedStatement statement) throws SQLException;
+  }
+
+  public Sql(Connection connection, UnaryOperator<SQLException> errors, Adjustment adjustment) {
+    this(connection, errors, adjustment, KeptStatements.NONE);
   }
 
   public Sql(Connection connection, UnaryOperator<SQLException> errors) {
@@ -56,12 +63,22 @@ public record Sql(
 
   public <T> List<T> list(String sql, RowReader<T> reader, @Nullable Object... parameters)
       throws SQLException {
-    try (PreparedStatement statement = prepare(sql, parameters);
-        ResultSet rows = statement.executeQuery()) {
+    try {
+      PreparedStatement used = kept.take(sql);
+      PreparedStatement statement = used == null || used.isClosed() ? prepare(sql) : used;
       List<T> list = new ArrayList<>();
-      while (rows.next()) {
-        list.add(reader.read(rows));
+      try {
+        bind(statement, parameters);
+        try (ResultSet rows = statement.executeQuery()) {
+          while (rows.next()) {
+            list.add(reader.read(rows));
+          }
+        }
+      } catch (SQLException | RuntimeException | Error e) {
+        Work.cleanUp(e, statement::close);
+        throw e;
       }
+      kept.give(sql, statement);
       return list;
     } catch (SQLException e) {
       throw errors.apply(e);
@@ -94,13 +111,18 @@ public record Sql(
     PreparedStatement statement = connection.prepareStatement(sql);
     try {
       adjustment.apply(statement);
-      for (int i = 0; i < parameters.length; i++) {
-        statement.setObject(i + 1, parameters[i]);
-      }
+      bind(statement, parameters);
       return statement;
     } catch (SQLException e) {
       Work.cleanUp(e, statement::close);
       throw e;
+    }
+  }
+
+  private static void bind(PreparedStatement statement, @Nullable Object[] parameters)
+      throws SQLException {
+    for (int i = 0; i < parameters.length; i++) {
+      statement.setObject(i + 1, parameters[i]);
     }
   }
 

@@ -1,12 +1,12 @@
 package io.logwake.harness.server;
 
-import java.util.Map;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -32,8 +32,7 @@ public final class PostgresServer {
   private PostgresServer(int walSegmentMb) throws IOException, InterruptedException, SQLException {
     Optional<Path> installed =
         Boolean.getBoolean("postgres.embedded") ? Optional.empty() : Programs.postgres();
-    programs =
-        installed.isPresent() ? installed.get() : EmbeddedBinaries.unpack(daemon.folder());
+    programs = installed.isPresent() ? installed.get() : EmbeddedBinaries.unpack(daemon.folder());
     String data = daemon.folder().resolve("data").toString();
     daemon.run(
         programs.resolve("initdb").toString(),
@@ -55,6 +54,7 @@ public final class PostgresServer {
         "--listen_addresses=127.0.0.1",
         "--unix_socket_directories=",
         "--max_prepared_transactions=4",
+        "--wal_level=" + System.getProperty("postgres.wal", "replica"),
         // A test that waits for a lock for ever must fail, not hang.
         "--statement_timeout=90s",
         "--fsync=" + STOCK,
@@ -88,7 +88,16 @@ public final class PostgresServer {
     builder.environment().keySet().removeIf(variable -> variable.startsWith("PG"));
     builder
         .environment()
-        .putAll(Map.of("PGHOST", "127.0.0.1", "PGPORT", "" + port, "PGUSER", OWNER, "PGPASSWORD", ownersPassword));
+        .putAll(
+            Map.of(
+                "PGHOST",
+                "127.0.0.1",
+                "PGPORT",
+                "" + port,
+                "PGUSER",
+                OWNER,
+                "PGPASSWORD",
+                ownersPassword));
     return builder;
   }
 

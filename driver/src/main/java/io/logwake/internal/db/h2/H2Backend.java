@@ -4,6 +4,7 @@ import io.logwake.internal.alert.Alarm;
 import io.logwake.internal.catalog.Format;
 import io.logwake.internal.catalog.Migration;
 import io.logwake.internal.db.Backend;
+import io.logwake.internal.db.KeptStatements;
 import io.logwake.internal.db.Log;
 import io.logwake.internal.db.Metadata;
 import io.logwake.internal.db.Rights;
@@ -34,6 +35,9 @@ import org.slf4j.LoggerFactory;
 public final class H2Backend implements Backend {
   private static final Logger LOG = LoggerFactory.getLogger(H2Backend.class);
 
+  /** One read of CHANGES asks a dozen questions, and H2 itself keeps eight statements. */
+  private static final int KEPT_STATEMENTS = 32;
+
   private final Sql sql;
   private final Facts facts;
   private final H2Transactions transactions;
@@ -60,7 +64,12 @@ public final class H2Backend implements Backend {
     JdbcConnection h2 = connection.unwrap(JdbcConnection.class);
     Naming naming = Embedded.naming(h2);
     Embedded embedded = Embedded.of(h2).orElse(null);
-    this.sql = new Sql(connection, H2Backend::withoutStatement);
+    this.sql =
+        new Sql(
+            connection,
+            H2Backend::withoutStatement,
+            statement -> {},
+            new KeptStatements(KEPT_STATEMENTS));
     this.facts = new Facts(sql, naming, embedded);
     this.transactions = new H2Transactions(sql, naming, facts, embedded);
     Sql asUser = new Sql(user, H2Backend::withoutStatement);

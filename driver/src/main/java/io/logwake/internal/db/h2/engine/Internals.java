@@ -1,14 +1,11 @@
 package io.logwake.internal.db.h2.engine;
 
-import java.time.Duration;
-import java.util.Set;
-import org.h2.engine.Database;
-
 import io.logwake.internal.db.Work;
 import io.logwake.internal.sql.State;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -16,9 +13,11 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.h2.constraint.Constraint;
+import org.h2.engine.Database;
 import org.h2.engine.DbObject;
 import org.h2.engine.IsolationLevel;
 import org.h2.engine.Right;
@@ -35,7 +34,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The only code that reaches H2 by reflection: methods whose signatures differ between 2.3 and 2.5,
- * a transaction's snapshot, which H2 offers no way to set aside, a table's list of triggers, a role's rights, and a session's deadline.
+ * a transaction's snapshot, which H2 offers no way to set aside, a table's list of triggers, a
+ * role's rights, and a session's deadline.
  */
 final class Internals {
   private static final Method INDEXES = method("getIndexes");
@@ -110,7 +110,9 @@ final class Internals {
     }
   }
 
-  /** Makes the session's queries fail from some time on. H2's own timeout holds only for commands. */
+  /**
+   * Makes the session's queries fail from some time on. H2's own timeout holds only for commands.
+   */
   static void cancelAfter(SessionLocal session, Duration time) {
     try {
       if (CANCEL_AT != null) {
@@ -219,9 +221,13 @@ final class Internals {
       throw new LinkageError("Cannot call H2's " + getter.getName(), e);
     }
     // A copy by toArray cannot fail if DDL changes the list meanwhile.
-    return elements instanceof Collection<?> collection
-        ? Arrays.stream(collection.toArray()).filter(type::isInstance).map(type::cast).toList()
-        : List.of();
+    List<T> copy = new ArrayList<>();
+    for (Object element : elements instanceof Collection<?> all ? all.toArray() : new Object[0]) {
+      if (type.isInstance(element)) {
+        copy.add(type.cast(element));
+      }
+    }
+    return copy;
   }
 
   private static Method method(String name) {

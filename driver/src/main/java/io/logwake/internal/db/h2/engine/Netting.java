@@ -3,7 +3,10 @@ package io.logwake.internal.db.h2.engine;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.h2.engine.SessionLocal;
@@ -37,7 +40,14 @@ final class Netting implements AutoCloseable {
     }
   }
 
+  /** Images of up to so many bytes in all are read once, and kept. */
+  private static final int KEPT_BYTES = 1 << 20;
+
+  /** Up to so many images are compared with each other, which is cheaper than their digests. */
+  private static final int FEW = 4;
+
   private final Supplier<Stream<Image>> images;
+  private final @Nullable List<Image> kept;
   private final @Nullable NumberSorter netted;
 
   /** {@code key} pairs the changes; without one, none are paired. */
@@ -46,19 +56,73 @@ final class Netting implements AutoCloseable {
       StoredForm form,
       Supplier<Stream<Image>> images,
       @Nullable List<Integer> key) {
-    this.images = images;
+    List<Image> all = readIfSmall(images.get());
+    this.kept = all;
+    this.images = all == null ? images : all::stream;
     boolean nothingCancels =
-        images.get().allMatch(image -> image.weight() > 0)
-            || (key != null && images.get().allMatch(image -> image.weight() < 0));
+        this.images.get().allMatch(image -> image.weight() > 0)
+            || (key != null && this.images.get().allMatch(image -> image.weight() < 0));
     netted = nothingCancels ? null : new NumberSorter(session, 4);
     if (netted != null) {
       try (NumberSorter byRow = new NumberSorter(session, 6)) {
-        images.get().forEach(image -> byRow.add(sortKey(image, key, form)));
+        this.images
+            .get()
+            .forEach(
+                image ->
+                    byRow.add(
+                        all != null && all.size() <= FEW
+                            ? sortKeyAmong(all, image, key, form)
+                            : sortKey(image, key, form)));
         Groups groups = new Groups(netted, key != null);
         byRow.sorted().forEach(groups::add);
         groups.endKey();
       }
     }
+  }
+
+  private static @Nullable List<Image> readIfSmall(Stream<Image> images) {
+    List<Image> all = new ArrayList<>();
+    long[] bytes = {0};
+    boolean small =
+        images.allMatch(
+            image -> {
+              all.add(image);
+              for (Value value : image.values()) {
+                bytes[0] += value.getMemory() + Long.BYTES;
+              }
+              return (bytes[0] += Long.SIZE) <= KEPT_BYTES;
+            });
+    return small ? all : null;
+  }
+
+  /** An image's values, which {@code stored} reads again unless they were kept. */
+  Value[] values(long id, LongFunction<Value[]> stored) {
+    return kept == null
+        ? stored.apply(id)
+        : kept.get(
+                Collections.binarySearch(
+                    kept,
+                    new Image(id, 0, Value.EMPTY_VALUES),
+                    Comparator.comparingLong(Image::id)))
+            .values();
+  }
+
+  /** Stands for a row, and for its key, by the id of the first image that has the same. */
+  private static long[] sortKeyAmong(
+      List<Image> all, Image image, @Nullable List<Integer> key, StoredForm form) {
+    long row = image.id();
+    long identity = image.id();
+    for (Image earlier : all) {
+      if (earlier.id() < row && form.same(earlier.values(), image.values())) {
+        row = earlier.id();
+      }
+      if (key != null
+          && earlier.id() < identity
+          && form.same(Rows.pick(earlier.values(), key), Rows.pick(image.values(), key))) {
+        identity = earlier.id();
+      }
+    }
+    return new long[] {key == null ? row : identity, 0, row, 0, image.id(), image.weight()};
   }
 
   private static long[] sortKey(Image image, @Nullable List<Integer> key, StoredForm form) {

@@ -2,12 +2,9 @@ package io.logwake.internal.db.h2.engine;
 
 import java.sql.SQLException;
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.Deque;
-import java.util.stream.Stream;
 import org.h2.constraint.ConstraintActionType;
 import org.h2.constraint.ConstraintReferential;
-import org.h2.schema.TriggerObject;
 import org.h2.table.Table;
 
 /**
@@ -71,10 +68,8 @@ final class OpenStatements {
 
   /** Whether a write to the table can run other statements before it ends. */
   static boolean nests(Table table) {
-    return Arrays.stream(table.getTriggers().toArray(new TriggerObject[0]))
-            // A trigger that is being dropped has no name.
-            .flatMap(trigger -> Stream.ofNullable(trigger == null ? null : trigger.getName()))
-            .anyMatch(name -> Hook.parse(name).isEmpty())
+    // All of Logwake's triggers are there, or the write would have been refused.
+    return table.getTriggers().size() > Hook.CAPTURE.size()
         || Internals.constraints(table).stream()
             .anyMatch(
                 c ->

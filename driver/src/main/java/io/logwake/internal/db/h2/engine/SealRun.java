@@ -79,9 +79,12 @@ final class SealRun {
   private void seal(List<Captured> candidates, long start, long stamp) throws SQLException {
     List<Netting> nets = new ArrayList<>();
     List<Captured> sources =
-        candidates.stream()
-            .filter(source -> Pending.from(reader, source.pending(), start).findAny().isPresent())
-            .toList();
+        candidates.size() == 1
+            ? candidates
+            : candidates.stream()
+                .filter(
+                    source -> Pending.from(reader, source.pending(), start).findAny().isPresent())
+                .toList();
     try {
       Map<Integer, Long> counts = new HashMap<>();
       List<Iterator<Entry>> entries = new ArrayList<>();

@@ -1,22 +1,18 @@
 package io.logwake.internal.db.h2.engine;
 
 import io.logwake.internal.catalog.Holders;
-import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.delta.Step;
 import java.sql.SQLException;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.h2.engine.SessionLocal;
 import org.h2.index.Index;
-import org.h2.result.Row;
-import org.h2.result.SearchRow;
 import org.h2.table.Column;
 import org.h2.table.Table;
 import org.h2.value.Value;
@@ -129,7 +125,8 @@ final class Steps {
       java.util.function.LongFunction<Value[]> rows,
       String target) {
     try (Netting net = new Netting(session, writer.form, images, null)) {
-      net.changes().forEach(change -> add(target, change.weight(), rows.apply(change.image())));
+      net.changes()
+          .forEach(change -> add(target, change.weight(), net.values(change.image(), rows)));
     }
   }
 
@@ -140,60 +137,26 @@ final class Steps {
     Captured captured = visible ? capturedView() : null;
     Index index = index(table, step.columns());
     try (Netting net = new Netting(session, writer.form, () -> images(step.source()), null)) {
+      Function<Netting.Change, Value[]> values =
+          change ->
+              ViewSession.fit(
+                  session, table, net.values(change.image(), id -> row(step.source(), id)));
+      List<Netting.Change> first = net.changes().limit(3).toList();
+      RowWriter rows = new RowWriter(writer, view.view(), table, index, captured);
+      if (first.size() == 2 && first.get(0).weight() * first.get(1).weight() == -1) {
+        int removal = first.get(0).weight() < 0 ? 0 : 1;
+        rows.replace(values.apply(first.get(removal)), values.apply(first.get(1 - removal)));
+        return;
+      }
       for (int weight : new int[] {Pending.REMOVED, Pending.ADDED}) {
         for (Iterator<Netting.Change> changes = net.changes().iterator(); changes.hasNext(); ) {
           Netting.Change change = changes.next();
           if (Long.signum(change.weight()) == weight) {
-            Value[] values = row(step.source(), change.image());
-            write(
-                table,
-                index,
-                weight,
-                change.copies(),
-                ViewSession.fit(session, table, values),
-                captured);
+            rows.write(weight, change.copies(), values.apply(change));
           }
         }
       }
     }
-  }
-
-  private void write(
-      Table table,
-      Index index,
-      int weight,
-      long copies,
-      Value[] values,
-      @Nullable Captured captured)
-      throws SQLException {
-    Iterator<Row> equal =
-        weight < 0 ? equalRows(table, index, values) : Collections.emptyIterator();
-    for (long i = 0; i < copies; i++) {
-      if (weight > 0) {
-        Rows.insert(session, table, values.clone());
-      } else if (equal.hasNext()) {
-        Rows.delete(session, table, equal.next());
-      } else {
-        throw State.WOULD_BREAK.error(
-            "View "
-                + view.view().name()
-                + " lacks a row that it should have, so it or a table was changed outside Logwake; run REFRESH MATERIALIZED VIEW");
-      }
-      if (captured != null) {
-        writer.capture(captured, weight, values);
-      }
-    }
-  }
-
-  private Iterator<Row> equalRows(Table table, Index index, Value[] values) {
-    Row key =
-        index.getIndexType().isScan() ? null : table.createRow(values, SearchRow.MEMORY_CALCULATE);
-    return Rows.stream(index.find(session, key, key, false))
-        .filter(
-            row ->
-                IntStream.range(0, values.length)
-                    .allMatch(i -> writer.form.same(row.getValue(i), values[i])))
-        .iterator();
   }
 
   private Index index(Table table, List<Integer> columns) {

@@ -51,8 +51,21 @@ final class StoredForm {
           Value.DATE,
           Value.TIMESTAMP ->
           left.equals(right);
+      case Value.NUMERIC ->
+          left.getBigDecimal().compareTo(right.getBigDecimal()) == 0
+              && left.getString().equals(right.getString());
       default -> Arrays.equals(of(left), of(right));
     };
+  }
+
+  /** Compares two rows, as far as the second goes. */
+  boolean same(Value[] left, Value[] right) {
+    for (int i = 0; i < right.length; i++) {
+      if (!same(left[i], right[i])) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** The approximate number of bytes of data in the values. */
