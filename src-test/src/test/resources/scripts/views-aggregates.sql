@@ -73,3 +73,23 @@ CREATE MATERIALIZED VIEW v3 AS SELECT p, q, x, COUNT(*) FROM (SELECT a AS p, a A
 INSERT INTO t VALUES (1,'a',2),(1,'b',3),(NULL,'a',4),(2,NULL,NULL);
 UPDATE t SET a = 2 WHERE b = 'b';
 DELETE FROM t;
+
+-- case: changes to most of a table, which may be recomputed, give only the real differences
+CREATE TABLE t(id INT PRIMARY KEY, k INT, x INT);
+CREATE TABLE digit(d INT);
+INSERT INTO digit VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9);
+INSERT INTO t SELECT 1000 * a.d + 100 * b.d + 10 * c.d + e.d, a.d, 1 FROM digit a, digit b, digit c, digit e WHERE a.d < 3;
+CREATE MATERIALIZED VIEW v AS SELECT k, SUM(x) s, MAX(x) m FROM t GROUP BY k;
+CREATE MATERIALIZED VIEW w AS SELECT SUM(s) s FROM v;
+CREATE BOOKMARK b FOR v;
+SET AUTOCOMMIT FALSE;
+UPDATE t SET x = 5 WHERE k < 2;
+SELECT s FROM w;
+-- expect: 11000
+DELETE FROM t WHERE k = 0;
+UPDATE t SET x = 2 WHERE id = 1000;
+COMMIT;
+SELECT _op, k, s, m FROM CHANGES('v', 'b');
+-- expect: DELETE,0,1000,1;UPDATE,1,4997,5
+SELECT s FROM w;
+-- expect: 5997

@@ -30,6 +30,8 @@ final class Upkeep {
           ErrorCode.IO_EXCEPTION_1,
           ErrorCode.IO_EXCEPTION_2);
 
+  private static final long LARGE_CHANGE = 1_000;
+
   private final Writer writer;
   private final SessionLocal session;
   private final Instance instance;
@@ -140,12 +142,32 @@ final class Upkeep {
                   + view.view().name()
                   + " since this one's snapshot, so it cannot read its own effects there; retry the transaction");
         }
-        execute(view, false);
+        execute(view, isCheaperToRecompute(view));
       }
     }
     for (Captured source : changed.values()) {
       writer.mark(source, Pending.APPLIED);
     }
+  }
+
+  /** An update makes two images to net, so at 40% of the rows they cost more than all rows do. */
+  private boolean isCheaperToRecompute(Kept view) throws SQLException {
+    long removed = 0;
+    for (int id : view.inputs()) {
+      removed += writer.removedFrom(id);
+    }
+    if (removed < LARGE_CHANGE) {
+      return false;
+    }
+    long rows = 0;
+    for (int id : view.inputs()) {
+      rows += instance.layout().requireSource(id).intact().getRowCountApproximation(session);
+    }
+    // A load also replaces all that is stored.
+    for (Table stored : view.storage().values()) {
+      rows += 2 * stored.getRowCountApproximation(session);
+    }
+    return 5 * removed >= 2 * (rows + 2 * view.table().getRowCountApproximation(session));
   }
 
   private void execute(Kept known, boolean load) throws SQLException {

@@ -44,6 +44,9 @@ final class Writer {
    */
   private final Map<Integer, Long> applied = new HashMap<>();
 
+  /** For each of those, how many rows it has removed since. A rollback does not lower the count. */
+  private final Map<Integer, Long> removed = new HashMap<>();
+
   private final Set<Table> writtenViews = new HashSet<>();
   private final IdentityHashMap<Step, Prepared> queries = new IdentityHashMap<>();
   private @Nullable Layout queriesFor;
@@ -100,6 +103,7 @@ final class Writer {
       rows = 0;
       autoCommits = false;
       applied.clear();
+      removed.clear();
       writtenViews.clear();
       statements.clear();
       instance.sealer.wake();
@@ -127,6 +131,9 @@ final class Writer {
     add(source, weight, row, origin.convertTo(TypeInfo.TYPE_VARCHAR));
     if (source.feedsViews()) {
       applied.putIfAbsent(source.id(), 0L);
+      if (weight < 0) {
+        removed.merge(source.id(), 1L, Long::sum);
+      }
     }
   }
 
@@ -136,6 +143,7 @@ final class Writer {
     long key = add(source, kind, source.nulls(), ValueNull.INSTANCE);
     if (kind == Pending.APPLIED) {
       applied.put(source.id(), key);
+      removed.remove(source.id());
     }
     return key;
   }
@@ -181,6 +189,11 @@ final class Writer {
       applied.put(source.id(), mark);
     }
     return Pending.images(Pending.from(session, source.pending(), Math.max(start, mark)));
+  }
+
+  /** About how many rows of a source have been updated or deleted since views last took them in. */
+  long removedFrom(int source) {
+    return removed.getOrDefault(source, 0L);
   }
 
   /** The views' tables that upkeep has written in this transaction. */
