@@ -1,0 +1,90 @@
+package io.logwake.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.logwake.harness.Client;
+import io.logwake.harness.Deployment;
+import io.logwake.harness.Oracle;
+import io.logwake.harness.TestDatabase;
+import io.logwake.internal.catalog.Format;
+import io.logwake.internal.sql.Syntax;
+import io.logwake.internal.sql.syntax.Part;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.sql.SQLException;
+import java.util.stream.IntStream;
+import java.util.zip.GZIPInputStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** What each format version stored opens whole, and carries on. */
+class StoredFormatTest {
+  @BeforeAll
+  static void writeSamplesIfAsked() throws Exception {
+    if (Boolean.getBoolean("writeSamples")) {
+      StoredSamples.write();
+    }
+  }
+
+  static IntStream versions() {
+    return IntStream.rangeClosed(1, Format.VERSION);
+  }
+
+  private static byte[] sample(int version, String name) throws IOException {
+    try (InputStream in =
+        new GZIPInputStream(
+            Files.newInputStream(StoredSamples.FOLDER.resolve(version + "/" + name + ".gz")))) {
+      return in.readAllBytes();
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("versions")
+  void onH2(int version) throws Exception {
+    try (TestDatabase database = new TestDatabase(Deployment.FILE)) {
+      Files.write(StoredSamples.fileOf(database), sample(version, "h2.mv.db"));
+      carryOn(database.connect());
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("versions")
+  void onPostgres(int version) throws Exception {
+    try (TestDatabase database = new TestDatabase(Deployment.POSTGRES)) {
+      // The lines that start with a backslash are for psql.
+      String dump =
+          new String(sample(version, "postgres.sql"), UTF_8).replaceAll("(?m)^\\\\.*$", "");
+      try (Client plain = database.connectPlain()) {
+        for (Part statement : Part.split(dump, Syntax.POSTGRES)) {
+          plain.run(statement.text());
+        }
+      }
+      carryOn(database.connect());
+    }
+  }
+
+  private static void carryOn(Client client) throws SQLException {
+    client.run("INSERT INTO orders VALUES (3, 2, 20)");
+    assertThat(client.rows("SELECT _op, region, total FROM CHANGES('revenue', 'dashboard')"))
+        .containsExactly("INSERT,north,55", "UPDATE,north,75", "INSERT,south,20");
+    assertThat(client.rows("SELECT id, amount FROM CHANGES('orders', 'large')"))
+        .containsExactly("1,50", "1,70", "3,20");
+    assertThat(client.rows("SELECT _op FROM CHANGES('*', 'large')"))
+        .containsExactly("INSERT", "DDL", "UPDATE", "INSERT");
+    assertThat(client.rows("SELECT COUNT(*) FROM history")).containsExactly("4");
+    assertThat(client.rows("SELECT id FROM quiet ORDER BY id")).containsExactly("1", "2");
+
+    client.run(
+        "ALTER TABLE orders ADD COLUMN note VARCHAR(9)",
+        "CREATE MATERIALIZED VIEW grand AS SELECT SUM(total) AS total FROM revenue",
+        "DELETE FROM orders WHERE customer = 1",
+        "REFRESH MATERIALIZED VIEW quiet");
+    Oracle.verify(client, "revenue", StoredSamples.REVENUE);
+    Oracle.verify(client, "quiet", StoredSamples.QUIET);
+    Oracle.verify(client, "grand", "SELECT SUM(total) FROM revenue");
+    assertThat(client.rows("SELECT name FROM logwake.sources WHERE error IS NOT NULL")).isEmpty();
+  }
+}
