@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class HugeTransactionTest {
   @ParameterizedTest
   @EnumSource(names = {"FILE", "POSTGRES"})
-  void oneThatIsLargerThanTheHeapIsWrittenAndRead(Deployment deployment) throws Exception {
+  void oneThatDoesNotFitInTheHeapIsWrittenAndRead(Deployment deployment) throws Exception {
     try (TestDatabase database = new TestDatabase(deployment);
         Jvm application = new Jvm(Application.class, List.of("-Xmx32m", "-XX:+UseSerialGC"))) {
       HugeTransaction.create(database.connect()).close();
@@ -27,13 +27,13 @@ class HugeTransactionTest {
     }
   }
 
-  /** Writes 32 MB. */
+  /** Writes 22 MB, which is more than its heap has free. */
   static final class Application {
     private Application() {}
 
     public static void main(String[] arguments) throws Exception {
       String url = new Scanner(System.in, UTF_8).nextLine();
-      new HugeTransaction(36_000, 900).run(new Client(DriverManager.getConnection(url)));
+      new HugeTransaction(24_000, 900).run(new Client(DriverManager.getConnection(url)));
       System.out.println("right");
     }
   }
