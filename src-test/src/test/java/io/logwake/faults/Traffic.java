@@ -87,6 +87,12 @@ final class Traffic implements AutoCloseable {
             } catch (SQLException e) {
               report.accept("failure " + e.getSQLState() + " " + causes(e));
               LockSupport.parkNanos(5 * PAUSE_NANOS);
+            } catch (AssertionError e) {
+              // With assertions on, H2 can fail one in a rollback once it has closed its file.
+              if (!e.getStackTrace()[0].getClassName().startsWith("org.h2.mvstore.")) {
+                throw e;
+              }
+              report.accept("failure assertion " + e.getStackTrace()[0]);
             }
           }
         });
