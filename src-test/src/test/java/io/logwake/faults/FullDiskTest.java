@@ -1,5 +1,7 @@
 package io.logwake.faults;
 
+import java.sql.Statement;
+
 import static io.logwake.api.Alert.Kind.DISK_NEAR_LIMIT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -43,12 +45,18 @@ class FullDiskTest {
     long lossy = 0;
     for (int fault = 1; fault <= FAULTS; fault++) {
       Witness witness = new Witness();
+      Client bystander = connect(url);
+      Statement statement = bystander.connection().createStatement();
       try (Heard heard = new Heard(plain);
+          AutoCloseable closing = () -> closeFailed(bystander);
           Traffic traffic = new Traffic(url, witness)) {
         witness.awaitWork(5);
         Quota.limit(
             Files.size(folder.resolve("db.mv.db")) + ThreadLocalRandom.current().nextInt(50_000));
         assertThat(Polling.until(() -> !witness.failures().isEmpty())).isTrue();
+        SQLException refusal = writeUntilRefused(statement);
+        assertThat(refusal.getSQLState()).isEqualTo("08007");
+        assertThat(refusal.getMessage()).contains(Quota.FULL);
         // Repeats are folded, so only the first is sure to be heard.
         if (fault == 1) {
           assertThat(heard.await(DISK_NEAR_LIMIT).message()).contains(Quota.FULL);
@@ -59,7 +67,7 @@ class FullDiskTest {
       try (Traffic traffic = new Traffic(url, witness)) {
         witness.awaitWork(5);
       }
-      assertThat(witness.causes()).anyMatch(cause -> cause.contains(Quota.FULL));
+      
       try (Client client = connect(url)) {
         Loss loss = witness.verify(client);
         assertThat(client.number(CrashTest.REPORTED)).isGreaterThanOrEqualTo(fault);
@@ -69,7 +77,30 @@ class FullDiskTest {
         lossy += loss.commits() > 0 ? 1 : 0;
       }
     }
-    System.out.printf("H2, durability %s: %d full disks, %d lost commits%n", durability, FAULTS, lossy);
+    System.out.printf("H2, durability %s: %d full disks, of which %d lost commits%n", durability, FAULTS, lossy);
+  }
+
+  private static SQLException writeUntilRefused(Statement statement) {
+    while (true) {
+      try {
+        statement.execute("UPDATE mirror SET amount = amount WHERE id = 0");
+      } catch (SQLException refusal) {
+        return refusal;
+      } catch (AssertionError e) {
+        Traffic.requireH2s(e);
+      }
+    }
+  }
+
+  /** H2 may report the failure once more. */
+  private static void closeFailed(Client client) throws SQLException {
+    try {
+      client.close();
+    } catch (SQLException e) {
+      assertThat(client.connection().isClosed()).isTrue();
+    } catch (AssertionError e) {
+      Traffic.requireH2s(e);
+    }
   }
 
   /** The log fills first and stops the sealer. Then the pending rows do, and stop the writer. */

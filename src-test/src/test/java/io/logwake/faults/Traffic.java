@@ -88,14 +88,18 @@ final class Traffic implements AutoCloseable {
               report.accept("failure " + e.getSQLState() + " " + causes(e));
               LockSupport.parkNanos(5 * PAUSE_NANOS);
             } catch (AssertionError e) {
-              // With assertions on, H2 can fail one in a rollback once it has closed its file.
-              if (!e.getStackTrace()[0].getClassName().startsWith("org.h2.mvstore.")) {
-                throw e;
-              }
+              requireH2s(e);
               report.accept("failure assertion " + e.getStackTrace()[0]);
             }
           }
         });
+  }
+
+  /** With assertions on, H2 can fail one of its own while it closes a file that has failed. */
+  static void requireH2s(AssertionError error) {
+    if (!error.getStackTrace()[0].getClassName().startsWith("org.h2.mvstore.")) {
+      throw error;
+    }
   }
 
   private static String causes(Throwable failure) {

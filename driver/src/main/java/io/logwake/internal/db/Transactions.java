@@ -64,6 +64,11 @@ public interface Transactions {
    */
   default void secure() throws SQLException {}
 
+  /** The error to throw for one of the application's calls, which is mostly the same. */
+  default SQLException explain(SQLException error) {
+    return error;
+  }
+
   /** Identifies the open transaction, if it has written. */
   Optional<String> current() throws SQLException;
 

@@ -89,6 +89,8 @@ public final class Session {
     lock.lock();
     try {
       return work.run();
+    } catch (SQLException e) {
+      throw backend.transactions().explain(e);
     } finally {
       lock.unlock();
     }

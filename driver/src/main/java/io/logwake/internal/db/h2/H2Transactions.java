@@ -211,6 +211,11 @@ final class H2Transactions implements Transactions {
   }
 
   @Override
+  public SQLException explain(SQLException error) {
+    return embedded == null ? error : embedded.explain(error);
+  }
+
+  @Override
   public void secure() throws SQLException {
     if (shutDown || !(unsecured || connection.getAutoCommit())) {
       return;

@@ -23,21 +23,13 @@ final class DiskSpace {
 
   /** H2 closes a database at the first write that fails, so no table can take this alert. */
   void reportFailedWrite() {
-    Throwable failure = instance.database.getStore().getMvStore().getPanicException();
-    for (; failure != null; failure = failure.getCause()) {
-      if (failure instanceof IOException) {
-        String name = instance.database.getShortName();
+    String name = instance.database.getShortName();
+    instance.durability.fileFailure().ifPresent(reason ->
         instance.alerts.raise(
             Alert.Kind.DISK_NEAR_LIMIT,
             name,
-            "H2 has closed database "
-                + name
-                + ", whose file it could not use ("
-                + failure.getMessage()
-                + "); free some space, close every connection, and connect again");
-        return;
-      }
-    }
+            "H2 has closed database " + name + ", whose file it could not use (" + reason
+                + "); free some space, close every connection, and connect again"));
   }
 
   void checkIfDue() {

@@ -1,5 +1,10 @@
 package io.logwake.internal.db.h2.engine;
 
+import java.io.IOException;
+import java.util.Objects;
+import java.util.stream.Stream;
+import java.util.Optional;
+
 import io.logwake.internal.sql.State;
 import java.sql.SQLException;
 import org.h2.engine.Database;
@@ -44,16 +49,32 @@ final class Durability {
         secured = version;
       }
     } catch (MVStoreException | DbException e) {
-      SQLException failure = State.OUTCOME_UNKNOWN.error(
-          "Database "
-              + database.getShortName()
-              + " could not be written to disk, so the last commit may be lost; free some space, close every connection, and connect again");
-      failure.initCause(e);
-      throw failure;
+      throw unwritten(e);
     } finally {
       if (interrupted) {
         Thread.currentThread().interrupt();
       }
     }
+  }
+
+  /** What the file system said, if H2 has closed the database because of that. */
+  Optional<String> fileFailure() {
+    Throwable panic = database.getStore().getMvStore().getPanicException();
+    return Stream.iterate(panic, Objects::nonNull, Throwable::getCause)
+        .filter(IOException.class::isInstance)
+        .findFirst()
+        .map(failure -> String.valueOf(failure.getMessage()));
+  }
+
+  SQLException unwritten(Exception cause) {
+    SQLException failure =
+        State.OUTCOME_UNKNOWN.error(
+            "Database "
+                + database.getShortName()
+                + " could not be written to disk"
+                + fileFailure().map(reason -> " (" + reason + ")").orElse("")
+                + ", so its last commits may be lost; free some space, close every connection, and connect again");
+    failure.initCause(cause);
+    return failure;
   }
 }

@@ -1,5 +1,7 @@
 package io.logwake.internal.db.h2.engine;
 
+import io.logwake.internal.sql.State;
+
 import org.h2.engine.Database;
 import java.sql.SQLException;
 import io.logwake.internal.sql.Naming;
@@ -12,13 +14,15 @@ public final class Embedded {
   private final SessionLocal session;
   private final Database database;
   private final Names names;
-  private final Durability beforeInstalling;
+
+  /** For when the database has no {@link Instance}: before Logwake is installed, or after a failure. */
+  private final Durability own;
 
   private Embedded(SessionLocal session) {
     this.session = session;
     this.database = session.getDatabase();
     this.names = new Names(database);
-    this.beforeInstalling = new Durability(database);
+    this.own = new Durability(database);
   }
 
   /** Empty if the database runs in another process or behind a server. */
@@ -42,9 +46,18 @@ public final class Embedded {
     return session.getVariable(names.due).isTrue();
   }
 
+  /** After a failed write, H2 tells most callers only that the database is closed. */
+  public SQLException explain(SQLException error) {
+    boolean unexplained =
+        own.fileFailure().isPresent()
+            && !State.OUTCOME_UNKNOWN.matches(error)
+            && installed();
+    return unexplained ? own.unwritten(error) : error;
+  }
+
   /** Puts what is committed on disk. */
   public void secure() throws SQLException {
     boolean open = !session.isClosed() && !database.isClosing();
-    (open && installed() ? Instance.of(session).durability : beforeInstalling).secure();
+    (open && installed() ? Instance.of(session).durability : own).secure();
   }
 }

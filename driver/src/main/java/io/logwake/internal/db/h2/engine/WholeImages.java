@@ -67,7 +67,7 @@ final class WholeImages extends ConcurrentHashMap<Integer, MVMap<?, ?>> {
     // A walk that failed has not ended its standstill, and H2 is now closing the store.
     standstill.end();
     long version = store.getCurrentVersion();
-    if (version == taken) {
+    if (version == taken || store.getPanicException() != null) {
       return maps.values();
     }
     // An image does not list the earlier ones that are still on their way to disk, although it

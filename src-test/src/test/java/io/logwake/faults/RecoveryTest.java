@@ -1,0 +1,81 @@
+package io.logwake.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.logwake.harness.Client;
+import io.logwake.harness.Deployment;
+import io.logwake.harness.TestDatabase;
+import java.sql.SQLException;
+import org.h2.tools.Server;
+import org.junit.jupiter.api.Test;
+
+class RecoveryTest {
+  private static final String ALERTS = "SELECT kind, subject FROM logwake.alerts";
+
+  private static Client create(Client client) throws SQLException {
+    client.run(
+        "CREATE TABLE t(id INT)",
+        "CREATE MATERIALIZED VIEW v AS SELECT id FROM t",
+        "CREATE BOOKMARK b FOR t",
+        "INSERT INTO t VALUES (1)");
+    return client;
+  }
+
+  private static void crash(Client plain) throws SQLException {
+    plain.connection().createStatement().execute("SHUTDOWN IMMEDIATELY");
+  }
+
+  /** TRUNCATE escapes capture, and so stands in for a torn transaction. */
+  @Test
+  void damageIsRepairedOrReportedBeforeTheFirstRead() throws Exception {
+    try (TestDatabase database = new TestDatabase(Deployment.FILE)) {
+      create(database.connect());
+      database.disconnect();
+      Client client = database.connect(database.url() + ";logwake.durability=strict", "", "");
+      assertThat(client.rows(ALERTS)).isEmpty();
+      Client plain = database.connectPlain();
+      plain.run("TRUNCATE TABLE t");
+      client.run("INSERT INTO t VALUES (2)");
+      assertThat(plain.rows("SELECT id FROM v")).containsExactlyInAnyOrder("1", "2");
+      crash(plain);
+
+      Client next = database.connect();
+      assertThat(next.rows("SELECT id FROM v")).containsExactly("2");
+      assertThat(next.rows(ALERTS))
+          .containsExactlyInAnyOrder(
+              "unclean shutdown,DB", "internal check failed,PUBLIC.V", "capture invalid,PUBLIC.T");
+    }
+  }
+
+  @Test
+  void strictDurabilityHoldsOverTcp() throws Exception {
+    Server server = Server.createTcpServer("-tcpPort", "0").start();
+    // H2 itself would write nothing for an hour.
+    try (TestDatabase database = new TestDatabase(Deployment.FILE, ";WRITE_DELAY=3600000")) {
+      Client local = create(database.connect());
+      String url = database.url().replace("h2:", "h2:tcp://127.0.0.1:" + server.getPort() + "/");
+      Client remote = database.connect(url + ";logwake.durability=strict", "", "").manual();
+      remote.run("INSERT INTO t VALUES (2)");
+      remote.commit();
+      local.run("INSERT INTO t VALUES (3)");
+      crash(database.connectPlain());
+      assertThat(database.connect().rows("SELECT id FROM CHANGES('t', b)"))
+          .containsExactly("1", "2");
+    } finally {
+      server.stop();
+    }
+  }
+
+  @Test
+  void strictDurabilityRefusesAPostgresSessionThatWouldLoseCommits() throws Exception {
+    try (TestDatabase database = new TestDatabase(Deployment.POSTGRES)) {
+      String url = database.url() + "&logwake.durability=strict";
+      assertThat(database.connect(url, "", "").rows("SHOW synchronous_commit")).containsExactly("on");
+      assertThatThrownBy(
+              () -> database.connect(url + "&options=-c%20synchronous_commit=off", "", ""))
+          .hasFieldOrPropertyWithValue("SQLState", "08001")
+          .hasMessageContaining("synchronous_commit");
+    }
+  }
+}
