@@ -1,8 +1,5 @@
 package io.logwake.bench;
 
-import java.util.List;
-import java.util.function.ToDoubleFunction;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.harness.Client;
@@ -15,6 +12,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.BitSet;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
 
 /** Writes and reads one transaction, under a view and a bookmark, in a small heap. */
 public record HugeTransaction(int rows, int noteLength) {

@@ -59,7 +59,7 @@ class CommandsTest {
       value = {
         "serve --port 70000 | 2 | --port must",
         "serve --avatica-port -1 | 2 | --avatica-port must",
- "serve --port 0 --feed t | 2 | --feed t must be NAME=SOURCE",
+        "serve --port 0 --feed t | 2 | --feed t must be NAME=SOURCE",
         "serve --port 0 --feed a=t --feed a=t | 2 | a name of its own",
         "serve --port 0 --feed a/b=t | 1 | Feed 'a/b' needs a name",
         "serve --port 0 --feed a=nope | 1 | no table or view nope",

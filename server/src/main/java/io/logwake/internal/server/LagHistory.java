@@ -1,18 +1,17 @@
 package io.logwake.internal.server;
 
 import io.logwake.internal.connectors.Db;
-import java.time.Instant;
-import java.time.Duration;
-import java.util.List;
-import java.util.Map;
-import java.util.ArrayList;
 import java.sql.SQLException;
-import java.util.Comparator;
-import java.util.HashMap;
-
+import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** Each bookmark's lag over the last hour, as far as this process has seen it. */
 final class LagHistory {
@@ -84,7 +83,13 @@ final class LagHistory {
     Instant time = now();
     return db.list(
         "SELECT name, state, lag_records, lag_seconds FROM logwake.bookmarks"
-            + " ORDER BY state DESC, lag_records DESC, name FETCH FIRST " + MOST_BOOKMARKS + " ROWS ONLY",
-        row -> new Lag(row.getString(1), row.getString(2), List.of(new Sample(time, row.getLong(3), row.getLong(4)))));
+            + " ORDER BY state DESC, lag_records DESC, name FETCH FIRST "
+            + MOST_BOOKMARKS
+            + " ROWS ONLY",
+        row ->
+            new Lag(
+                row.getString(1),
+                row.getString(2),
+                List.of(new Sample(time, row.getLong(3), row.getLong(4)))));
   }
 }

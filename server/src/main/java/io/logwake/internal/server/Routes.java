@@ -28,7 +28,8 @@ final class Routes extends AbstractHandler {
 
   private final ConnectionSource database;
   private final WebServer.Settings settings;
-  private final Publisher publisher; private final LagHistory history;
+  private final Publisher publisher;
+  private final LagHistory history;
   private final Consumer<String> report;
   private final Map<String, Long> pulls = new ConcurrentSkipListMap<>();
 
@@ -42,7 +43,10 @@ final class Routes extends AbstractHandler {
   Routes(
       ConnectionSource database,
       WebServer.Settings settings,
-      Map<String, Feed> feeds, LagHistory history, Consumer<String> report) { this.history = history;
+      Map<String, Feed> feeds,
+      LagHistory history,
+      Consumer<String> report) {
+    this.history = history;
     this.database = database;
     this.settings = settings;
     this.report = report;

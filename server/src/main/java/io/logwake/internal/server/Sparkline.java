@@ -1,13 +1,12 @@
 package io.logwake.internal.server;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.time.Duration;
 import java.util.Locale;
 import java.util.TreeMap;
-
-import java.util.function.ToLongFunction;
 import java.util.function.LongFunction;
+import java.util.function.ToLongFunction;
 
 /** A small chart in SVG: time runs to the right, and the scale from 0 up to the peak. */
 final class Sparkline {
@@ -17,7 +16,12 @@ final class Sparkline {
 
   private Sparkline() {}
 
-  static String of(List<LagHistory.Sample> samples, Instant from, Instant to, ToLongFunction<LagHistory.Sample> value, LongFunction<String> words) {
+  static String of(
+      List<LagHistory.Sample> samples,
+      Instant from,
+      Instant to,
+      ToLongFunction<LagHistory.Sample> value,
+      LongFunction<String> words) {
     long peak = samples.stream().mapToLong(value).max().orElse(0);
     long span = Math.max(1, Duration.between(from, to).toMillis());
     // Of the samples that fall on one pixel, the highest is drawn, but the present always is.
@@ -26,15 +30,27 @@ final class Sparkline {
     long y = 0;
     for (LagHistory.Sample sample : samples) {
       x = MARGIN + Duration.between(from, sample.time()).toMillis() * (WIDTH - 2 * MARGIN) / span;
-      y = HEIGHT - MARGIN - Math.round((double) value.applyAsLong(sample) / Math.max(1, peak) * (HEIGHT - 2 * MARGIN));
+      y =
+          HEIGHT
+              - MARGIN
+              - Math.round(
+                  (double) value.applyAsLong(sample) / Math.max(1, peak) * (HEIGHT - 2 * MARGIN));
       heights.merge(x, y, Math::min);
     }
     StringBuilder points = new StringBuilder();
     heights.forEach((across, down) -> points.append(across).append(',').append(down).append(' '));
-    return String.format(Locale.ROOT,
+    return String.format(
+        Locale.ROOT,
         """
         <svg width="%d" height="%d" aria-hidden="true"><polyline points="%s%d,%d"/>\
         <circle cx="%d" cy="%d" r="2.5"/></svg><small>peak %s</small>""",
-        WIDTH, HEIGHT, points, x, y, x, y, words.apply(peak));
+        WIDTH,
+        HEIGHT,
+        points,
+        x,
+        y,
+        x,
+        y,
+        words.apply(peak));
   }
 }

@@ -1,14 +1,11 @@
 package io.logwake.internal.server;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.connectors.Db;
-import io.logwake.internal.connectors.Texts;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.StringJoiner;
 
 /** The status relations, as Prometheus metrics. */

@@ -1,21 +1,20 @@
 package io.logwake.internal.server;
 
-import io.logwake.internal.server.avatica.Sessions;
-import io.logwake.internal.server.avatica.Logins;
-import java.time.InstantSource;
-import io.logwake.internal.server.avatica.Endpoint;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.logwake.api.ConnectionSource;
 import io.logwake.internal.connectors.Db;
 import io.logwake.internal.connectors.Keeper;
+import io.logwake.internal.server.avatica.Endpoint;
+import io.logwake.internal.server.avatica.Logins;
+import io.logwake.internal.server.avatica.Sessions;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.security.MessageDigest;
 import java.sql.SQLException;
+import java.time.InstantSource;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -81,7 +80,8 @@ public final class WebServer {
 
   private final Settings settings;
   private final Consumer<String> report;
-  private final Keeper keeper = new Keeper(); private final LagHistory history = new LagHistory(InstantSource.system());
+  private final Keeper keeper = new Keeper();
+  private final LagHistory history = new LagHistory(InstantSource.system());
   private final Server jetty = new Server(new QueuedThreadPool(THREADS, 2));
 
   /** Remote SQL has threads of its own, since each of its sessions may wait on one. */
@@ -103,7 +103,9 @@ public final class WebServer {
 
   /** Reports {@code Serving URL} once it listens, and runs until it is stopped. */
   public void run(ConnectionSource database) throws Exception {
-    try (AutoCloseable stopping = jetty::stop; AutoCloseable stoppingSql = avatica::stop; Sessions remote = sessions) {
+    try (AutoCloseable stopping = jetty::stop;
+        AutoCloseable stoppingSql = avatica::stop;
+        Sessions remote = sessions) {
       keeper.run(
           database,
           true,
@@ -112,8 +114,11 @@ public final class WebServer {
             if (!jetty.isStarted()) {
               start(database, db);
             }
-            if (remote != null) { remote.expire(); }
- wake(db); return true;
+            if (remote != null) {
+              remote.expire();
+            }
+            wake(db);
+            return true;
           });
     }
   }
@@ -121,7 +126,9 @@ public final class WebServer {
   /** A read starts the background work, also if Logwake was installed only after the start. */
   private void wake(Db db) throws SQLException {
     try {
-      if (db.hasLogwake() && db.any("SELECT 1 FROM logwake.log")) { history.sampleIfDue(db); }
+      if (db.hasLogwake() && db.any("SELECT 1 FROM logwake.log")) {
+        history.sampleIfDue(db);
+      }
     } catch (SQLException e) {
       // Otherwise Logwake is being installed or removed, and the next round will see which.
       if (Keeper.isLost(db.connection())) {
@@ -146,11 +153,15 @@ public final class WebServer {
     graceful.setHandler(gzip);
     jetty.setHandler(graceful);
     jetty.setStopTimeout(GRACE_MS);
-String url = listen(jetty, settings.port());
+    String url = listen(jetty, settings.port());
     if (sessions != null) {
       Login login = settings.login();
-      avatica.setHandler(new Endpoint(sessions, header -> login == null || login.accepts(header), report));
-      report.accept("Remote SQL is at jdbc:avatica:remote:url=" + listen(avatica, avaticaPort) + ";serialization=protobuf");
+      avatica.setHandler(
+          new Endpoint(sessions, header -> login == null || login.accepts(header), report));
+      report.accept(
+          "Remote SQL is at jdbc:avatica:remote:url="
+              + listen(avatica, avaticaPort)
+              + ";serialization=protobuf");
     }
     report.accept("Serving " + url);
   }
@@ -163,10 +174,22 @@ String url = listen(jetty, settings.port());
     try {
       server.start();
     } catch (Exception e) {
-      throw new IOException("Cannot listen on " + host + " port " + port + ": " + requireNonNullElse(e.getCause(), e).getMessage(), e);
+      throw new IOException(
+          "Cannot listen on "
+              + host
+              + " port "
+              + port
+              + ": "
+              + requireNonNullElse(e.getCause(), e).getMessage(),
+          e);
     }
-    String bound = ((ServerSocketChannel) connector.getTransport()).socket().getInetAddress().getHostAddress();
- return (settings.tls() == null ? "http://" : "https://") + (bound.contains(":") ? "[" + bound + "]" : bound) + ":" + connector.getLocalPort() + "/";
+    String bound =
+        ((ServerSocketChannel) connector.getTransport()).socket().getInetAddress().getHostAddress();
+    return (settings.tls() == null ? "http://" : "https://")
+        + (bound.contains(":") ? "[" + bound + "]" : bound)
+        + ":"
+        + connector.getLocalPort()
+        + "/";
   }
 
   private ServerConnector connector(Server server, int port) {
@@ -179,7 +202,7 @@ String url = listen(jetty, settings.port());
     }
     ServerConnector connector =
         new ServerConnector(
-server,
+            server,
             1,
             1,
             AbstractConnectionFactory.getFactories(tls, new HttpConnectionFactory(http)));

@@ -1,26 +1,24 @@
 package io.logwake.internal.server.avatica;
 
-import java.time.LocalDate;
 import io.logwake.internal.connectors.Texts;
-import java.time.LocalDateTime;
-import java.util.List;
+import java.math.BigDecimal;
+import java.sql.Array;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
-import java.util.ArrayList;
-import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 import java.sql.SQLException;
-import java.time.LocalTime;
-import java.util.Set;
-import java.math.BigDecimal;
-
-import org.apache.calcite.avatica.ColumnMetaData.Rep;
-
-import java.sql.Array;
 import java.sql.Time;
 import java.sql.Timestamp;
 import java.sql.Types;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.apache.calcite.avatica.ColumnMetaData.Rep;
+import org.jspecify.annotations.Nullable;
 
 /** How a column's values travel. What Avatica would refuse or round goes as exact text. */
 enum Carrier {
@@ -69,7 +67,8 @@ enum Carrier {
       case Types.REAL -> REAL;
       case Types.FLOAT, Types.DOUBLE -> name.equals("REAL") ? REAL : DOUBLE;
       case Types.NUMERIC, Types.DECIMAL -> DECIMAL;
-      case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB, Types.JAVA_OBJECT -> BYTES;
+      case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB, Types.JAVA_OBJECT ->
+          BYTES;
       case Types.DATE -> DATE;
       case Types.TIME -> columns.getScale(i) <= MILLISECOND_DIGITS ? TIME : TEXT;
       case Types.TIMESTAMP -> columns.getScale(i) <= MILLISECOND_DIGITS ? TIMESTAMP : TEXT;
@@ -112,7 +111,10 @@ enum Carrier {
       check(!time.equals(LocalTime.MAX), row, i);
       return (int) TimeUnit.NANOSECONDS.toMillis(time.toNanoOfDay());
     }
-    LocalDateTime time = this == DATE ? row.getObject(i, LocalDate.class).atStartOfDay() : row.getObject(i, LocalDateTime.class);
+    LocalDateTime time =
+        this == DATE
+            ? row.getObject(i, LocalDate.class).atStartOfDay()
+            : row.getObject(i, LocalDateTime.class);
     check(time.getYear() >= 1 && time.getYear() <= LAST_YEAR, row, i);
     if (this == DATE) {
       return (int) time.toLocalDate().toEpochDay();
@@ -123,15 +125,18 @@ enum Carrier {
   private static void check(boolean inRange, ResultSet row, int i) throws SQLException {
     if (!inRange) {
       throw new SQLException(
-          "Column " + row.getMetaData().getColumnLabel(i)
-              + " holds a date or time that Avatica cannot carry, outside the years 1 to 9999 or at 24:00; cast it to VARCHAR", "22008");
+          "Column "
+              + row.getMetaData().getColumnLabel(i)
+              + " holds a date or time that Avatica cannot carry, outside the years 1 to 9999 or at 24:00; cast it to VARCHAR",
+          "22008");
     }
   }
 
   private static List<@Nullable Object> parts(ResultSet row, int i) throws SQLException {
     List<@Nullable Object> parts = new ArrayList<>();
     Array array = row.getMetaData().getColumnType(i) == Types.ARRAY ? row.getArray(i) : null;
-    try (ResultSet inner = array == null ? row.getObject(i, ResultSet.class) : array.getResultSet()) {
+    try (ResultSet inner =
+        array == null ? row.getObject(i, ResultSet.class) : array.getResultSet()) {
       ResultSetMetaData columns = inner.getMetaData();
       while (inner.next()) {
         // An array's first column is the index.

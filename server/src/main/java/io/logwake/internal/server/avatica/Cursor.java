@@ -1,12 +1,11 @@
 package io.logwake.internal.server.avatica;
 
-import java.sql.SQLException;
-import java.util.List;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
 import java.sql.ResultSet;
-
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.calcite.avatica.Meta;
+import org.jspecify.annotations.Nullable;
 
 /** A result, which leaves in frames of a bounded size. */
 final class Cursor {
@@ -27,7 +26,9 @@ final class Cursor {
   /** A client that asks for a frame twice has lost one, and must not be given the next instead. */
   Meta.Frame next(long offset, int wanted) throws SQLException {
     if (offset != sent) {
-      throw new SQLException("The result stands at row " + sent + ", not at " + offset + "; run the statement again", "24000");
+      throw new SQLException(
+          "The result stands at row " + sent + ", not at " + offset + "; run the statement again",
+          "24000");
     }
     int most = wanted <= 0 ? USUAL_ROWS : Math.min(wanted, MOST_ROWS);
     List<Object> frame = new ArrayList<>();
@@ -38,7 +39,11 @@ final class Cursor {
       List<@Nullable Object> row = new ArrayList<>(fields.size());
       for (Field field : fields) {
         Object value = field.read(rows);
-        bytes += VALUE_BYTES + (value instanceof String text ? text.length() : value instanceof byte[] data ? data.length : 0);
+        bytes +=
+            VALUE_BYTES
+                + (value instanceof String text
+                    ? text.length()
+                    : value instanceof byte[] data ? data.length : 0);
         row.add(value);
       }
       frame.add(row);

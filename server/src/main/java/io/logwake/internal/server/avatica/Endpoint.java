@@ -1,21 +1,19 @@
 package io.logwake.internal.server.avatica;
 
-import javax.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.io.InputStream;
 import java.sql.SQLException;
 import java.util.List;
-import javax.servlet.http.HttpServletRequest;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
-import org.eclipse.jetty.server.handler.AbstractHandler;
 import java.util.function.Consumer;
-import java.io.IOException;
-
-import org.apache.calcite.avatica.remote.Service;
-import org.apache.calcite.avatica.AvaticaSeverity;
-
 import java.util.function.Predicate;
-import java.io.InputStream;
+import javax.servlet.http.HttpServletRequest;
+import javax.servlet.http.HttpServletResponse;
+import org.apache.calcite.avatica.AvaticaSeverity;
+import org.apache.calcite.avatica.remote.Service;
 import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.handler.AbstractHandler;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Avatica over HTTP. A client reads the error in an answer of status 500, and tries one of 503
@@ -33,14 +31,17 @@ public final class Endpoint extends AbstractHandler {
   private final Consumer<String> report;
 
   /** {@code authorized} judges a request's header {@code Authorization}. */
-  public Endpoint(Sessions sessions, Predicate<@Nullable String> authorized, Consumer<String> report) {
+  public Endpoint(
+      Sessions sessions, Predicate<@Nullable String> authorized, Consumer<String> report) {
     requests = new Requests(sessions);
     this.authorized = authorized;
     this.report = report;
   }
 
   @Override
-  public void handle(String path, Request request, HttpServletRequest same, HttpServletResponse response) throws IOException {
+  public void handle(
+      String path, Request request, HttpServletRequest same, HttpServletResponse response)
+      throws IOException {
     request.setHandled(true);
     response.setHeader("X-Content-Type-Options", "nosniff");
     if (!authorized.test(request.getHeader("Authorization"))) {
@@ -62,14 +63,25 @@ public final class Endpoint extends AbstractHandler {
     Encoding encoding = Encoding.of(body);
     if (body.length > MOST_BYTES) {
       long unused = in.skip(DROPPED_BYTES);
-      send(response, 500, encoding, error("54000", 0, "A request may have at most " + MOST_MB + " MiB; send smaller values or batches"));
+      send(
+          response,
+          500,
+          encoding,
+          error(
+              "54000",
+              0,
+              "A request may have at most " + MOST_MB + " MiB; send smaller values or batches"));
       return;
     }
     Service.Request request;
     try {
       request = encoding.read(body);
     } catch (IOException | RuntimeException | AssertionError e) {
-      send(response, 400, encoding, error("08P01", 0, "The body is not an Avatica request in JSON or protobuf"));
+      send(
+          response,
+          400,
+          encoding,
+          error("08P01", 0, "The body is not an Avatica request in JSON or protobuf"));
       return;
     }
     try {
@@ -78,18 +90,34 @@ public final class Endpoint extends AbstractHandler {
       send(response, 500, encoding, error(e));
     } catch (RuntimeException e) {
       // Its message could hold a value.
-      report.accept("error: remote SQL: " + e.getClass().getName() + " in a " + request.getClass().getSimpleName());
-      send(response, 500, encoding, error("08P01", 0, "The request lacks a part, or has a wrong one (" + e + ")"));
+      report.accept(
+          "error: remote SQL: "
+              + e.getClass().getName()
+              + " in a "
+              + request.getClass().getSimpleName());
+      send(
+          response,
+          500,
+          encoding,
+          error("08P01", 0, "The request lacks a part, or has a wrong one (" + e + ")"));
     }
   }
 
   private static Service.Response error(SQLException e) {
     String message = String.valueOf(e.getMessage());
     if (message.startsWith("Result set exceeded maxResultBuffer")) {
-      return error("54000", 0, "A result has passed " + Logins.RESULT_MB + " MB, which has ended the connection; turn autocommit off, so that results stream");
+      return error(
+          "54000",
+          0,
+          "A result has passed "
+              + Logins.RESULT_MB
+              + " MB, which has ended the connection; turn autocommit off, so that results stream");
     }
     // This one code would make the client go on in a new session.
-    int code = e.getErrorCode() == Service.ErrorResponse.MISSING_CONNECTION_ERROR_CODE ? 0 : e.getErrorCode();
+    int code =
+        e.getErrorCode() == Service.ErrorResponse.MISSING_CONNECTION_ERROR_CODE
+            ? 0
+            : e.getErrorCode();
     return error(Objects.requireNonNullElse(e.getSQLState(), "HY000"), code, message);
   }
 
@@ -97,11 +125,14 @@ public final class Endpoint extends AbstractHandler {
     return new Service.ErrorResponse(List.of(), message, code, state, AvaticaSeverity.ERROR, null);
   }
 
-  private static void refuse(HttpServletResponse response, int status, String state, String message) throws IOException {
+  private static void refuse(HttpServletResponse response, int status, String state, String message)
+      throws IOException {
     send(response, status, Encoding.JSON, error(state, 0, message));
   }
 
-  private static void send(HttpServletResponse response, int status, Encoding encoding, Service.Response answer) throws IOException {
+  private static void send(
+      HttpServletResponse response, int status, Encoding encoding, Service.Response answer)
+      throws IOException {
     byte[] body = encoding.write(answer);
     response.setStatus(status);
     response.setContentType(encoding.mediaType);

@@ -1,19 +1,19 @@
 package io.logwake.internal.server.avatica;
 
-import java.sql.SQLException;
-import java.sql.ResultSetMetaData;
-import java.util.List;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import java.sql.ResultSet;
-
-import org.apache.calcite.avatica.ColumnMetaData;
-
 import static java.util.Objects.requireNonNullElse;
+
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.calcite.avatica.ColumnMetaData;
+import org.jspecify.annotations.Nullable;
 
 /** A result's column, as the client is told of it. It keeps the database's name for its type. */
 record Field(ColumnMetaData described, Carrier carrier) {
-  static List<Field> all(@Nullable ResultSetMetaData columns, boolean postgres) throws SQLException {
+  static List<Field> all(@Nullable ResultSetMetaData columns, boolean postgres)
+      throws SQLException {
     List<Field> fields = new ArrayList<>();
     for (int i = 1; columns != null && i <= columns.getColumnCount(); i++) {
       Carrier carrier = Carrier.of(columns, i, postgres);

@@ -1,10 +1,10 @@
 package io.logwake.internal.server.avatica;
 
-import java.sql.Connection;
-import java.sql.SQLException;
-
 import static java.util.stream.Collectors.joining;
+
+import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Properties;
 import java.util.regex.Pattern;
@@ -29,14 +29,19 @@ public final class Logins {
     postgres = own.startsWith("jdbc:logwake:postgresql:");
     if (postgres) {
       String[] parts = own.split("\\?", 2);
-      url = parts.length == 1 ? own : parts[0] + "?" + without(parts[1].split("&", -1), POSTGRES_LOGIN, "&");
+      url =
+          parts.length == 1
+              ? own
+              : parts[0] + "?" + without(parts[1].split("&", -1), POSTGRES_LOGIN, "&");
     } else {
       url = without(own.split("(?<!\\\\);", -1), H2_LOGIN, ";");
     }
   }
 
   private static String without(String[] settings, Pattern unwanted, String separator) {
-    return Arrays.stream(settings).filter(setting -> !unwanted.matcher(setting).matches()).collect(joining(separator));
+    return Arrays.stream(settings)
+        .filter(setting -> !unwanted.matcher(setting).matches())
+        .collect(joining(separator));
   }
 
   Connection open(String user, String password) throws SQLException {

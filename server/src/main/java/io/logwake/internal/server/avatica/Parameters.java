@@ -1,26 +1,25 @@
 package io.logwake.internal.server.avatica;
 
-import java.sql.SQLException;
-import java.time.LocalDate;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.HexFormat;
-import java.time.Instant;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.connectors.Failure;
+import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
-import io.logwake.internal.connectors.Failure;
-import org.jspecify.annotations.Nullable;
-
+import java.util.HexFormat;
+import java.util.List;
 import org.apache.calcite.avatica.AvaticaParameter;
 import org.apache.calcite.avatica.remote.TypedValue;
 import org.apache.calcite.avatica.util.ByteString;
-
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
-import java.sql.ParameterMetaData;
-import java.sql.Types;
-import java.time.ZoneOffset;
+import org.jspecify.annotations.Nullable;
 
 /** A prepared statement's parameters. What is delivered as text is accepted as text. */
 final class Parameters {
@@ -61,7 +60,9 @@ final class Parameters {
       Object value = value(given);
       if (postgres && value instanceof Object[] elements) {
         statement.setObject(i + 1, literal(elements), Types.OTHER);
-      } else if (postgres && value instanceof String && described.get(i).parameterType != Types.VARCHAR) {
+      } else if (postgres
+          && value instanceof String
+          && described.get(i).parameterType != Types.VARCHAR) {
         statement.setObject(i + 1, value, Types.OTHER);
       } else {
         statement.setObject(i + 1, value);
@@ -81,7 +82,9 @@ final class Parameters {
       case BYTE_STRING -> ByteString.parseBase64((String) given.value);
       case CHARACTER, PRIMITIVE_CHAR -> given.value.toString();
       case ARRAY -> elements(given);
-      case OBJECT, MULTISET, STRUCT -> throw Failure.UNSUPPORTED.error("Avatica cannot carry this kind of parameter; pass it as text");
+      case OBJECT, MULTISET, STRUCT ->
+          throw Failure.UNSUPPORTED.error(
+              "Avatica cannot carry this kind of parameter; pass it as text");
       default -> given.toLocal();
     };
   }
@@ -97,7 +100,11 @@ final class Parameters {
   private static @Nullable Object[] elements(TypedValue array) throws SQLException {
     List<@Nullable Object> elements = new ArrayList<>();
     for (Object element : (List<?>) array.value) {
-      elements.add(value(element instanceof TypedValue typed ? typed : TypedValue.create(array.componentType.name(), element)));
+      elements.add(
+          value(
+              element instanceof TypedValue typed
+                  ? typed
+                  : TypedValue.create(array.componentType.name(), element)));
     }
     return elements.toArray();
   }
@@ -110,7 +117,10 @@ final class Parameters {
     if (value instanceof Object[] inner) {
       return literal(inner);
     }
-    String text = value instanceof byte[] bytes ? "\\x" + HexFormat.of().formatHex(bytes) : String.valueOf(value);
+    String text =
+        value instanceof byte[] bytes
+            ? "\\x" + HexFormat.of().formatHex(bytes)
+            : String.valueOf(value);
     return value == null ? "NULL" : '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
   }
 }

@@ -1,23 +1,20 @@
 package io.logwake.internal.server.avatica;
 
-import org.apache.calcite.avatica.remote.JsonService;
-
-import java.sql.SQLException;
-import java.util.Optional;
-import java.sql.DatabaseMetaData;
-import java.util.List;
 import io.logwake.internal.connectors.Failure;
-import org.jspecify.annotations.Nullable;
+import java.lang.reflect.InvocationTargetException;
+import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
-
+import java.util.Optional;
 import org.apache.calcite.avatica.Meta;
+import org.apache.calcite.avatica.proto.Common;
+import org.apache.calcite.avatica.remote.JsonService;
 import org.apache.calcite.avatica.remote.Service;
 import org.apache.calcite.avatica.remote.TypedValue;
-import org.apache.calcite.avatica.proto.Common;
-
-import java.lang.reflect.InvocationTargetException;
-import java.util.EnumMap;
+import org.jspecify.annotations.Nullable;
 
 /** Answers each of the protocol's requests. */
 final class Requests {
@@ -39,17 +36,22 @@ final class Requests {
       sessions.end(close.connectionId);
       return new Service.CloseConnectionResponse();
     } else if (request instanceof Service.ConnectionSyncRequest sync) {
-      return new Service.ConnectionSyncResponse(sessions.in(sync.connectionId, session -> session.sync(sync.connProps)), null);
+      return new Service.ConnectionSyncResponse(
+          sessions.in(sync.connectionId, session -> session.sync(sync.connProps)), null);
     } else if (request instanceof Service.CommitRequest commit) {
-      return sessions.in(commit.connectionId, session -> {
-        session.connection.commit();
-        return empty("commit");
-      });
+      return sessions.in(
+          commit.connectionId,
+          session -> {
+            session.connection.commit();
+            return empty("commit");
+          });
     } else if (request instanceof Service.RollbackRequest rollback) {
-      return sessions.in(rollback.connectionId, session -> {
-        session.connection.rollback();
-        return empty("rollback");
-      });
+      return sessions.in(
+          rollback.connectionId,
+          session -> {
+            session.connection.rollback();
+            return empty("rollback");
+          });
     }
     return onStatement(request);
   }
@@ -61,34 +63,60 @@ final class Requests {
 
   private Service.Response onStatement(Service.Request request) throws SQLException {
     if (request instanceof Service.CreateStatementRequest create) {
-      Slot slot = sessions.in(create.connectionId, session -> session.add(in -> Optional.of(in.connection.createStatement())));
+      Slot slot =
+          sessions.in(
+              create.connectionId,
+              session -> session.add(in -> Optional.of(in.connection.createStatement())));
       return new Service.CreateStatementResponse(create.connectionId, slot.number, null);
     } else if (request instanceof Service.CloseStatementRequest close) {
-      return sessions.in(close.connectionId, session -> {
-        session.remove(close.statementId);
-        return new Service.CloseStatementResponse();
-      });
+      return sessions.in(
+          close.connectionId,
+          session -> {
+            session.remove(close.statementId);
+            return new Service.CloseStatementResponse();
+          });
     } else if (request instanceof Service.PrepareRequest prepare) {
-      return new Service.PrepareResponse(sessions.in(prepare.connectionId, session -> prepare(session, prepare)), null);
+      return new Service.PrepareResponse(
+          sessions.in(prepare.connectionId, session -> prepare(session, prepare)), null);
     } else if (request instanceof Service.PrepareAndExecuteRequest run) {
-      return executed(run.connectionId, session -> session.slot(run.statementId).execute(run.sql, run.maxRowCount, run.maxRowsInFirstFrame));
+      return executed(
+          run.connectionId,
+          session ->
+              session
+                  .slot(run.statementId)
+                  .execute(run.sql, run.maxRowCount, run.maxRowsInFirstFrame));
     } else if (request instanceof Service.ExecuteRequest run) {
       Meta.StatementHandle handle = run.statementHandle;
-      return executed(handle.connectionId, session -> session.slot(handle.id).execute(run.parameterValues, run.maxRowCount));
+      return executed(
+          handle.connectionId,
+          session -> session.slot(handle.id).execute(run.parameterValues, run.maxRowCount));
     } else if (request instanceof Service.FetchRequest fetch) {
-      Meta.Frame frame = sessions.in(fetch.connectionId, session -> session.slot(fetch.statementId).fetch(fetch.offset, fetch.fetchMaxRowCount));
+      Meta.Frame frame =
+          sessions.in(
+              fetch.connectionId,
+              session ->
+                  session.slot(fetch.statementId).fetch(fetch.offset, fetch.fetchMaxRowCount));
       return new Service.FetchResponse(frame, false, false, null);
     } else if (request instanceof Service.PrepareAndExecuteBatchRequest batch) {
-      long[] counts = sessions.in(batch.connectionId, session -> session.slot(batch.statementId).batch(batch.sqlCommands));
-      return new Service.ExecuteBatchResponse(batch.connectionId, batch.statementId, counts, false, null);
+      long[] counts =
+          sessions.in(
+              batch.connectionId,
+              session -> session.slot(batch.statementId).batch(batch.sqlCommands));
+      return new Service.ExecuteBatchResponse(
+          batch.connectionId, batch.statementId, counts, false, null);
     } else if (request instanceof Service.ExecuteBatchRequest batch) {
-      long[] counts = sessions.in(batch.connectionId, session -> session.slot(batch.statementId).preparedBatch(rows(batch)));
-      return new Service.ExecuteBatchResponse(batch.connectionId, batch.statementId, counts, false, null);
+      long[] counts =
+          sessions.in(
+              batch.connectionId,
+              session -> session.slot(batch.statementId).preparedBatch(rows(batch)));
+      return new Service.ExecuteBatchResponse(
+          batch.connectionId, batch.statementId, counts, false, null);
     }
     return onMetadata(request);
   }
 
-  private static Meta.StatementHandle prepare(Session session, Service.PrepareRequest request) throws SQLException {
+  private static Meta.StatementHandle prepare(Session session, Service.PrepareRequest request)
+      throws SQLException {
     Slot slot = session.add(in -> Optional.of(in.connection.prepareStatement(request.sql)));
     try {
       return slot.describe(request.sql, request.maxRowCount);
@@ -98,13 +126,16 @@ final class Requests {
     }
   }
 
-  private Service.Response executed(String id, Session.Work<Service.ResultSetResponse> work) throws SQLException {
+  private Service.Response executed(String id, Session.Work<Service.ResultSetResponse> work)
+      throws SQLException {
     return new Service.ExecuteResponse(List.of(sessions.in(id, work)), false, null);
   }
 
   private static List<List<@Nullable TypedValue>> rows(Service.ExecuteBatchRequest batch) {
     return batch.hasProtoUpdateBatches()
-        ? batch.getProtoUpdateBatches().stream().map(row -> row.getParameterValuesList().stream().map(Requests::value).toList()).toList()
+        ? batch.getProtoUpdateBatches().stream()
+            .map(row -> row.getParameterValuesList().stream().map(Requests::value).toList())
+            .toList()
         : batch.parameterValues;
   }
 
@@ -116,34 +147,50 @@ final class Requests {
     if (request instanceof Service.CatalogsRequest ask) {
       return list(ask.connectionId, DatabaseMetaData::getCatalogs);
     } else if (request instanceof Service.SchemasRequest ask) {
-      return list(ask.connectionId, database -> database.getSchemas(ask.catalog, ask.schemaPattern));
+      return list(
+          ask.connectionId, database -> database.getSchemas(ask.catalog, ask.schemaPattern));
     } else if (request instanceof Service.TablesRequest ask) {
       String[] types = ask.typeList == null ? null : ask.typeList.toArray(String[]::new);
-      return list(ask.connectionId, database -> database.getTables(ask.catalog, ask.schemaPattern, ask.tableNamePattern, types));
+      return list(
+          ask.connectionId,
+          database ->
+              database.getTables(ask.catalog, ask.schemaPattern, ask.tableNamePattern, types));
     } else if (request instanceof Service.ColumnsRequest ask) {
-      return list(ask.connectionId, database -> database.getColumns(ask.catalog, ask.schemaPattern, ask.tableNamePattern, ask.columnNamePattern));
+      return list(
+          ask.connectionId,
+          database ->
+              database.getColumns(
+                  ask.catalog, ask.schemaPattern, ask.tableNamePattern, ask.columnNamePattern));
     } else if (request instanceof Service.TableTypesRequest ask) {
       return list(ask.connectionId, DatabaseMetaData::getTableTypes);
     } else if (request instanceof Service.TypeInfoRequest ask) {
       return list(ask.connectionId, DatabaseMetaData::getTypeInfo);
     } else if (request instanceof Service.DatabasePropertyRequest ask) {
-      return new Service.DatabasePropertyResponse(sessions.in(ask.connectionId, Requests::properties), null);
+      return new Service.DatabasePropertyResponse(
+          sessions.in(ask.connectionId, Requests::properties), null);
     }
     throw Failure.UNSUPPORTED.error("A lost result cannot be resumed; run the statement again");
   }
 
   private Service.Response list(String id, Listing listing) throws SQLException {
-    return sessions.in(id, session -> {
-      ResultSet rows = listing.of(session.connection.getMetaData());
-      return session.add(in -> Optional.empty()).open(rows, null, Integer.MAX_VALUE);
-    });
+    return sessions.in(
+        id,
+        session -> {
+          ResultSet rows = listing.of(session.connection.getMetaData());
+          return session.add(in -> Optional.empty()).open(rows, null, Integer.MAX_VALUE);
+        });
   }
 
-  private static Map<Meta.DatabaseProperty, Object> properties(Session session) throws SQLException {
+  private static Map<Meta.DatabaseProperty, Object> properties(Session session)
+      throws SQLException {
     Map<Meta.DatabaseProperty, Object> values = new EnumMap<>(Meta.DatabaseProperty.class);
     for (Meta.DatabaseProperty property : Meta.DatabaseProperty.values()) {
       try {
-        values.put(property, property.isJdbc ? property.method.invoke(session.connection.getMetaData()) : property.defaultValue);
+        values.put(
+            property,
+            property.isJdbc
+                ? property.method.invoke(session.connection.getMetaData())
+                : property.defaultValue);
       } catch (IllegalAccessException | InvocationTargetException e) {
         throw e.getCause() instanceof SQLException cause ? cause : new SQLException(e);
       }

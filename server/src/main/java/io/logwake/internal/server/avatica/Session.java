@@ -1,22 +1,20 @@
 package io.logwake.internal.server.avatica;
 
-import java.sql.SQLException;
-import java.util.Optional;
-import java.time.Instant;
-import java.util.concurrent.TimeUnit;
 import io.logwake.internal.connectors.Db;
 import io.logwake.internal.connectors.Failure;
-import org.jspecify.annotations.Nullable;
 import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Map;
-
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
 import org.apache.calcite.avatica.ConnectionPropertiesImpl;
 import org.apache.calcite.avatica.Meta;
-
-import java.time.InstantSource;
-import java.sql.Statement;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /** One client's connection to the database, and its statements. */
 final class Session {
@@ -64,7 +62,8 @@ final class Session {
   /** A new slot, with the statement that is then made, if any. */
   Slot add(Work<Optional<Statement>> making) throws SQLException {
     if (slots.size() >= MOST_STATEMENTS) {
-      throw Failure.LIMIT.error("The connection has its " + MOST_STATEMENTS + " open statements; close some");
+      throw Failure.LIMIT.error(
+          "The connection has its " + MOST_STATEMENTS + " open statements; close some");
     }
     Slot slot = new Slot(this, ++lastSlot, making.run(this).orElse(null));
     slots.put(lastSlot, slot);
@@ -88,7 +87,8 @@ final class Session {
 
   /**
    * Applies what the client has changed. It sends all of its properties each time, and the others
-   * must not undo what SQL has set since. Nor is the database asked, which could start a transaction.
+   * must not undo what SQL has set since. Nor is the database asked, which could start a
+   * transaction.
    */
   Meta.ConnectionProperties sync(Meta.ConnectionProperties wanted) throws SQLException {
     boolean switches = differs(wanted.isAutoCommit(), known.isAutoCommit());

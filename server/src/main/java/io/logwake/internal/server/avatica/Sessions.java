@@ -1,16 +1,15 @@
 package io.logwake.internal.server.avatica;
 
-import java.time.Duration;
-import java.sql.SQLException;
-import java.time.Instant;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 import java.sql.Connection;
-import java.util.Map;
-
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
 
 /** The open sessions, by the ids that their clients have chosen. An id is its client's secret. */
 public final class Sessions implements AutoCloseable {
@@ -31,15 +30,20 @@ public final class Sessions implements AutoCloseable {
   /** Of the client's properties, only the login is used. */
   void open(@Nullable String id, Map<String, @Nullable String> properties) throws SQLException {
     if (id == null || id.isEmpty() || id.length() > LONGEST_ID) {
-      throw new SQLException("A connection needs an id of 1 to " + LONGEST_ID + " characters", "08001");
+      throw new SQLException(
+          "A connection needs an id of 1 to " + LONGEST_ID + " characters", "08001");
     }
     if (!room.tryAcquire()) {
-      throw new SQLException("The server has its " + MOST + " remote connections; close one, or try later", "53300");
+      throw new SQLException(
+          "The server has its " + MOST + " remote connections; close one, or try later", "53300");
     }
     Connection connection = null;
     boolean kept = false;
     try {
-      connection = logins.open(Objects.requireNonNullElse(properties.get("user"), ""), Objects.requireNonNullElse(properties.get("password"), ""));
+      connection =
+          logins.open(
+              Objects.requireNonNullElse(properties.get("user"), ""),
+              Objects.requireNonNullElse(properties.get("password"), ""));
       kept = open.putIfAbsent(id, new Session(id, connection, clock)) == null;
       if (!kept) {
         throw new SQLException("This connection id is in use; choose a random one", "08002");
@@ -60,7 +64,9 @@ public final class Sessions implements AutoCloseable {
     if (session == null) {
       throw new SQLException(
           "The connection has ended, and any open transaction was rolled back: it was closed, was idle for "
-              + IDLE.toMinutes() + " minutes, or the server was restarted; connect again", "08003");
+              + IDLE.toMinutes()
+              + " minutes, or the server was restarted; connect again",
+          "08003");
     }
     return session.run(work);
   }
@@ -79,11 +85,12 @@ public final class Sessions implements AutoCloseable {
   /** Ends those whose clients have gone quiet, since they may hold locks. */
   public void expire() {
     Instant limit = clock.instant().minus(IDLE);
-    open.forEach((id, session) -> {
-      if (session.isIdleSince(limit)) {
-        end(id);
-      }
-    });
+    open.forEach(
+        (id, session) -> {
+          if (session.isIdleSince(limit)) {
+            end(id);
+          }
+        });
   }
 
   @Override

@@ -1,18 +1,16 @@
 package io.logwake.internal.server.avatica;
 
-import java.sql.SQLException;
-import java.util.List;
-import java.sql.PreparedStatement;
 import io.logwake.internal.connectors.Db;
-import org.jspecify.annotations.Nullable;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
-
-import org.apache.calcite.avatica.Meta;
-import org.apache.calcite.avatica.AvaticaParameter;
-import org.apache.calcite.avatica.remote.TypedValue;
-import org.apache.calcite.avatica.remote.Service.ResultSetResponse;
-
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
+import org.apache.calcite.avatica.AvaticaParameter;
+import org.apache.calcite.avatica.Meta;
+import org.apache.calcite.avatica.remote.Service.ResultSetResponse;
+import org.apache.calcite.avatica.remote.TypedValue;
+import org.jspecify.annotations.Nullable;
 
 /** What a client knows as a statement: one of the database's, or a listing of its metadata. */
 final class Slot {
@@ -36,7 +34,10 @@ final class Slot {
     limit(maxRows);
     parameters = new Parameters(prepared, session.postgres);
     return new Meta.StatementHandle(
-        session.id, number, signature(Field.all(prepared.getMetaData(), session.postgres), sql, parameters.described()));
+        session.id,
+        number,
+        signature(
+            Field.all(prepared.getMetaData(), session.postgres), sql, parameters.described()));
   }
 
   ResultSetResponse execute(String sql, long maxRows, int firstRows) throws SQLException {
@@ -44,7 +45,8 @@ final class Slot {
     return result(run(() -> statement().execute(sql)), sql, firstRows);
   }
 
-  ResultSetResponse execute(@Nullable List<@Nullable TypedValue> values, int firstRows) throws SQLException {
+  ResultSetResponse execute(@Nullable List<@Nullable TypedValue> values, int firstRows)
+      throws SQLException {
     bind(values);
     return result(run(prepared()::execute), null, firstRows);
   }
@@ -79,7 +81,11 @@ final class Slot {
 
   private <T> T run(Db.Work<T> work) throws SQLException {
     closeCursor();
-    statement().setFetchSize(statement().getMaxRows() == 0 ? Cursor.USUAL_ROWS : Math.min(statement().getMaxRows(), Cursor.USUAL_ROWS));
+    statement()
+        .setFetchSize(
+            statement().getMaxRows() == 0
+                ? Cursor.USUAL_ROWS
+                : Math.min(statement().getMaxRows(), Cursor.USUAL_ROWS));
     running = true;
     try {
       return work.run();
@@ -88,17 +94,27 @@ final class Slot {
     }
   }
 
-  private ResultSetResponse result(boolean hasRows, @Nullable String sql, int firstRows) throws SQLException {
+  private ResultSetResponse result(boolean hasRows, @Nullable String sql, int firstRows)
+      throws SQLException {
     return hasRows
         ? open(statement().getResultSet(), sql, firstRows)
-        : new ResultSetResponse(session.id, number, true, null, null, Math.max(0, statement().getLargeUpdateCount()), null);
+        : new ResultSetResponse(
+            session.id,
+            number,
+            true,
+            null,
+            null,
+            Math.max(0, statement().getLargeUpdateCount()),
+            null);
   }
 
   ResultSetResponse open(ResultSet rows, @Nullable String sql, int firstRows) throws SQLException {
     List<Field> fields = Field.all(rows.getMetaData(), session.postgres);
     cursor = new Cursor(rows, fields);
-    Meta.Signature signature = signature(fields, sql, parameters == null ? List.of() : parameters.described());
-    return new ResultSetResponse(session.id, number, true, signature, fetch(0, firstRows), -1, null);
+    Meta.Signature signature =
+        signature(fields, sql, parameters == null ? List.of() : parameters.described());
+    return new ResultSetResponse(
+        session.id, number, true, signature, fetch(0, firstRows), -1, null);
   }
 
   Meta.Frame fetch(long offset, int rows) throws SQLException {
@@ -120,8 +136,15 @@ final class Slot {
     }
   }
 
-  private static Meta.Signature signature(List<Field> fields, @Nullable String sql, List<AvaticaParameter> parameters) {
-    return new Meta.Signature(fields.stream().map(Field::described).toList(), sql, parameters, null, Meta.CursorFactory.LIST, null);
+  private static Meta.Signature signature(
+      List<Field> fields, @Nullable String sql, List<AvaticaParameter> parameters) {
+    return new Meta.Signature(
+        fields.stream().map(Field::described).toList(),
+        sql,
+        parameters,
+        null,
+        Meta.CursorFactory.LIST,
+        null);
   }
 
   private Statement statement() throws SQLException {
