@@ -1,5 +1,7 @@
 package io.logwake.remote;
 
+import org.junit.jupiter.api.Test;
+
 import java.sql.PreparedStatement;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -88,6 +90,21 @@ class RemoteTypesTest {
           pagesAndLimits(remote, db);
         }
       }
+    }
+  }
+
+  @Test
+  void aLargeResultOfPostgresStreamsInATransactionAndIsRefusedOutsideOne() throws Exception {
+    try (TestDatabase database = new TestDatabase(Deployment.POSTGRES); RemoteServer server = new RemoteServer(database, Map.of())) {
+      String large = "SELECT REPEAT('a', 100000) FROM GENERATE_SERIES(1, 700)";
+      long length = 0;
+      try (Statement statement = server.connect("protobuf", "").manual().connection().createStatement(); ResultSet rows = statement.executeQuery(large)) {
+        while (rows.next()) {
+          length += rows.getString(1).length();
+        }
+      }
+      assertThat(length).isEqualTo(70_000_000);
+      assertThat(server.connect("protobuf", "").failure(large).getMessage()).contains("54000", "turn autocommit off");
     }
   }
 

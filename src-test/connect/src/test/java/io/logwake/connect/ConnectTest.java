@@ -21,6 +21,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.logwake.harness.Client;
 import io.logwake.harness.Threads;
 import org.junit.jupiter.api.AfterAll;
@@ -204,24 +205,80 @@ class ConnectTest {
 
       // Without its offsets, it starts over.
       plain.await("the bookmark", () -> db.rows(LAG).equals(List.of("1,0")));
-      plain.ask("PUT", path + "/stop", null);
-      plain.await("the stop", () -> plain.ask("DELETE", path + "/offsets", null).path("message").asText().contains("reset successfully"));
+      whileStopped(name, "DELETE", null);
       db.run("DELETE FROM items WHERE id > 1");
       plain.ask("PUT", path + "/resume", null);
       arrives(items, "rcctr");
 
       // Without its bookmark, it stops, and its message says how to go on.
       db.run("DROP BOOKMARK \"kafka:" + name + ":public.items\"", "DELETE FROM items");
-      plain.await("the failure", () -> plain.tasks(name).path(0).path("state").asText().equals("FAILED"));
-      Matcher remedy = Pattern.compile("start over with (.*) \\(SQLSTATE LW003").matcher(plain.tasks(name).path(0).path("trace").asText());
+      
+      Matcher remedy = Pattern.compile("start over with (.*) \\(SQLSTATE LW003").matcher(failure(name));
       assertThat(remedy.find()).isTrue();
       db.run(remedy.group(1), "INSERT INTO items(id) VALUES (4)");
       plain.ask("POST", path + "/tasks/0/restart", null);
       arrives(items, "rcctrtc");
       assertThat(items.rows()).singleElement().asString().startsWith("4,NULL");
+
+// An offset that the log does not hold is what a restored database shows.
+plain.await("the bookmark", () -> db.rows(LAG).equals(List.of("1,0")));
+JsonNode offsets = plain.ask("GET", path + "/offsets", null);
+((ObjectNode) offsets.at("/offsets/0/offset")).put("position", items.last().at("/payload/source/position").asLong() + 1);
+whileStopped(name, "PATCH", offsets);
+plain.ask("PUT", path + "/resume", null);
+assertThat(failure(name)).contains("restored from an older backup", "RESET WITH SNAPSHOT");
+db.run("ALTER BOOKMARK \"kafka:" + name + ":public.items\" RESET WITH SNAPSHOT");
+plain.ask("POST", path + "/tasks/0/restart", null);
+arrives(items, "rcctrtctr");
       plain.ask("DELETE", path, null);
       assertThat(plain.log()).doesNotContain("hush", "password=", "a0eebc99");
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"TCP", "POSTGRES"})
+  @Order(3)
+  void oneTaskReadsSeveralSourcesWithAndWithoutKeys(Deployment deployment) throws Exception {
+    String name = "few" + deployment;
+    try (TestDatabase database = new TestDatabase(deployment);
+        Topic notes = new Topic(broker, name + ".public.notes").raw();
+        Topic days = new Topic(broker, name + ".plans.Long_days").raw()) {
+      Client db = database.connect();
+      db.run("CREATE TABLE notes(n " + (database.isPostgres() ? "NUMERIC" : "DECFLOAT") + ")", "INSERT INTO notes VALUES ('NaN')",
+          "CREATE SCHEMA plans", "CREATE TABLE plans.\"Long days\"(id INT PRIMARY KEY, due DATE)", "INSERT INTO plans.\"Long days\" VALUES (1, NULL)");
+      Map<String, String> settings = settings(database, name, "notes, plans.\"Long days\"");
+      settings.putAll(Map.of("tasks.max", "1", "tombstones.on.delete", "false",
+          "topic.creation.default.partitions", "1", "topic.creation.default.replication.factor", "1", "topic.creation.default.cleanup.policy", "delete"));
+      plain.ask("PUT", "/connectors/" + name + "/config", settings);
+      arrives(notes, "r");
+      arrives(days, "r");
+      assertThat(notes.last().at("/payload/after/n").asText()).isEqualTo("NaN");
+
+      String end = database.isPostgres() ? "infinity" : "9999-12-31";
+      db.run("UPDATE notes SET n = 1", "ALTER TABLE plans.\"Long days\" RENAME TO weeks", "UPDATE plans.weeks SET due = '" + end + "'", "DELETE FROM plans.weeks");
+      arrives(notes, "rdc");
+      arrives(days, "rud");
+      assertThat(notes.keys).containsOnlyNulls();
+      assertThat(days.keys).containsOnly("{\"id\":1}");
+      assertThat(days.last().at("/payload/before/due").asText()).isEqualTo(database.isPostgres() ? end : end + "Z");
+      assertThat(days.last().at("/payload/source/table").asText()).isEqualTo("weeks");
+
+      db.run("ALTER BOOKMARK \"kafka:" + name + ":public.notes\" RESET WITH SNAPSHOT");
+      arrives(notes, "rdctr");
+      plain.await("the bookmarks", () -> db.rows(LAG).equals(List.of("2,0")));
+      plain.ask("DELETE", "/connectors/" + name, null);
+    }
+  }
+
+  private static void whileStopped(String name, String method, JsonNode offsets) throws Exception {
+    plain.ask("PUT", "/connectors/" + name + "/stop", null);
+    plain.await("the stop", () -> plain.tasks(name).isEmpty());
+    plain.await("the new offsets", () -> plain.ask(method, "/connectors/" + name + "/offsets", offsets).path("message").asText().contains("successfully"));
+  }
+
+  private static String failure(String name) throws Exception {
+    plain.await("the failure", () -> plain.tasks(name).path(0).path("state").asText().equals("FAILED"));
+    return plain.tasks(name).path(0).path("trace").asText();
   }
 
   /** Ends every other session of the database. */

@@ -25,23 +25,29 @@ final class Topic implements AutoCloseable {
   /** The values as they came, with their schemas; a tombstone is a JSON null. */
   final List<JsonNode> values = new ArrayList<>();
 
-  private final Map<JsonNode, JsonNode> copy = new HashMap<>();
+  final List<String> keys = new ArrayList<>();
+
+ private final Map<JsonNode, JsonNode> copy = new HashMap<>();
   private final KafkaConsumer<String, String> consumer;
-  private long position;
+  private boolean copying = true; private long position;
   private JsonNode deleted;
 
   Topic(Broker broker, String name) {
     consumer = new KafkaConsumer<>(
-        Map.of("bootstrap.servers", broker.address, "isolation.level", "read_committed", "auto.offset.reset", "earliest", "max.poll.records", "10000"),
+        Map.of("bootstrap.servers", broker.address, "isolation.level", "read_committed", "auto.offset.reset", "earliest", "allow.auto.create.topics", "false", "max.poll.records", "10000"),
         new StringDeserializer(), new StringDeserializer());
     consumer.assign(List.of(new TopicPartition(name, 0)));
   }
 
-  Topic read() throws IOException {
+  /** For records without keys or tombstones, of which it keeps no copy. */
+Topic raw() { copying = false; return this; }
+
+Topic read() throws IOException {
     for (ConsumerRecord<String, String> record : consumer.poll(Duration.ofMillis(50))) {
       JsonNode value = record.value() == null ? NullNode.getInstance() : Worker.JSON.readTree(record.value());
       values.add(value);
-      apply(Worker.JSON.readTree(record.key()).path("payload"), value.path("payload"));
+      keys.add(record.key() == null ? null : Worker.JSON.readTree(record.key()).path("payload").toString());
+ if (copying) { apply(Worker.JSON.readTree(record.key()).path("payload"), value.path("payload")); }
     }
     return this;
   }

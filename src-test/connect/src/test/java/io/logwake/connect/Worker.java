@@ -52,7 +52,7 @@ public final class Worker implements AutoCloseable {
         offset.flush.interval.ms=500
         offset.flush.timeout.ms=60000
         task.shutdown.graceful.timeout.ms=60000
-        session.timeout.ms=10000
+        session.timeout.ms=%6$s
         heartbeat.interval.ms=500
         scheduled.rebalance.max.delay.ms=0
         exactly.once.source.support=%4$s
@@ -60,7 +60,7 @@ public final class Worker implements AutoCloseable {
         value.converter=org.apache.kafka.connect.json.JsonConverter
         plugin.path=%5$s
         plugin.discovery=service_load
-        """.formatted(broker.address, id, group, exactlyOnce ? "enabled" : "disabled", folder.resolve("plugins")));
+        """.formatted(broker.address, id, group, exactlyOnce ? "enabled" : "disabled", folder.resolve("plugins"), exactlyOnce ? 10_000 : 60_000));
     String classPath =
         Stream.concat(
                 Stream.of(Worker.class.getProtectionDomain().getCodeSource().getLocation().getPath()),
