@@ -29,15 +29,20 @@ class ArchitectureTest {
   private static final String CLI = "io.logwake.internal.cli..";
   private static final String SERVER = "io.logwake.internal.server..";
   private static final String REMOTE_SQL = "io.logwake.internal.server.avatica";
- private static final String CONNECTORS = "io.logwake..connectors..";
+  private static final String CONNECTORS = "io.logwake..connectors..";
   private static final String SQL = "io.logwake.internal.sql..";
   private static final String ANALYZE = "io.logwake.internal.sql.analyze";
   private static final String H2_BACKEND = "io.logwake.internal.db.h2..";
   private static final String FORWARD = "io.logwake.internal.forward";
-  private static final String CALCITE = "org.apache.calcite..";
+  private static final String SHADED = "io.logwake.shaded..";
+
+  /** Once the jars are packaged, the analyzer's Calcite is in {@link #SHADED}. */
+  private static final String CALCITE = "..org.apache.calcite..";
+
   private static final JavaClasses MAIN =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .withImportOption(location -> !location.contains("/io/logwake/shaded/"))
           .importPackages("io.logwake");
 
   @Test
@@ -53,7 +58,7 @@ class ArchitectureTest {
         .layer("driver")
         .definedBy(
             resideInAPackage("io.logwake..")
-                .and(not(resideInAnyPackage(CLI, SERVER, CONNECTORS, SQL))))
+                .and(not(resideInAnyPackage(CLI, SERVER, CONNECTORS, SQL, SHADED))))
         .layer("sql-extensions")
         .definedBy(SQL)
         .whereLayer("cli")
@@ -98,8 +103,19 @@ class ArchitectureTest {
   void onlyTheAnalyzerKnowsCalcite() {
     noClasses()
         .that()
-        .resideOutsideOfPackages(ANALYZE, REMOTE_SQL) .should() .dependOnClassesThat() .resideInAPackage(CALCITE) .check(MAIN);
-    noClasses().that().resideInAPackage(REMOTE_SQL).should().dependOnClassesThat(resideInAPackage(CALCITE).and(not(resideInAPackage("org.apache.calcite.avatica..")))).check(MAIN); }
+        .resideOutsideOfPackages(ANALYZE, REMOTE_SQL)
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(CALCITE)
+        .check(MAIN);
+    noClasses()
+        .that()
+        .resideInAPackage(REMOTE_SQL)
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage(CALCITE).and(not(resideInAPackage("org.apache.calcite.avatica.."))))
+        .check(MAIN);
+  }
 
   @Test
   void theAnalyzerShowsNoCalciteType() {
@@ -153,7 +169,11 @@ class ArchitectureTest {
     classes()
         .should()
         .resideInAnyPackage(
-            "io.logwake.api", "io.logwake.jdbc", "io.logwake.connectors", "io.logwake.connectors.kafka", "io.logwake.internal..")
+            "io.logwake.api",
+            "io.logwake.jdbc",
+            "io.logwake.connectors",
+            "io.logwake.connectors.kafka",
+            "io.logwake.internal..")
         .check(MAIN);
   }
 

@@ -62,8 +62,9 @@ public final class Cells {
     return switch (result.getMetaData().getColumnType(column)) {
       case Types.BINARY, Types.VARBINARY, Types.BLOB, Types.JAVA_OBJECT ->
           Optional.ofNullable(result.getBytes(column)).map(HexFormat.of()::formatHex).orElse(null);
-      case Types.BOOLEAN -> result.getString(column) == null ? null : result.getBoolean(column) ? "TRUE" : "FALSE";
- case Types.NUMERIC, Types.DECIMAL -> shortest(result.getString(column));
+      case Types.BOOLEAN ->
+          result.getString(column) == null ? null : result.getBoolean(column) ? "TRUE" : "FALSE";
+      case Types.NUMERIC, Types.DECIMAL -> shortest(result.getString(column));
       default -> result.getString(column);
     };
   }

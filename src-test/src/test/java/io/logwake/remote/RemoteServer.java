@@ -1,19 +1,18 @@
 package io.logwake.remote;
 
-import java.util.ArrayList;
 import io.logwake.harness.Client;
-import java.sql.DriverManager;
-import java.util.regex.Matcher;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.util.regex.Pattern;
-import java.util.List;
-import java.util.stream.Stream;
 import io.logwake.harness.TestDatabase;
-import java.util.Map;
-
 import io.logwake.internal.cli.Running;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** {@code logwake serve} with remote SQL, and Avatica's own thin client to it. */
 public final class RemoteServer implements AutoCloseable {
@@ -26,8 +25,16 @@ public final class RemoteServer implements AutoCloseable {
   private final String owner;
   private final String ownersPassword;
 
-  public RemoteServer(TestDatabase database, Map<String, String> variables, String... options) throws SQLException {
-    server = new Running(variables, Stream.concat(Stream.of("serve", "--url", database.url(), "--port", "0", "--avatica-port", "0"), Stream.of(options)).toArray(String[]::new));
+  public RemoteServer(TestDatabase database, Map<String, String> variables, String... options)
+      throws SQLException {
+    server =
+        new Running(
+            variables,
+            Stream.concat(
+                    Stream.of(
+                        "serve", "--url", database.url(), "--port", "0", "--avatica-port", "0"),
+                    Stream.of(options))
+                .toArray(String[]::new));
     server.address();
     address = SAID.matcher(server.said()).results().findFirst().orElseThrow().group(1);
     Matcher login = OWNER.matcher(database.url());
@@ -46,14 +53,20 @@ public final class RemoteServer implements AutoCloseable {
 
   /** An empty user is the database's owner; any other has its name as its password. */
   public Client connect(String serialization, String user) throws SQLException {
-    return connect(serialization, user.isEmpty() ? Map.of("user", owner, "password", ownersPassword) : Map.of("user", user, "password", user));
+    return connect(
+        serialization,
+        user.isEmpty()
+            ? Map.of("user", owner, "password", ownersPassword)
+            : Map.of("user", user, "password", user));
   }
 
   /** The URL's settings may follow the serialization. */
   Client connect(String serialization, Map<String, String> properties) throws SQLException {
     Properties all = new Properties();
     all.putAll(properties);
-    Connection connection = DriverManager.getConnection("jdbc:avatica:remote:url=" + address + ";serialization=" + serialization, all);
+    Connection connection =
+        DriverManager.getConnection(
+            "jdbc:avatica:remote:url=" + address + ";serialization=" + serialization, all);
     connections.add(connection);
     return new Client(connection);
   }

@@ -1,19 +1,19 @@
 package io.logwake.scripts;
 
-import java.nio.file.Path;
-import io.logwake.harness.Deployment;
-import org.junit.jupiter.api.TestFactory;
-import java.util.List;
-import org.junit.jupiter.api.DynamicTest;
-import java.util.stream.Stream;
-import java.util.ArrayList;
-import java.nio.file.Files;
-import io.logwake.harness.TestDatabase;
-import java.io.IOException;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.logwake.harness.Deployment;
+import io.logwake.harness.TestDatabase;
 import io.logwake.remote.RemoteServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
 
 /** Runs the scripts through {@code logwake serve} and Avatica's thin client. */
 class RemoteScriptsTest {
@@ -22,7 +22,8 @@ class RemoteScriptsTest {
     String names = System.getProperty("script", "main-job|reading");
     List<DynamicTest> tests = new ArrayList<>();
     try (Stream<Path> files = Files.list(Path.of("src/test/resources/scripts"))) {
-      for (Path file : files.filter(f -> f.toFile().getName().matches("(" + names + ").*")).sorted().toList()) {
+      for (Path file :
+          files.filter(f -> f.toFile().getName().matches("(" + names + ").*")).sorted().toList()) {
         for (ScriptCase script : ScriptCase.parse(file)) {
           for (Deployment deployment : List.of(Deployment.MEMORY, Deployment.POSTGRES)) {
             String name = file.getFileName() + ": " + script.title() + " (" + deployment + ")";
@@ -45,7 +46,8 @@ class RemoteScriptsTest {
       // The server opens only a database that exists.
       database.connect();
       try (RemoteServer server = new RemoteServer(database, Map.of())) {
-        new ScriptRunner(database, script, user -> server.connect(serialization, user)).run(deployment);
+        new ScriptRunner(database, script, user -> server.connect(serialization, user))
+            .run(deployment);
       }
     } catch (AssertionError e) {
       throw new AssertionError(name + "\n" + e.getMessage(), e.getCause());

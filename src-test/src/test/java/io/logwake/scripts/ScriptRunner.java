@@ -24,7 +24,8 @@ final class ScriptRunner {
 
   private final TestDatabase database;
   private final ScriptCase script;
-  private final Way way; private final Dialect dialect;
+  private final Way way;
+  private final Dialect dialect;
   private final Follower follower;
   private final Map<String, Client> clients = new HashMap<>();
   private final Map<String, String> variables = new HashMap<>();
@@ -166,13 +167,15 @@ final class ScriptRunner {
   /** A name that starts with "plain" bypasses Logwake; one that ends with a user's is that user. */
   private Client client(String name) throws SQLException {
     if (!clients.containsKey(name)) {
-      
+
       String user = users.stream().filter(name::endsWith).findFirst().orElse("");
       clients.put(
           name,
           name.equals("administrator")
               ? database.connectAdministrator()
-              : name.startsWith("plain") ? database.connect(database.plainUrl(), user, user) : way.connect(user));
+              : name.startsWith("plain")
+                  ? database.connect(database.plainUrl(), user, user)
+                  : way.connect(user));
     }
     return clients.get(name);
   }

@@ -1,9 +1,8 @@
 package io.logwake.internal.cli;
 
-import io.logwake.internal.server.avatica.Logins;
-import io.logwake.internal.cli.output.Passwords;
-
 import io.logwake.internal.cli.output.Output;
+import io.logwake.internal.cli.output.Passwords;
+import io.logwake.internal.server.avatica.Logins;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -44,7 +43,9 @@ final class Database {
 
   /** PostgreSQL's users are left out, since remote SQL admits none of them without a password. */
   boolean lacksPassword() {
-    return !PostgresDefaults.isUrl(url) && !Passwords.inUrl(url) && credentials.getProperty("password", "").isEmpty();
+    return !PostgresDefaults.isUrl(url)
+        && !Passwords.inUrl(url)
+        && credentials.getProperty("password", "").isEmpty();
   }
 
   /** Whether Logwake has ever been used in the database; if not, the user is told. */

@@ -42,10 +42,14 @@ final class ServeCommand implements Callable<Integer> {
       description = "The port (default: 8080); 0 takes a free one.")
   int port = 8080;
 
-  @Option(names = "--avatica-port", paramLabel = "N", description = "Serve remote SQL on this port too, to those who have a login of the database.")
+  @Option(
+      names = "--avatica-port",
+      paramLabel = "N",
+      description = "Serve remote SQL on this port too, to those who have a login of the database.")
   @Nullable Integer avaticaPort;
 
-  @Option( names = "--host",
+  @Option(
+      names = "--host",
       paramLabel = "ADDRESS",
       description = "The address to listen on (default: 127.0.0.1). Any other needs --http-user.")
   String host = "127.0.0.1";
@@ -84,7 +88,9 @@ final class ServeCommand implements Callable<Integer> {
     if (port < 0 || port > 0xFFFF) {
       throw wrong("--port must be from 0 to 65535");
     }
-    if (avaticaPort != null && (avaticaPort < 0 || avaticaPort > 0xFFFF)) { throw wrong("--avatica-port must be from 0 to 65535"); }
+    if (avaticaPort != null && (avaticaPort < 0 || avaticaPort > 0xFFFF)) {
+      throw wrong("--avatica-port must be from 0 to 65535");
+    }
     if (mostProfiles < 1) {
       throw wrong("--max-profiles must be at least 1");
     }
@@ -95,7 +101,10 @@ final class ServeCommand implements Callable<Integer> {
     if (avaticaPort != null) {
       server.addAvatica(avaticaPort, database.logins());
       if (httpUser == null && database.lacksPassword()) {
-        environment.messages().warning("The database's user has no password, so any program on this machine can run SQL as that user");
+        environment
+            .messages()
+            .warning(
+                "The database's user has no password, so any program on this machine can run SQL as that user");
       }
     }
     if (keystore == null && !settings.host().isLoopbackAddress()) {

@@ -163,7 +163,9 @@ public final class BookmarkReader implements ChangeReader {
   public void resumeAfter(long stored) throws SQLException {
     forget();
     acknowledged = listed().acknowledged();
-    if (stored > acknowledged && bookmark.firstFrom(stored, "_position") != stored && !startsOverAfter(stored)) {
+    if (stored > acknowledged
+        && bookmark.firstFrom(stored, "_position") != stored
+        && !startsOverAfter(stored)) {
       throw bookmark.restored(stored);
     }
     position = stored;
@@ -172,12 +174,16 @@ public final class BookmarkReader implements ChangeReader {
     boolean unused = stands();
   }
 
-  /** A reset leaves the bookmark at the log's end, which after a restore may be before the output's. */
+  /**
+   * A reset leaves the bookmark at the log's end, which after a restore may be before the output's.
+   */
   private boolean startsOverAfter(long stored) throws SQLException {
-    return bookmark.firstFrom(acknowledged + 1, "_position") > stored && bookmark.startsOver(sources.size());
+    return bookmark.firstFrom(acknowledged + 1, "_position") > stored
+        && bookmark.startsOver(sources.size());
   }
 
-  @Override public long position() {
+  @Override
+  public long position() {
     return position;
   }
 

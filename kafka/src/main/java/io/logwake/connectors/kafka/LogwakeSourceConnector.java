@@ -1,17 +1,15 @@
 package io.logwake.connectors.kafka;
 
+import io.logwake.internal.connectors.kafka.ChangeTask;
+import io.logwake.internal.connectors.kafka.Options;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.HashMap;
-
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
 import org.apache.kafka.connect.source.ExactlyOnceSupport;
 import org.apache.kafka.connect.source.SourceConnector;
-
-import io.logwake.internal.connectors.kafka.ChangeTask;
-import io.logwake.internal.connectors.kafka.Options;
 
 /** Publishes the changes of tables and Logwake views, each to a topic, in Debezium's envelope. */
 public final class LogwakeSourceConnector extends SourceConnector {

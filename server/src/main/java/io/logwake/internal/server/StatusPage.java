@@ -118,7 +118,9 @@ final class StatusPage {
               + state(lag.state().equals("ACTIVE") ? null : lag.state().toLowerCase(Locale.ROOT)));
     }
     return section(
-        "Bookmarks", "name|#records waiting|" + past + "|#age of the oldest|" + past + "|state", rows);
+        "Bookmarks",
+        "name|#records waiting|" + past + "|#age of the oldest|" + past + "|state",
+        rows);
   }
 
   private static String sources(Db db) throws SQLException {

@@ -1,29 +1,29 @@
 package io.logwake.clients;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.regex.Matcher;
-import java.util.Locale;
-import java.util.stream.IntStream;
-import java.io.File;
-import org.junit.jupiter.api.io.TempDir;
-import io.logwake.harness.Deployment;
-import java.nio.file.Files;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.util.stream.Stream;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import io.logwake.harness.TestDatabase;
-import java.util.List;
-import java.util.ArrayList;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static java.util.stream.Collectors.joining;
 import io.logwake.harness.Client;
+import io.logwake.harness.Deployment;
+import io.logwake.harness.TestDatabase;
 import java.awt.image.BufferedImage;
-import javax.imageio.ImageIO;
-import sqlline.SqlLine;
 import java.io.BufferedReader;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javax.imageio.ImageIO;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import sqlline.SqlLine;
 
 /** {@code logwake serve} from the unpacked archive, under sqlline and Chromium. */
 class ServerTest {
@@ -37,13 +37,30 @@ class ServerTest {
   @ParameterizedTest
   @EnumSource(names = {"TCP", "POSTGRES"})
   void sqllineWorksRemotelyAndThePageShowsIt(Deployment deployment) throws Exception {
-    Command.run(folder, "tar", "xzf", Command.ROOT.resolve("cli/target/logwake-cli.tar.gz").toString(), "--strip-components=1").result();
+    Command.run(
+            folder,
+            "tar",
+            "xzf",
+            Command.ROOT.resolve("cli/target/logwake-cli.tar.gz").toString(),
+            "--strip-components=1")
+        .result();
     try (TestDatabase database = new TestDatabase(deployment)) {
       Client db = database.connect();
       ProcessBuilder command =
-          new ProcessBuilder(folder.resolve("bin/logwake").toString(), "serve", "--url", database.url(), "--port", "0", "--avatica-port", "0").redirectErrorStream(true);
+          new ProcessBuilder(
+                  folder.resolve("bin/logwake").toString(),
+                  "serve",
+                  "--url",
+                  database.url(),
+                  "--port",
+                  "0",
+                  "--avatica-port",
+                  "0")
+              .redirectErrorStream(true);
       command.environment().put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx256m");
-      db.run("CREATE TABLE sale(id INT PRIMARY KEY, region VARCHAR(9), amount INT)", "CREATE BOOKMARK \"" + HOSTILE + "\" FOR sale");
+      db.run(
+          "CREATE TABLE sale(id INT PRIMARY KEY, region VARCHAR(9), amount INT)",
+          "CREATE BOOKMARK \"" + HOSTILE + "\" FOR sale");
       Process server = command.start();
       try (BufferedReader said = server.inputReader(UTF_8)) {
         StringBuilder start = new StringBuilder();
@@ -55,7 +72,13 @@ class ServerTest {
         assertThat(remote.find()).as(start.toString()).isTrue();
 
         assertThat(sqlline(remote.group(1), database).toUpperCase(Locale.ROOT))
-            .contains("'PUBLIC','HISTORY','VIEW'", "'CALL','UPDATE','NORTH','55','75'", "'LEFT','0'", "'TABLE','2'", "'MISSING','EXTRA'\n'0','0'", "STATE=LW002");
+            .contains(
+                "'PUBLIC','HISTORY','VIEW'",
+                "'CALL','UPDATE','NORTH','55','75'",
+                "'LEFT','0'",
+                "'TABLE','2'",
+                "'MISSING','EXTRA'\n'0','0'",
+                "STATE=LW002");
         db.await("SELECT COUNT(*) FROM logwake.alerts", "1");
         looksRight(line.substring("Serving ".length()));
       } finally {
@@ -66,7 +89,8 @@ class ServerTest {
 
   private String sqlline(String url, TestDatabase database) throws Exception {
     Path script =
-        Files.writeString(folder.resolve("script.sql"),
+        Files.writeString(
+            folder.resolve("script.sql"),
             """
             CREATE MATERIALIZED VIEW revenue AS SELECT region, SUM(amount) AS total FROM sale GROUP BY region;
             CREATE MATERIALIZED VIEW shares REFRESH DEFERRED EVERY 1 SECONDS AS SELECT id, 100 / amount AS share FROM sale;
@@ -89,35 +113,79 @@ class ServerTest {
     // Neither Logwake nor a database's driver is on the client's class path.
     String classPath =
         Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
-            .filter(jar -> jar.matches(".*/(sqlline|jline|jansi|jna|avatica|jackson|protobuf|http|joou|slf4j)[^/]*\\.jar"))
+            .filter(
+                jar ->
+                    jar.matches(
+                        ".*/(sqlline|jline|jansi|jna|avatica|jackson|protobuf|http|joou|slf4j)[^/]*\\.jar"))
             .collect(joining(File.pathSeparator));
     Matcher owner = OWNER.matcher(database.url());
     boolean named = owner.find();
-    return Command.run(folder, Command.JAVA, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Duser.home=" + folder, "-cp", classPath, SqlLine.class.getName(),
-            "-u", url, "-n", named ? owner.group(1) : "", "-p", named ? owner.group(2) : "",
-            "--isolation=TRANSACTION_READ_COMMITTED", "--outputformat=csv", "--silent=true", "--run=" + script)
+    return Command.run(
+            folder,
+            Command.JAVA,
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "-Duser.home=" + folder,
+            "-cp",
+            classPath,
+            SqlLine.class.getName(),
+            "-u",
+            url,
+            "-n",
+            named ? owner.group(1) : "",
+            "-p",
+            named ? owner.group(2) : "",
+            "--isolation=TRANSACTION_READ_COMMITTED",
+            "--outputformat=csv",
+            "--silent=true",
+            "--run=" + script)
         .output();
   }
 
   private void looksRight(String url) throws Exception {
     Path picture = folder.resolve("status.png");
     List<String> words =
-        new ArrayList<>(List.of("chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-            "--disable-component-update", "--disable-sync", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-            "--user-data-dir=" + folder.resolve("profile"), "--window-size=1280,900", "--screenshot=" + picture, "--dump-dom", url));
+        new ArrayList<>(
+            List.of(
+                "chromium",
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--no-first-run",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--no-proxy-server",
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+                "--user-data-dir=" + folder.resolve("profile"),
+                "--window-size=1280,900",
+                "--screenshot=" + picture,
+                "--dump-dom",
+                url));
     if (System.getProperty("user.name").equals("root")) {
       words.add(1, "--no-sandbox");
     }
     String page = Command.run(folder, words.toArray(String[]::new)).result();
 
     assertThat(section(page, "alerts")).containsIgnoringCase("shares").contains("refresh failed");
-    assertThat(section(page, "views")).containsIgnoringCase("public.revenue").contains("immediate", "every 1 s", "class=\"bad\"");
+    assertThat(section(page, "views"))
+        .containsIgnoringCase("public.revenue")
+        .contains("immediate", "every 1 s", "class=\"bad\"");
     assertThat(section(page, "bookmarks"))
-        .contains("<td>&lt;img src=x onerror=alert(1)&gt;&amp;amp;</td><td class=\"number\">4</td>", "<polyline", "peak 4");
+        .contains(
+            "<td>&lt;img src=x onerror=alert(1)&gt;&amp;amp;</td><td class=\"number\">4</td>",
+            "<polyline",
+            "peak 4");
     assertThat(page).doesNotContain("<img");
     BufferedImage image = ImageIO.read(picture.toFile());
-    assertThat(IntStream.of(image.getRGB(0, 0, image.getWidth(), image.getHeight(), null, 0, image.getWidth())).filter(pixel -> pixel == LINE_COLOUR).count())
-        .as("pixels of the charts' lines").isGreaterThan(200);
+    assertThat(
+            IntStream.of(
+                    image.getRGB(
+                        0, 0, image.getWidth(), image.getHeight(), null, 0, image.getWidth()))
+                .filter(pixel -> pixel == LINE_COLOUR)
+                .count())
+        .as("pixels of the charts' lines")
+        .isGreaterThan(200);
   }
 
   private static String section(String page, String id) {

@@ -1,23 +1,22 @@
 package io.logwake.connect;
 
-import java.nio.file.Path;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.net.InetAddress;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.utils.Time;
-
+import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.StringReader;
+import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Properties;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import kafka.tools.StorageTool;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.utils.Time;
 
 /** A Kafka broker with its KRaft controller, in this process and on 127.0.0.1. */
 final class Broker implements AutoCloseable {
@@ -46,10 +45,14 @@ final class Broker implements AutoCloseable {
         log.cleaner.dedupe.buffer.size=2097152
         log.cleaner.min.compaction.lag.ms=3600000
         log.cleanup.policy=compact
-        """.formatted(address, controller, folder.resolve("kafka"));
+        """
+            .formatted(address, controller, folder.resolve("kafka"));
     Path file = Files.writeString(folder.resolve("broker.properties"), text);
     String[] format = {"format", "-t", Uuid.randomUuid().toString(), "-c", file.toString()};
-    assertThat(StorageTool.execute(format, new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))).isZero();
+    assertThat(
+            StorageTool.execute(
+                format, new PrintStream(OutputStream.nullOutputStream(), false, UTF_8)))
+        .isZero();
     Properties settings = new Properties();
     settings.load(new StringReader(text));
     server = new KafkaRaftServer(KafkaConfig.fromProps(settings, false), Time.SYSTEM);

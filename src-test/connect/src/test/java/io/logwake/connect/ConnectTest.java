@@ -1,38 +1,37 @@
 package io.logwake.connect;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.sql.SQLException;
-import java.util.Random;
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
-import java.util.Map;
-import java.util.List;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.util.Set;
-import java.util.HashSet;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import io.logwake.harness.TestDatabase;
-import io.logwake.harness.Deployment;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.EnumSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.logwake.harness.Client;
+import io.logwake.harness.Deployment;
+import io.logwake.harness.TestDatabase;
 import io.logwake.harness.Threads;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
-import java.util.spi.ToolProvider;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
-import java.io.InputStream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** The plug-in's archive in real workers: two in exactly-once mode, and one in the default mode. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
@@ -48,7 +47,10 @@ class ConnectTest {
 
   @BeforeAll
   static void start() throws Exception {
-    try (ZipFile zip = new ZipFile(Path.of(System.getProperty("project.root"), "kafka/target/logwake-kafka.zip").toFile())) {
+    try (ZipFile zip =
+        new ZipFile(
+            Path.of(System.getProperty("project.root"), "kafka/target/logwake-kafka.zip")
+                .toFile())) {
       for (ZipEntry entry : zip.stream().filter(each -> !each.isDirectory()).toList()) {
         assertThat(entry.getName()).doesNotContain("kafka-clients", "connect-api", "slf4j");
         Path file = folder.resolve("plugins").resolve(entry.getName());
@@ -75,8 +77,20 @@ class ConnectTest {
     }
   }
 
-  private static Map<String, String> settings(TestDatabase database, String prefix, String sources) {
-    return new HashMap<>(Map.of("connector.class", CLASS, "connection.url", database.plainUrl(), "topic.prefix", prefix, "sources", sources, "tasks.max", "2"));
+  private static Map<String, String> settings(
+      TestDatabase database, String prefix, String sources) {
+    return new HashMap<>(
+        Map.of(
+            "connector.class",
+            CLASS,
+            "connection.url",
+            database.plainUrl(),
+            "topic.prefix",
+            prefix,
+            "sources",
+            sources,
+            "tasks.max",
+            "2"));
   }
 
   @Test
@@ -95,13 +109,20 @@ class ConnectTest {
         try {
           for (Map.Entry<String, TestDatabase> each : databases.entrySet()) {
             Client db = each.getValue().connect();
-            db.run("CREATE TABLE sales(id INT PRIMARY KEY, region INT, amount INT)",
+            db.run(
+                "CREATE TABLE sales(id INT PRIMARY KEY, region INT, amount INT)",
                 "INSERT INTO sales SELECT x, NULLIF(MOD(x, 5), 0), x FROM " + db.range(1, 6_000),
                 "CREATE MATERIALIZED VIEW totals AS SELECT region, COUNT(*) AS n, SUM(amount) AS total FROM sales GROUP BY region");
             writers.start(() -> write(db, writing));
-            Map<String, String> settings = settings(each.getValue(), each.getKey(), "sales, totals");
+            Map<String, String> settings =
+                settings(each.getValue(), each.getKey(), "sales, totals");
             settings.put("exactly.once.support", "required");
-            assertThat(first.ask("PUT", "/connectors/" + each.getKey() + "/config", settings).path("message").asText()).isEmpty();
+            assertThat(
+                    first
+                        .ask("PUT", "/connectors/" + each.getKey() + "/config", settings)
+                        .path("message")
+                        .asText())
+                .isEmpty();
           }
           awaitMore(topics);
           // Of four tasks each worker has two, and the first is asked from here on.
@@ -128,7 +149,10 @@ class ConnectTest {
     db.manual();
     for (int id = 10_000; writing.get(); id++) {
       db.update("INSERT INTO sales VALUES (?, ?, 1)", id, random.nextInt(9));
-      db.update("UPDATE sales SET amount = amount + 1, region = ? WHERE id = ?", random.nextInt(9), random.nextInt(6_000));
+      db.update(
+          "UPDATE sales SET amount = amount + 1, region = ? WHERE id = ?",
+          random.nextInt(9),
+          random.nextInt(6_000));
       db.update("DELETE FROM sales WHERE id = ?", random.nextInt(6_000));
       db.commit();
       // The pause leaves the workers some of the machine.
@@ -139,7 +163,14 @@ class ConnectTest {
   private static Set<String> workers() throws Exception {
     Set<String> workers = new HashSet<>();
     for (String name : List.of("h2", "pg")) {
-      first.tasks(name).forEach(task -> workers.add(task.path("state").asText().equals("RUNNING") ? task.path("worker_id").asText() : "none"));
+      first
+          .tasks(name)
+          .forEach(
+              task ->
+                  workers.add(
+                      task.path("state").asText().equals("RUNNING")
+                          ? task.path("worker_id").asText()
+                          : "none"));
     }
     return workers;
   }
@@ -154,7 +185,8 @@ class ConnectTest {
   private static void rebuilds(Client db, Topic sales, Topic totals) throws Exception {
     first.await("the bookmarks", () -> db.rows(LAG).equals(List.of("2,0")));
     Set<String> table = Set.copyOf(db.rows("SELECT * FROM sales"));
-    Set<String> view = Set.copyOf(db.rows("SELECT region, COUNT(*), SUM(amount) FROM sales GROUP BY region"));
+    Set<String> view =
+        Set.copyOf(db.rows("SELECT region, COUNT(*), SUM(amount) FROM sales GROUP BY region"));
     first.await("the table", () -> sales.read().rows().equals(table));
     first.await("the view", () -> totals.read().rows().equals(view));
     assertThat(sales.operations()).contains("r", "c", "u", "d-").doesNotContain("t");
@@ -170,38 +202,48 @@ class ConnectTest {
         Topic items = new Topic(broker, name + ".public.items");
         Topic changes = new Topic(broker, name)) {
       Client db = database.connect();
-      db.run("CREATE TABLE items(id SMALLINT PRIMARY KEY, price NUMERIC(30, 2), ratio DOUBLE PRECISION, part REAL, sold BOOLEAN, picture BYTEA, made DATE,"
+      db.run(
+          "CREATE TABLE items(id SMALLINT PRIMARY KEY, price NUMERIC(30, 2), ratio DOUBLE PRECISION, part REAL, sold BOOLEAN, picture BYTEA, made DATE,"
               + " opens TIME(6), seen TIMESTAMP(6), paid TIMESTAMP(6) WITH TIME ZONE, code UUID, sizes INT ARRAY, \"Say \"\"hi\"\"\" VARCHAR(9))",
           "CREATE TABLE \"it ems\"(id INT)");
-      db.update("INSERT INTO items VALUES (1, 1234567890123456789012345678.90, CAST('NaN' AS DOUBLE PRECISION), 0.5, TRUE, ?, DATE '1969-07-20', TIME '01:02:03.000004',"
-              + " TIMESTAMP '2026-03-29 02:30:00.123456', TIMESTAMP WITH TIME ZONE '2026-01-01 00:00:00+00', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', ARRAY[1, NULL], 'ж\"')", (Object) new byte[] {1});
+      db.update(
+          "INSERT INTO items VALUES (1, 1234567890123456789012345678.90, CAST('NaN' AS DOUBLE PRECISION), 0.5, TRUE, ?, DATE '1969-07-20', TIME '01:02:03.000004',"
+              + " TIMESTAMP '2026-03-29 02:30:00.123456', TIMESTAMP WITH TIME ZONE '2026-01-01 00:00:00+00', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', ARRAY[1, NULL], 'ж\"')",
+          (Object) new byte[] {1});
       refuses(settings(database, name, "nope"), "no table or view");
       refuses(settings(database, name, "\"it ems\", it_ems"), "would share the topic");
       refuses(settings(database, "a b", "items"), "topic.prefix must be");
       Map<String, String> wrong = settings(database, name, "items");
-      wrong.put("connection.url", database.plainUrl() + (database.isPostgres() ? "&password=hush" : ";PASSWORD=hush"));
+      wrong.put(
+          "connection.url",
+          database.plainUrl() + (database.isPostgres() ? "&password=hush" : ";PASSWORD=hush"));
       refuses(wrong, "SQLSTATE 28");
 
       plain.ask("PUT", path + "/config", settings(database, name, "items"));
       arrives(items, "r");
       assertThat(items.last().at("/payload/after"))
-          .isEqualTo(Worker.JSON.readTree(
-              """
+          .isEqualTo(
+              Worker.JSON.readTree(
+                  """
               {"id": 1, "price": "1234567890123456789012345678.90", "ratio": "NaN", "part": 0.5, "sold": true,
                "picture": "AQ==", "made": "1969-07-20Z", "opens": "01:02:03.000004Z",
                "seen": "2026-03-29T02:30:00.123456Z", "paid": "2026-01-01T00:00:00Z",
                "code": "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "sizes": "[1,null]", "Say \\"hi\\"": "ж\\""}"""));
-      assertThat(items.last().at("/schema/name").asText()).isEqualTo("life_" + deployment + ".public.items.Envelope");
+      assertThat(items.last().at("/schema/name").asText())
+          .isEqualTo("life_" + deployment + ".public.items.Envelope");
       assertThat(items.last().at("/payload/source/snapshot").asText()).isEqualTo("true");
 
       db.run("ALTER TABLE items ADD COLUMN stock INT");
-      plain.await("the schema change", () -> !changes.read().values.isEmpty() && db.rows(LAG).equals(List.of("1,0")));
+      plain.await(
+          "the schema change",
+          () -> !changes.read().values.isEmpty() && db.rows(LAG).equals(List.of("1,0")));
       assertThat(changes.last().at("/payload/columns/13").asText()).isEqualTo("stock");
       cutOff(database, db);
       db.run("INSERT INTO items(id, stock) VALUES (2, 7), (3, 7)");
       arrives(items, "rcc");
       assertThat(items.last().at("/payload/after/stock").asInt()).isEqualTo(7);
-      assertThat(items.last().at("/payload/transaction/data_collection_order").asInt()).isEqualTo(2);
+      assertThat(items.last().at("/payload/transaction/data_collection_order").asInt())
+          .isEqualTo(2);
 
       // Without its offsets, it starts over.
       plain.await("the bookmark", () -> db.rows(LAG).equals(List.of("1,0")));
@@ -212,24 +254,26 @@ class ConnectTest {
 
       // Without its bookmark, it stops, and its message says how to go on.
       db.run("DROP BOOKMARK \"kafka:" + name + ":public.items\"", "DELETE FROM items");
-      
-      Matcher remedy = Pattern.compile("start over with (.*) \\(SQLSTATE LW003").matcher(failure(name));
+
+      Matcher remedy =
+          Pattern.compile("start over with (.*) \\(SQLSTATE LW003").matcher(failure(name));
       assertThat(remedy.find()).isTrue();
       db.run(remedy.group(1), "INSERT INTO items(id) VALUES (4)");
       plain.ask("POST", path + "/tasks/0/restart", null);
       arrives(items, "rcctrtc");
       assertThat(items.rows()).singleElement().asString().startsWith("4,NULL");
 
-// An offset that the log does not hold is what a restored database shows.
-plain.await("the bookmark", () -> db.rows(LAG).equals(List.of("1,0")));
-JsonNode offsets = plain.ask("GET", path + "/offsets", null);
-((ObjectNode) offsets.at("/offsets/0/offset")).put("position", items.last().at("/payload/source/position").asLong() + 1);
-whileStopped(name, "PATCH", offsets);
-plain.ask("PUT", path + "/resume", null);
-assertThat(failure(name)).contains("restored from an older backup", "RESET WITH SNAPSHOT");
-db.run("ALTER BOOKMARK \"kafka:" + name + ":public.items\" RESET WITH SNAPSHOT");
-plain.ask("POST", path + "/tasks/0/restart", null);
-arrives(items, "rcctrtctr");
+      // An offset that the log does not hold is what a restored database shows.
+      plain.await("the bookmark", () -> db.rows(LAG).equals(List.of("1,0")));
+      JsonNode offsets = plain.ask("GET", path + "/offsets", null);
+      ((ObjectNode) offsets.at("/offsets/0/offset"))
+          .put("position", items.last().at("/payload/source/position").asLong() + 1);
+      whileStopped(name, "PATCH", offsets);
+      plain.ask("PUT", path + "/resume", null);
+      assertThat(failure(name)).contains("restored from an older backup", "RESET WITH SNAPSHOT");
+      db.run("ALTER BOOKMARK \"kafka:" + name + ":public.items\" RESET WITH SNAPSHOT");
+      plain.ask("POST", path + "/tasks/0/restart", null);
+      arrives(items, "rcctrtctr");
       plain.ask("DELETE", path, null);
       assertThat(plain.log()).doesNotContain("hush", "password=", "a0eebc99");
     }
@@ -244,23 +288,42 @@ arrives(items, "rcctrtctr");
         Topic notes = new Topic(broker, name + ".public.notes").raw();
         Topic days = new Topic(broker, name + ".plans.Long_days").raw()) {
       Client db = database.connect();
-      db.run("CREATE TABLE notes(n " + (database.isPostgres() ? "NUMERIC" : "DECFLOAT") + ")", "INSERT INTO notes VALUES ('NaN')",
-          "CREATE SCHEMA plans", "CREATE TABLE plans.\"Long days\"(id INT PRIMARY KEY, due DATE)", "INSERT INTO plans.\"Long days\" VALUES (1, NULL)");
+      db.run(
+          "CREATE TABLE notes(n " + (database.isPostgres() ? "NUMERIC" : "DECFLOAT") + ")",
+          "INSERT INTO notes VALUES ('NaN')",
+          "CREATE SCHEMA plans",
+          "CREATE TABLE plans.\"Long days\"(id INT PRIMARY KEY, due DATE)",
+          "INSERT INTO plans.\"Long days\" VALUES (1, NULL)");
       Map<String, String> settings = settings(database, name, "notes, plans.\"Long days\"");
-      settings.putAll(Map.of("tasks.max", "1", "tombstones.on.delete", "false",
-          "topic.creation.default.partitions", "1", "topic.creation.default.replication.factor", "1", "topic.creation.default.cleanup.policy", "delete"));
+      settings.putAll(
+          Map.of(
+              "tasks.max",
+              "1",
+              "tombstones.on.delete",
+              "false",
+              "topic.creation.default.partitions",
+              "1",
+              "topic.creation.default.replication.factor",
+              "1",
+              "topic.creation.default.cleanup.policy",
+              "delete"));
       plain.ask("PUT", "/connectors/" + name + "/config", settings);
       arrives(notes, "r");
       arrives(days, "r");
       assertThat(notes.last().at("/payload/after/n").asText()).isEqualTo("NaN");
 
       String end = database.isPostgres() ? "infinity" : "9999-12-31";
-      db.run("UPDATE notes SET n = 1", "ALTER TABLE plans.\"Long days\" RENAME TO weeks", "UPDATE plans.weeks SET due = '" + end + "'", "DELETE FROM plans.weeks");
+      db.run(
+          "UPDATE notes SET n = 1",
+          "ALTER TABLE plans.\"Long days\" RENAME TO weeks",
+          "UPDATE plans.weeks SET due = '" + end + "'",
+          "DELETE FROM plans.weeks");
       arrives(notes, "rdc");
       arrives(days, "rud");
       assertThat(notes.keys).containsOnlyNulls();
       assertThat(days.keys).containsOnly("{\"id\":1}");
-      assertThat(days.last().at("/payload/before/due").asText()).isEqualTo(database.isPostgres() ? end : end + "Z");
+      assertThat(days.last().at("/payload/before/due").asText())
+          .isEqualTo(database.isPostgres() ? end : end + "Z");
       assertThat(days.last().at("/payload/source/table").asText()).isEqualTo("weeks");
 
       db.run("ALTER BOOKMARK \"kafka:" + name + ":public.notes\" RESET WITH SNAPSHOT");
@@ -273,27 +336,41 @@ arrives(items, "rcctrtctr");
   private static void whileStopped(String name, String method, JsonNode offsets) throws Exception {
     plain.ask("PUT", "/connectors/" + name + "/stop", null);
     plain.await("the stop", () -> plain.tasks(name).isEmpty());
-    plain.await("the new offsets", () -> plain.ask(method, "/connectors/" + name + "/offsets", offsets).path("message").asText().contains("successfully"));
+    plain.await(
+        "the new offsets",
+        () ->
+            plain
+                .ask(method, "/connectors/" + name + "/offsets", offsets)
+                .path("message")
+                .asText()
+                .contains("successfully"));
   }
 
   private static String failure(String name) throws Exception {
-    plain.await("the failure", () -> plain.tasks(name).path(0).path("state").asText().equals("FAILED"));
+    plain.await(
+        "the failure", () -> plain.tasks(name).path(0).path("state").asText().equals("FAILED"));
     return plain.tasks(name).path(0).path("trace").asText();
   }
 
   /** Ends every other session of the database. */
   private static void cutOff(TestDatabase database, Client db) throws SQLException {
-    assertThat(db.rows(database.isPostgres()
-        ? "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND usename = current_user AND pid <> pg_backend_pid()"
-        : "SELECT ABORT_SESSION(session_id) FROM information_schema.sessions WHERE session_id <> SESSION_ID()")).contains("TRUE");
+    assertThat(
+            db.rows(
+                database.isPostgres()
+                    ? "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND usename = current_user AND pid <> pg_backend_pid()"
+                    : "SELECT ABORT_SESSION(session_id) FROM information_schema.sessions WHERE session_id <> SESSION_ID()"))
+        .contains("TRUE");
   }
 
   private static void refuses(Map<String, String> settings, String cause) throws Exception {
-    assertThat(plain.ask("PUT", "/connectors/refused/config", settings).path("message").asText()).contains(cause).doesNotContain("hush");
+    assertThat(plain.ask("PUT", "/connectors/refused/config", settings).path("message").asText())
+        .contains(cause)
+        .doesNotContain("hush");
   }
 
   private static void arrives(Topic topic, String operations) throws Exception {
-    plain.await("records " + operations, () -> topic.read().operations().length() >= operations.length());
+    plain.await(
+        "records " + operations, () -> topic.read().operations().length() >= operations.length());
     assertThat(topic.operations()).isEqualTo(operations);
   }
 }

@@ -1,24 +1,24 @@
 package io.logwake.internal.connectors.kafka;
 
-import java.sql.Connection;
-import java.util.regex.Pattern;
-import org.slf4j.LoggerFactory;
 import io.logwake.internal.connectors.Db;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import java.util.Deque;
-import java.util.ArrayDeque;
-
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.source.SourceTask;
-import org.apache.kafka.connect.errors.ConnectException;
-
-import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Reads its share of the sources in turn, on one connection, which it opens again when it fails. */
+/**
+ * Reads its share of the sources in turn, on one connection, which it opens again when it fails.
+ */
 public final class ChangeTask extends SourceTask {
   private static final Logger LOG = LoggerFactory.getLogger(ChangeTask.class);
   private static final long IDLE_MS = 50;
@@ -29,7 +29,8 @@ public final class ChangeTask extends SourceTask {
   private static final int IDLE_POLLS = 100;
 
   /** The database is unreachable, starting, stopping or full, or a lock was not had in time. */
-  private static final Pattern PASSING = Pattern.compile("08...|53...|57P0.|55P03|40...|HYT00|900(20|67|98)|90121");
+  private static final Pattern PASSING =
+      Pattern.compile("08...|53...|57P0.|55P03|40...|HYT00|900(20|67|98)|90121");
 
   private final AtomicBoolean committed = new AtomicBoolean();
   private final Deque<Outlet> unread = new ArrayDeque<>();
@@ -77,7 +78,8 @@ public final class ChangeTask extends SourceTask {
     } catch (SQLException e) {
       disconnect();
       String cause = new Options(settings).explain(e);
-      if (!PASSING.matcher(String.valueOf(e.getSQLState())).matches() && ++lastingFailures >= ATTEMPTS) {
+      if (!PASSING.matcher(String.valueOf(e.getSQLState())).matches()
+          && ++lastingFailures >= ATTEMPTS) {
         throw new ConnectException(cause);
       }
       pauseMs = Math.min(LONGEST_PAUSE_MS, IDLE_MS << Math.min(++failures, 10));
@@ -99,7 +101,12 @@ public final class ChangeTask extends SourceTask {
     db = opened;
     if (outlets.isEmpty()) {
       String database = String.valueOf(connection.getCatalog());
-      outlets = options.share(Route.all(opened, options)).stream().map(route -> new Outlet(route, new Envelopes(route, options, opened.names(), database))).toList();
+      outlets =
+          options.share(Route.all(opened, options)).stream()
+              .map(
+                  route ->
+                      new Outlet(route, new Envelopes(route, options, opened.names(), database)))
+              .toList();
     }
     for (Outlet outlet : outlets) {
       outlet.open(opened, stored(outlet));
@@ -109,7 +116,9 @@ public final class ChangeTask extends SourceTask {
     return opened;
   }
 
-  /** A source is read again only once the log has grown, so an idle task asks one cheap question. */
+  /**
+   * A source is read again only once the log has grown, so an idle task asks one cheap question.
+   */
   private List<SourceRecord> read(Db open) throws SQLException {
     if (committed.getAndSet(false)) {
       for (Outlet outlet : outlets) {

@@ -1,24 +1,20 @@
 package io.logwake.internal.connectors.kafka;
 
-import io.logwake.api.Operation;
 import io.logwake.api.Change;
+import io.logwake.api.Operation;
+import io.logwake.internal.connectors.Names;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-
-import org.apache.kafka.connect.source.SourceRecord;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
-
-import io.logwake.api.Source;
-import io.logwake.api.Column;
-import io.logwake.api.Row;
-import io.logwake.internal.connectors.Names;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Turns one source's change records into Kafka's, in Debezium's envelope. */
 final class Envelopes {
   private static final Schema SOURCE =
-      SchemaBuilder.struct().name("io.debezium.connector.logwake.Source")
+      SchemaBuilder.struct()
+          .name("io.debezium.connector.logwake.Source")
           .field("version", Schema.STRING_SCHEMA)
           .field("connector", Schema.STRING_SCHEMA)
           .field("name", Schema.STRING_SCHEMA)
@@ -32,13 +28,16 @@ final class Envelopes {
           .field("origin", Schema.OPTIONAL_STRING_SCHEMA)
           .build();
   private static final Schema TRANSACTION =
-      SchemaBuilder.struct().name("event.block").optional()
+      SchemaBuilder.struct()
+          .name("event.block")
+          .optional()
           .field("id", Schema.STRING_SCHEMA)
           .field("total_order", Schema.INT64_SCHEMA)
           .field("data_collection_order", Schema.INT64_SCHEMA)
           .build();
   private static final Schema SCHEMA_CHANGE =
-      SchemaBuilder.struct().name("io.logwake.SchemaChange")
+      SchemaBuilder.struct()
+          .name("io.logwake.SchemaChange")
           .field("source", SOURCE)
           .field("columns", SchemaBuilder.array(Schema.STRING_SCHEMA).build())
           .build();
@@ -59,8 +58,19 @@ final class Envelopes {
   /** Each change gives a record, so that the offset, and with it the bookmark, moves past each. */
   void add(Change change, @Nullable Offset before, Offset offset, List<SourceRecord> records) {
     if (change.operation() == Operation.DDL) {
-      Struct value = new Struct(SCHEMA_CHANGE).put("source", source(change)).put("columns", names.portable(change.source()));
-      records.add(new SourceRecord(route.partition(), offset.stored(), options.prefix(), Schema.STRING_SCHEMA, route.topic(), SCHEMA_CHANGE, value));
+      Struct value =
+          new Struct(SCHEMA_CHANGE)
+              .put("source", source(change))
+              .put("columns", names.portable(change.source()));
+      records.add(
+          new SourceRecord(
+              route.partition(),
+              offset.stored(),
+              options.prefix(),
+              Schema.STRING_SCHEMA,
+              route.topic(),
+              SCHEMA_CHANGE,
+              value));
       return;
     }
     if (layout == null || !layout.source.equals(change.source())) {
@@ -68,12 +78,23 @@ final class Envelopes {
     }
     Struct key = layout.key(change.row());
     Struct value = envelope(layout, change, offset);
-    boolean tombstone = change.operation() == Operation.DELETE && key != null && options.tombstones();
+    boolean tombstone =
+        change.operation() == Operation.DELETE && key != null && options.tombstones();
     // A delete is done only with its tombstone.
     Offset reached = tombstone && before != null ? before : offset;
-    records.add(new SourceRecord(route.partition(), reached.stored(), route.topic(), layout.key, key, layout.envelope, value));
+    records.add(
+        new SourceRecord(
+            route.partition(),
+            reached.stored(),
+            route.topic(),
+            layout.key,
+            key,
+            layout.envelope,
+            value));
     if (tombstone) {
-      records.add(new SourceRecord(route.partition(), offset.stored(), route.topic(), layout.key, key, null, null));
+      records.add(
+          new SourceRecord(
+              route.partition(), offset.stored(), route.topic(), layout.key, key, null, null));
     }
   }
 
@@ -85,9 +106,14 @@ final class Envelopes {
         .put("before", hadRow ? shape.row(change.oldRow()) : null)
         .put("after", hasRow ? shape.row(change.row()) : null)
         .put("source", source(change))
-        .put("transaction",
-            new Struct(TRANSACTION).put("id", Long.toString(change.transaction())).put("total_order", change.position()).put("data_collection_order", offset.order()))
-        .put("op",
+        .put(
+            "transaction",
+            new Struct(TRANSACTION)
+                .put("id", Long.toString(change.transaction()))
+                .put("total_order", change.position())
+                .put("data_collection_order", offset.order()))
+        .put(
+            "op",
             switch (operation) {
               case INSERT -> isSnapshot(change) ? "r" : "c";
               case UPDATE -> "u";

@@ -1,19 +1,16 @@
 package io.logwake.internal.connectors.kafka;
 
-import java.time.format.DateTimeFormatter;
-import java.time.LocalDate;
-import java.time.LocalTime;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.logwake.internal.connectors.Texts;
-import java.time.OffsetTime;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.OffsetDateTime;
-
+import java.time.OffsetTime;
+import java.time.format.DateTimeFormatter;
+import java.util.Map;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
-
-import java.time.ZoneOffset;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A column's type in Connect. These are Debezium's types with {@code decimal.handling.mode=string}
@@ -38,8 +35,19 @@ enum FieldType {
 
   /** How PostgreSQL's driver gives an infinite date or timestamp. */
   private static final Map<Object, String> INFINITIES =
-      Map.of(LocalDate.MAX, "infinity", LocalDateTime.MAX, "infinity", OffsetDateTime.MAX, "infinity",
-          LocalDate.MIN, "-infinity", LocalDateTime.MIN, "-infinity", OffsetDateTime.MIN, "-infinity");
+      Map.of(
+          LocalDate.MAX,
+          "infinity",
+          LocalDateTime.MAX,
+          "infinity",
+          OffsetDateTime.MAX,
+          "infinity",
+          LocalDate.MIN,
+          "-infinity",
+          LocalDateTime.MIN,
+          "-infinity",
+          OffsetDateTime.MIN,
+          "-infinity");
 
   private final Schema.Type type;
   private final @Nullable String logicalName;

@@ -1,18 +1,18 @@
 package io.logwake.internal.connectors.kafka;
 
-import org.jspecify.annotations.Nullable;
+import io.logwake.api.Row;
+import io.logwake.api.Source;
+import io.logwake.internal.connectors.Names;
 import java.util.List;
-
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
 
-import io.logwake.api.Source;
-import io.logwake.api.Column;
-import io.logwake.api.Row;
-import io.logwake.internal.connectors.Names;
-
-/** Connect's schemas for a source in one shape. Every column is optional, since a view's key may be NULL. */
+/**
+ * Connect's schemas for a source in one shape. Every column is optional, since a view's key may be
+ * NULL.
+ */
 final class Layout {
   final Source source;
 
@@ -42,7 +42,8 @@ final class Layout {
     key = source.key().isEmpty() ? null : keyFields.build();
     row = rowFields.build();
     envelope =
-        SchemaBuilder.struct().name(name + ".Envelope")
+        SchemaBuilder.struct()
+            .name(name + ".Envelope")
             .field("before", row)
             .field("after", row)
             .field("source", origin)

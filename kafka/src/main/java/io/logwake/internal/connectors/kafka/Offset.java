@@ -1,9 +1,9 @@
 package io.logwake.internal.connectors.kafka;
 
 import io.logwake.internal.connectors.Failure;
+import java.sql.SQLException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
 
 /**
  * How far a source's records have gone.
@@ -19,9 +19,11 @@ record Offset(long position, long order) {
       return null;
     }
     if (!(stored.get(POSITION) instanceof Number position)) {
-      throw Failure.INVALID_ARGUMENT.error("A stored offset lacks the number 'position'; mend or delete the connector's offsets");
+      throw Failure.INVALID_ARGUMENT.error(
+          "A stored offset lacks the number 'position'; mend or delete the connector's offsets");
     }
-    return new Offset(position.longValue(), stored.get(ORDER) instanceof Number order ? order.longValue() : 0);
+    return new Offset(
+        position.longValue(), stored.get(ORDER) instanceof Number order ? order.longValue() : 0);
   }
 
   Map<String, Long> stored() {

@@ -1,29 +1,29 @@
 package io.logwake.internal.connectors.kafka;
 
-import java.sql.Connection;
 import io.logwake.internal.connectors.Db;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.Map;
-import java.util.Locale;
-import java.util.Objects;
 import io.logwake.internal.connectors.Names;
-import java.sql.SQLException;
-import java.util.HashMap;
-
-import org.apache.kafka.common.config.Config;
-import org.apache.kafka.common.config.ConfigDef;
-import org.apache.kafka.common.config.ConfigValue;
-import org.apache.kafka.common.config.ConfigException;
-import org.apache.kafka.common.config.types.Password;
-
 import io.logwake.jdbc.LogwakeDriver;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.stream.IntStream;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.config.ConfigValue;
+import org.apache.kafka.common.config.types.Password;
 
 /** A connector's settings, and those of each of its tasks. */
 public final class Options {
-  public static final String VERSION = Objects.requireNonNullElse(Options.class.getPackage().getImplementationVersion(), "unpackaged");
+  public static final String VERSION =
+      Objects.requireNonNullElse(
+          Options.class.getPackage().getImplementationVersion(), "unpackaged");
 
   private static final String URL = "connection.url";
   private static final String USER = "connection.user";
@@ -47,15 +47,43 @@ public final class Options {
 
   public static ConfigDef definition() {
     return new ConfigDef()
-        .define(URL, ConfigDef.Type.PASSWORD, ConfigDef.NO_DEFAULT_VALUE, rule("(?s)jdbc:.+", "must be the JDBC URL of H2 or PostgreSQL"), ConfigDef.Importance.HIGH,
+        .define(
+            URL,
+            ConfigDef.Type.PASSWORD,
+            ConfigDef.NO_DEFAULT_VALUE,
+            rule("(?s)jdbc:.+", "must be the JDBC URL of H2 or PostgreSQL"),
+            ConfigDef.Importance.HIGH,
             "The JDBC URL of H2 or PostgreSQL, with or without logwake:.")
-        .define(USER, ConfigDef.Type.STRING, null, ConfigDef.Importance.HIGH, "The database's user.")
-        .define(PASSWORD, ConfigDef.Type.PASSWORD, null, ConfigDef.Importance.HIGH, "That user's password.")
-        .define(SOURCES, ConfigDef.Type.STRING, ConfigDef.NO_DEFAULT_VALUE, rule("(?s).*[^\\s,].*", "must name a table or view"), ConfigDef.Importance.HIGH,
+        .define(
+            USER, ConfigDef.Type.STRING, null, ConfigDef.Importance.HIGH, "The database's user.")
+        .define(
+            PASSWORD,
+            ConfigDef.Type.PASSWORD,
+            null,
+            ConfigDef.Importance.HIGH,
+            "That user's password.")
+        .define(
+            SOURCES,
+            ConfigDef.Type.STRING,
+            ConfigDef.NO_DEFAULT_VALUE,
+            rule("(?s).*[^\\s,].*", "must name a table or view"),
+            ConfigDef.Importance.HIGH,
             "Tables and Logwake views, named as in SQL and separated by commas.")
-        .define(PREFIX, ConfigDef.Type.STRING, ConfigDef.NO_DEFAULT_VALUE, rule("\\w[\\w.-]{0,99}", "must be 1 to 100 letters, digits, dots, dashes and underscores"), ConfigDef.Importance.HIGH,
+        .define(
+            PREFIX,
+            ConfigDef.Type.STRING,
+            ConfigDef.NO_DEFAULT_VALUE,
+            rule(
+                "\\w[\\w.-]{0,99}",
+                "must be 1 to 100 letters, digits, dots, dashes and underscores"),
+            ConfigDef.Importance.HIGH,
             "Topics are named PREFIX.schema.source, and schema changes go to PREFIX.")
-        .define(TOMBSTONES, ConfigDef.Type.BOOLEAN, true, ConfigDef.Importance.LOW, "Whether a record without a value follows each delete.");
+        .define(
+            TOMBSTONES,
+            ConfigDef.Type.BOOLEAN,
+            true,
+            ConfigDef.Importance.LOW,
+            "Whether a record without a value follows each delete.");
   }
 
   /** Its message leaves the value out, since a URL may hold a password. */
@@ -137,7 +165,8 @@ public final class Options {
       properties.setProperty("password", text(PASSWORD));
     }
     // Or H2 would answer a mistyped URL with a new, empty database.
-    if (url.startsWith("jdbc:logwake:h2:") && !url.toUpperCase(Locale.ROOT).contains(";IFEXISTS=")) {
+    if (url.startsWith("jdbc:logwake:h2:")
+        && !url.toUpperCase(Locale.ROOT).contains(";IFEXISTS=")) {
       properties.setProperty("IFEXISTS", "TRUE");
     }
     return Objects.requireNonNull(new LogwakeDriver().connect(url, properties));
@@ -145,6 +174,9 @@ public final class Options {
 
   /** A driver's message may repeat the URL, password and all. */
   String explain(SQLException e) {
-    return String.valueOf(e.getMessage()).replaceAll("(?i)(password=)[^;&\\s]*", "$1***") + " (SQLSTATE " + e.getSQLState() + ")";
+    return String.valueOf(e.getMessage()).replaceAll("(?i)(password=)[^;&\\s]*", "$1***")
+        + " (SQLSTATE "
+        + e.getSQLState()
+        + ")";
   }
 }

@@ -1,19 +1,17 @@
 package io.logwake.internal.connectors.kafka;
 
-import io.logwake.api.ChangeReader;
 import io.logwake.api.Change;
-import io.logwake.internal.connectors.Failure;
-import io.logwake.internal.connectors.Db;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.Objects;
-import java.time.Duration;
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-
-import org.apache.kafka.connect.source.SourceRecord;
-
+import io.logwake.api.ChangeReader;
 import io.logwake.internal.connectors.Bookmark;
+import io.logwake.internal.connectors.Db;
+import io.logwake.internal.connectors.Failure;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One source's way to its topic. Connect's stored offset leads, and the bookmark is acknowledged
@@ -43,9 +41,17 @@ final class Outlet {
     if (bookmark.sources().isEmpty()) {
       if (sent != null) {
         throw Failure.POSITION_LOST.error(
-            "The bookmark of " + route.source() + " is gone, so changes may be missing from " + route.topic()
-                + "; start over with CREATE BOOKMARK " + bookmark.sql() + " FOR " + route.source().sql()
-                + "; ALTER BOOKMARK " + bookmark.sql() + " RESET WITH SNAPSHOT");
+            "The bookmark of "
+                + route.source()
+                + " is gone, so changes may be missing from "
+                + route.topic()
+                + "; start over with CREATE BOOKMARK "
+                + bookmark.sql()
+                + " FOR "
+                + route.source().sql()
+                + "; ALTER BOOKMARK "
+                + bookmark.sql()
+                + " RESET WITH SNAPSHOT");
       }
       bookmark.create(List.of(route.source()), true);
     } else if (sent == null && !startsWithSnapshot(db, bookmark)) {
@@ -60,13 +66,17 @@ final class Outlet {
 
   /** If it does, the task stopped before its first offset; if not, the offsets were deleted. */
   private static boolean startsWithSnapshot(Db db, Bookmark bookmark) throws SQLException {
-    return db.any("SELECT 1 FROM " + bookmark.changes("max_rows => 1") + " WHERE _first AND (_op = 'RESET' OR _origin = 'snapshot')");
+    return db.any(
+        "SELECT 1 FROM "
+            + bookmark.changes("max_rows => 1")
+            + " WHERE _first AND (_op = 'RESET' OR _origin = 'snapshot')");
   }
 
   List<SourceRecord> poll() throws SQLException {
     List<SourceRecord> records = new ArrayList<>();
     for (Change change : Objects.requireNonNull(reader).poll(Duration.ZERO)) {
-      Offset next = new Offset(change.position(), change.isFirst() || sent == null ? 1 : sent.order() + 1);
+      Offset next =
+          new Offset(change.position(), change.isFirst() || sent == null ? 1 : sent.order() + 1);
       envelopes.add(change, sent, next, records);
       sent = next;
     }

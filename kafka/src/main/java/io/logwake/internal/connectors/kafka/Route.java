@@ -1,14 +1,13 @@
 package io.logwake.internal.connectors.kafka;
 
-import io.logwake.internal.connectors.TableName;
-import io.logwake.internal.connectors.Failure;
+import io.logwake.internal.connectors.Bookmark;
 import io.logwake.internal.connectors.Db;
-import java.util.List;
-import java.util.Map;
+import io.logwake.internal.connectors.Failure;
+import io.logwake.internal.connectors.TableName;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
-
-import io.logwake.internal.connectors.Bookmark;
+import java.util.List;
+import java.util.Map;
 
 /**
  * The names that belong to one source. They follow from the settings alone, so they outlast a
@@ -28,13 +27,28 @@ record Route(TableName source, String topic, String bookmark) {
       String portable = db.names().portable(schema) + "." + db.names().portable(source.name());
       String topic = options.prefix() + "." + portable.replaceAll("[^\\w.-]", "_");
       if (topic.length() > LONGEST_TOPIC) {
-        throw Failure.LIMIT.error("The topic of " + source + " would have more than " + LONGEST_TOPIC + " characters; shorten topic.prefix");
+        throw Failure.LIMIT.error(
+            "The topic of "
+                + source
+                + " would have more than "
+                + LONGEST_TOPIC
+                + " characters; shorten topic.prefix");
       }
       // Kafka refuses names that differ only in dots and underscores.
-      Route other = routes.put(topic.replace('.', '_'), new Route(source, topic, Bookmark.nameFor("kafka:" + options.name() + ":" + portable)));
+      Route other =
+          routes.put(
+              topic.replace('.', '_'),
+              new Route(
+                  source, topic, Bookmark.nameFor("kafka:" + options.name() + ":" + portable)));
       if (other != null) {
         throw Failure.INVALID_ARGUMENT.error(
-            "Sources " + other.source + " and " + source + " would share the topic " + topic + "; name each once, or give one a connector with another topic.prefix");
+            "Sources "
+                + other.source
+                + " and "
+                + source
+                + " would share the topic "
+                + topic
+                + "; name each once, or give one a connector with another topic.prefix");
       }
     }
     return List.copyOf(routes.values());
@@ -46,7 +60,8 @@ record Route(TableName source, String topic, String bookmark) {
 
   void check(Db db) throws SQLException {
     if (new Bookmark(db, bookmark).sources().isEmpty() && !db.has(source)) {
-      throw Failure.UNKNOWN_SOURCE.error("There is no table or view " + source + "; check its name and schema");
+      throw Failure.UNKNOWN_SOURCE.error(
+          "There is no table or view " + source + "; check its name and schema");
     }
   }
 }
