@@ -48,13 +48,13 @@ class GarbledTextTest {
     assertThat(refused).isBetween(TEXTS / 10, TEXTS);
   }
 
-  /** Quadratic work on any of these would take minutes. */
+  /** At the length that a long run gives them, quadratic work would take far past the timeout. */
   @ParameterizedTest
   @EnumSource(names = {"H2", "POSTGRES"})
   @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void longRunsOfOneTokenAreGotThrough(Syntax syntax) {
     for (String run : List.of("(", "/*", "$a", "+-", "*+", "'' ", "?", ";", "1_", "CASE ", "\\")) {
-      String sql = "WATCH t WHERE " + run.repeat(150_000 / run.length());
+      String sql = "WATCH t WHERE " + run.repeat(Math.min(3 * TEXTS, 900_000) / run.length());
       assertThat(refusals(sql, syntax)).isLessThan(2);
     }
     assertThat(refusals("SELECT 1 FROM t" + ", CHANGES('t', ?)".repeat(50_000), syntax)).isOne();
