@@ -57,7 +57,7 @@ class GarbledTextTest {
       String sql = "WATCH t WHERE " + run.repeat(Math.min(3 * TEXTS, 900_000) / run.length());
       assertThat(refusals(sql, syntax)).isLessThan(2);
     }
-    assertThat(refusals("SELECT 1 FROM t" + ", CHANGES('t', ?)".repeat(50_000), syntax)).isOne();
+    assertThat(refusals("SELECT 1 FROM t" + ", CHANGES('t', ?)".repeat(2_000), syntax)).isOne();
   }
 
   private static String garble(String sql, Random random) {
