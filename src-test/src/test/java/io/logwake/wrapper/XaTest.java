@@ -1,5 +1,6 @@
 package io.logwake.wrapper;
 
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.harness.Client;
@@ -46,7 +47,8 @@ class XaTest {
       XAConnection physical = source(database).getXAConnection();
       XAResource manager = physical.getXAResource();
       try (Client client =
-          new Client(new LogwakeDataSource(handingOut(physical)).getConnection())) {
+          new Client(
+              new LogwakeDataSource(handingOut(physical, source(database))).getConnection())) {
         for (int id = 2; id <= 3; id++) {
           Xid branch = new Branch(id);
           manager.start(branch, XAResource.TMNOFLAGS);
@@ -81,8 +83,10 @@ class XaTest {
     return source;
   }
 
-  /** A pool of one, as a transaction manager keeps it. */
-  private static DataSource handingOut(XAConnection physical) {
+  /**
+   * A pool whose first connection is in the manager's transactions. Later ones are outside them.
+   */
+  private static DataSource handingOut(XAConnection physical, XADataSource others) {
     AtomicBoolean lent = new AtomicBoolean();
     return (DataSource)
         Proxy.newProxyInstance(
@@ -90,12 +94,8 @@ class XaTest {
             new Class<?>[] {DataSource.class},
             (proxy, method, arguments) ->
                 switch (method.getName()) {
-                  case "getConnection" -> {
-                    if (lent.getAndSet(true)) {
-                      throw new SQLException("The pool is empty");
-                    }
-                    yield physical.getConnection();
-                  }
+                  case "getConnection" ->
+                      (lent.getAndSet(true) ? others.getXAConnection() : physical).getConnection();
                   case "isWrapperFor" -> false;
                   case "hashCode" -> 1;
                   case "equals" -> proxy == arguments[0];
