@@ -129,7 +129,7 @@ class AlertsTest {
       assertThat(client.rows(STORED)).isEmpty();
       Client bypassing = database.connectAdministrator();
       if (database.isPostgres()) {
-        bypassing.run( "ALTER TABLE v DISABLE TRIGGER ALL");
+        bypassing.run("ALTER TABLE v DISABLE TRIGGER ALL");
       }
       bypassing.run("TRUNCATE TABLE v");
       assertThat(client.rows("CHECK MATERIALIZED VIEW v")).containsExactly("1,0");

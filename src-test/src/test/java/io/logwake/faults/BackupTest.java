@@ -1,12 +1,5 @@
 package io.logwake.faults;
 
-import java.util.stream.Stream;
-import java.nio.file.Files;
-
-import io.logwake.harness.Threads;
-import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,9 +7,12 @@ import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.TestDatabase;
 import io.logwake.harness.server.PostgresServer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Stream;
 import org.h2.tools.Restore;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -49,7 +45,8 @@ class BackupTest {
   private static void verify(Witness witness, Client restored) throws SQLException {
     assertThat(Ledger.progress(restored, Ledger.WRITERS)).isPositive();
     assertThat(witness.verify(restored).position()).isTrue();
-    restored.run("CREATE BOOKMARK fresh FOR entry WITH SNAPSHOT", "DROP MATERIALIZED VIEW activity");
+    restored.run(
+        "CREATE BOOKMARK fresh FOR entry WITH SNAPSHOT", "DROP MATERIALIZED VIEW activity");
     assertThat(restored.rows("SELECT id FROM CHANGES('entry', fresh)"))
         .containsExactlyInAnyOrderElementsOf(restored.rows("SELECT id FROM entry"));
   }
@@ -74,7 +71,8 @@ class BackupTest {
         TestDatabase throughLogwake = new TestDatabase();
         TestDatabase without = new TestDatabase(Deployment.FILE)) {
       Witness witness =
-          underLoad(database, () -> database.connectPlain().at("SNAPSHOT").run("SCRIPT TO " + file));
+          underLoad(
+              database, () -> database.connectPlain().at("SNAPSHOT").run("SCRIPT TO " + file));
       Client restored = throughLogwake.connect();
       restored.run("RUNSCRIPT FROM " + file);
       verify(witness, restored);
@@ -117,7 +115,8 @@ class BackupTest {
     try (TestDatabase database = new TestDatabase(Deployment.POSTGRES)) {
       String name = database.connectPlain().rows("SELECT current_database()").get(0);
       Witness witness =
-          underLoad(database, () -> run(PostgresServer.shared(), "pg_dump", "-Fc", "-f", file, name));
+          underLoad(
+              database, () -> run(PostgresServer.shared(), "pg_dump", "-Fc", "-f", file, name));
       other.createDatabase("restored");
       run(other, "pg_restore", "--exit-on-error", "--jobs=2", "--dbname=restored", file);
       try (Client restored =

@@ -1,7 +1,5 @@
 package io.logwake.faults;
 
-import java.util.List;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.faults.Witness.Loss;
@@ -11,6 +9,7 @@ import io.logwake.harness.TestDatabase;
 import io.logwake.harness.server.PostgresServer;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;

@@ -1,7 +1,5 @@
 package io.logwake.faults;
 
-import java.sql.Statement;
-
 import static io.logwake.api.Alert.Kind.DISK_NEAR_LIMIT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -15,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.concurrent.ThreadLocalRandom;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -61,13 +60,13 @@ class FullDiskTest {
         if (fault == 1) {
           assertThat(heard.await(DISK_NEAR_LIMIT).message()).contains(Quota.FULL);
         }
-        }
+      }
       // H2 opens a failed database again only once its last connection is closed.
       Quota.limit(Long.MAX_VALUE);
       try (Traffic traffic = new Traffic(url, witness)) {
         witness.awaitWork(5);
       }
-      
+
       try (Client client = connect(url)) {
         Loss loss = witness.verify(client);
         assertThat(client.number(CrashTest.REPORTED)).isGreaterThanOrEqualTo(fault);
@@ -77,7 +76,8 @@ class FullDiskTest {
         lossy += loss.commits() > 0 ? 1 : 0;
       }
     }
-    System.out.printf("H2, durability %s: %d full disks, of which %d lost commits%n", durability, FAULTS, lossy);
+    System.out.printf(
+        "H2, durability %s: %d full disks, of which %d lost commits%n", durability, FAULTS, lossy);
   }
 
   private static SQLException writeUntilRefused(Statement statement) {
@@ -158,7 +158,8 @@ class FullDiskTest {
       long n = commits[0] + 1;
       assertThat(client.number(total)).isEqualTo(20 * n);
       Oracle.verify(client, "v", total);
-      assertThat(client.rows("SELECT COUNT(*), COUNT(DISTINCT (id, n)), MAX(n) FROM CHANGES('t', b)"))
+      assertThat(
+              client.rows("SELECT COUNT(*), COUNT(DISTINCT (id, n)), MAX(n) FROM CHANGES('t', b)"))
           .containsExactly(20 * n + "," + 20 * n + "," + n);
     }
     server.drop("filling");

@@ -1,7 +1,5 @@
 package io.logwake.faults;
 
-import java.util.List;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.logwake.bench.HugeTransaction;
@@ -10,6 +8,7 @@ import io.logwake.harness.Deployment;
 import io.logwake.harness.Jvm;
 import io.logwake.harness.TestDatabase;
 import java.sql.DriverManager;
+import java.util.List;
 import java.util.Scanner;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;

@@ -1,12 +1,11 @@
 package io.logwake.faults;
 
-import java.time.Duration;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.harness.Client;
 import io.logwake.harness.Oracle;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +20,8 @@ final class Ledger {
   static final int WRITERS = 3;
   private static final int ACCOUNTS = 12;
   private static final int KEPT_TRANSFERS = 20;
-  private static final String TOTAL = "SELECT branch, SUM(balance) AS total FROM account GROUP BY branch";
+  private static final String TOTAL =
+      "SELECT branch, SUM(balance) AS total FROM account GROUP BY branch";
   private static final Map<String, String> VIEWS =
       Map.of(
           "branches",
@@ -78,7 +78,12 @@ final class Ledger {
     client.update("UPDATE account SET balance = balance + ? WHERE id = ?", t.amount(), t.high());
     client.update(
         "INSERT INTO entry VALUES (?, ?, ?), (?, ?, ?)",
-        t.entry(), t.low(), -t.amount(), t.entry() + 1, t.high(), t.amount());
+        t.entry(),
+        t.low(),
+        -t.amount(),
+        t.entry() + 1,
+        t.high(),
+        t.amount());
     long old = Transfer.of(writer, n - KEPT_TRANSFERS).entry();
     client.update("DELETE FROM entry WHERE id BETWEEN ? AND ?", old, old + 1);
     client.commit();
@@ -118,7 +123,8 @@ final class Ledger {
         client.update("UPDATE mirror SET amount = amount + ? WHERE id = ?", amounts[i], i - 3);
       }
     }
-    for (long last : all.stream().mapToLong(r -> Long.parseLong(r.get(0))).max().stream().toArray()) {
+    for (long last :
+        all.stream().mapToLong(r -> Long.parseLong(r.get(0))).max().stream().toArray()) {
       client.update("ACKNOWLEDGE copier THROUGH ?", last);
     }
     return accounts.stream().map(r -> String.join(",", r.subList(0, 3))).toList();
@@ -144,7 +150,8 @@ final class Ledger {
         .isEqualTo(IntStream.range(0, ACCOUNTS).mapToObj(i -> "" + balances[i]).toList());
     assertThat(client.rows("SELECT * FROM entry")).containsExactlyInAnyOrderElementsOf(entries);
     assertThat(client.rows("SELECT account FROM entry WHERE account >= 0"))
-        .containsExactlyInAnyOrderElementsOf(entries.stream().map(e -> e.split(",", -1)[1]).toList());
+        .containsExactlyInAnyOrderElementsOf(
+            entries.stream().map(e -> e.split(",", -1)[1]).toList());
   }
 
   /** Checks the tables, the views and the log, before and after one more transaction. */

@@ -8,7 +8,9 @@ import org.h2.store.fs.FileBaseDefault;
 import org.h2.store.fs.FilePath;
 import org.h2.store.fs.FilePathWrapper;
 
-/** Real files for H2, under the prefix {@code quota:}, that can be kept from growing past a size. */
+/**
+ * Real files for H2, under the prefix {@code quota:}, that can be kept from growing past a size.
+ */
 public final class Quota extends FilePathWrapper {
   static final String FULL = "No space left on device";
 

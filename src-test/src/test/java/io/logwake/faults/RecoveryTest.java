@@ -71,7 +71,8 @@ class RecoveryTest {
   void strictDurabilityRefusesAPostgresSessionThatWouldLoseCommits() throws Exception {
     try (TestDatabase database = new TestDatabase(Deployment.POSTGRES)) {
       String url = database.url() + "&logwake.durability=strict";
-      assertThat(database.connect(url, "", "").rows("SHOW synchronous_commit")).containsExactly("on");
+      assertThat(database.connect(url, "", "").rows("SHOW synchronous_commit"))
+          .containsExactly("on");
       assertThatThrownBy(
               () -> database.connect(url + "&options=-c%20synchronous_commit=off", "", ""))
           .hasFieldOrPropertyWithValue("SQLState", "08001")

@@ -1,15 +1,14 @@
 package io.logwake.faults;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.logwake.api.Alert;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.Jvm;
 import io.logwake.harness.Polling;
 import io.logwake.harness.TestDatabase;
-import io.logwake.api.Alert;
 import java.io.File;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
@@ -34,8 +33,8 @@ class RedeployTest {
         Jvm container =
             new Jvm(
                 Container.class,
-                List.of("-XX:SoftRefLRUPolicyMSPerMB=0",
-                "-Dpgjdbc.config.cleanup.thread.ttl=100"))) {
+                List.of(
+                    "-XX:SoftRefLRUPolicyMSPerMB=0", "-Dpgjdbc.config.cleanup.thread.ttl=100"))) {
       container.tell(h2.url() + " " + postgres.url());
       container.expect("unloaded");
       assertThat(h2.connect().rows("SELECT kind FROM logwake.alerts"))
@@ -43,7 +42,10 @@ class RedeployTest {
     }
   }
 
-  /** It keeps the databases' drivers, with the JTS that H2 binds to, and runs the application on its main thread. */
+  /**
+   * It keeps the databases' drivers, with the JTS that H2 binds to, and runs the application on its
+   * main thread.
+   */
   static final class Container {
     private record Next(Next next) {}
 
@@ -93,7 +95,9 @@ class RedeployTest {
     }
   }
 
-  /** Starts every kind of Logwake's threads, closes its connections, and deregisters its drivers. */
+  /**
+   * Starts every kind of Logwake's threads, closes its connections, and deregisters its drivers.
+   */
   public static final class Application implements Callable<Boolean> {
     @Override
     public Boolean call() throws Exception {

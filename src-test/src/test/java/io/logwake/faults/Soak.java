@@ -81,8 +81,7 @@ final class Soak implements AutoCloseable {
   Sample sample() throws SQLException, IOException {
     double[] ms = takeLatencies();
     int n = ms.length;
-    return new Sample(
-        n, n == 0 ? 0 : ms[n / 2], n == 0 ? 0 : ms[n * 99 / 100], logRows(), bytes());
+    return new Sample(n, n == 0 ? 0 : ms[n / 2], n == 0 ? 0 : ms[n * 99 / 100], logRows(), bytes());
   }
 
   long logRows() throws SQLException {

@@ -1,9 +1,5 @@
 package io.logwake.faults;
 
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import java.util.Objects;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.logwake.harness.Client;
@@ -11,10 +7,13 @@ import io.logwake.harness.Threads;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
 import java.util.Scanner;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * An application on a {@link Ledger}: writers, one of them without Logwake and one in autocommit
@@ -42,7 +41,8 @@ final class Traffic implements AutoCloseable {
       int writer = i;
       repeat(
           writer == PLAIN_WRITER ? plain(url) : url,
-          client -> report.accept("commit " + writer + " " + Ledger.transfer(client.manual(), writer)));
+          client ->
+              report.accept("commit " + writer + " " + Ledger.transfer(client.manual(), writer)));
     }
     repeat(
         url,

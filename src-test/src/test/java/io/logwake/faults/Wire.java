@@ -1,9 +1,8 @@
 package io.logwake.faults;
 
-import java.io.UncheckedIOException;
-
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;

@@ -1,19 +1,16 @@
 package io.logwake.faults;
 
-import java.time.Duration;
-
-import java.util.Map;
-import java.util.TreeMap;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.harness.Client;
 import io.logwake.harness.Polling;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-
+import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** Remembers what the database has told {@link Traffic}, to hold it to that after a fault. */

@@ -46,7 +46,12 @@ record RandomScalars(Random random, boolean postgres, RandomQueries queries) {
               + numbers(outer, 1)
               + ")";
       case 5 ->
-          "(%s, %s) %s (%s)".formatted(column(outer), number(outer), pick("IN", "NOT IN", not + "IN", "<> ALL", "< ANY", ">= ALL"), numbers(outer, 2));
+          "(%s, %s) %s (%s)"
+              .formatted(
+                  column(outer),
+                  number(outer),
+                  pick("IN", "NOT IN", not + "IN", "<> ALL", "< ANY", ">= ALL"),
+                  numbers(outer, 2));
       default -> number(outer) + pick(" = ", " < ", " >= ") + subquery(outer);
     };
   }

@@ -21,14 +21,59 @@ class RandomTextTest {
   private static final int TEXTS = Integer.getInteger("texts", 400);
   private static final List<String> PIECES =
       List.of(
-          "; WATCH nothing", "; DROP BOOKMARK b;", " FROM CHANGES('nothing', 0) ", "'", "''", "\"",
-          "\"\"", "`", "\\", "\\\\", "\\'", "$", "$$", "$a$", "--", "//", "/*", "*/", "/", "*", "\n",
-          "\r", " ", "\u00a0", "\u2028", "é", "\ud83d\ude00", "?", "(", ")", "[", "]", "E", "x", "1");
+          "; WATCH nothing",
+          "; DROP BOOKMARK b;",
+          " FROM CHANGES('nothing', 0) ",
+          "'",
+          "''",
+          "\"",
+          "\"\"",
+          "`",
+          "\\",
+          "\\\\",
+          "\\'",
+          "$",
+          "$$",
+          "$a$",
+          "--",
+          "//",
+          "/*",
+          "*/",
+          "/",
+          "*",
+          "\n",
+          "\r",
+          " ",
+          "\u00a0",
+          "\u2028",
+          "é",
+          "\ud83d\ude00",
+          "?",
+          "(",
+          ")",
+          "[",
+          "]",
+          "E",
+          "x",
+          "1");
   private static final List<String> FORMS =
       List.of(
-          ", '%s'", ", E'%s'", ", N'%s'", ", U&'%s'", ", $$%s$$", ", $a$%s$a$", ", 'a'\n'%s'",
-          ", E'a'\n'%s'", ", 1 \"%s\"", ", 1 `%s`", ", 1 U&\"%s\"", ", 1 a%s", ", 1%s", " /*%s*/",
-          " --%s\n", " //%s\n");
+          ", '%s'",
+          ", E'%s'",
+          ", N'%s'",
+          ", U&'%s'",
+          ", $$%s$$",
+          ", $a$%s$a$",
+          ", 'a'\n'%s'",
+          ", E'a'\n'%s'",
+          ", 1 \"%s\"",
+          ", 1 `%s`",
+          ", 1 U&\"%s\"",
+          ", 1 a%s",
+          ", 1%s",
+          " /*%s*/",
+          " --%s\n",
+          " //%s\n");
 
   @ParameterizedTest
   @CsvSource({

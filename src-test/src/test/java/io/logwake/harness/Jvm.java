@@ -1,8 +1,5 @@
 package io.logwake.harness;
 
-import java.util.List;
-import java.util.ArrayList;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +7,8 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Another Java process on the tests' class path, which is told and answers a line at a time. */
 public final class Jvm implements AutoCloseable {

@@ -1,13 +1,12 @@
 package io.logwake.postgres;
 
-import io.logwake.harness.Deployment;
-import io.logwake.harness.TestDatabase;
-import java.sql.SQLException;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.harness.Client;
+import io.logwake.harness.Deployment;
 import io.logwake.harness.Oracle;
+import io.logwake.harness.TestDatabase;
+import java.sql.SQLException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,13 +41,14 @@ class UpkeepReadsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {
-    "SELECT a.name, b.id FROM a JOIN b ON b.a = a.id",
-    "SELECT a.id, COUNT(b.id) FROM a LEFT JOIN b ON b.a = a.id GROUP BY a.id",
-    "SELECT a.id, b.a FROM a JOIN b ON LOWER(b.name) = LOWER(a.name)",
-    "SELECT id FROM a WHERE id < ANY (SELECT a FROM b)",
-    "SELECT id FROM a WHERE (id, name) NOT IN (SELECT a, name FROM b)"
-  })
+  @ValueSource(
+      strings = {
+        "SELECT a.name, b.id FROM a JOIN b ON b.a = a.id",
+        "SELECT a.id, COUNT(b.id) FROM a LEFT JOIN b ON b.a = a.id GROUP BY a.id",
+        "SELECT a.id, b.a FROM a JOIN b ON LOWER(b.name) = LOWER(a.name)",
+        "SELECT id FROM a WHERE id < ANY (SELECT a FROM b)",
+        "SELECT id FROM a WHERE (id, name) NOT IN (SELECT a, name FROM b)"
+      })
   void noTableIsScanned(String query) throws SQLException {
     client.run(
         "DROP MATERIALIZED VIEW IF EXISTS v",

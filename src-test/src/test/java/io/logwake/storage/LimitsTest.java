@@ -1,7 +1,5 @@
 package io.logwake.storage;
 
-import org.junit.jupiter.params.provider.EnumSource;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -17,6 +15,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** The stated limits, and work that is too large for memory. */
 class LimitsTest {
@@ -58,7 +57,8 @@ class LimitsTest {
               "CREATE MATERIALIZED VIEW v AS SELECT t0.id FROM " + manyTables,
               "CREATE BOOKMARK c FOR t WHERE " + "(".repeat(101) + "id > 0" + ")".repeat(101),
               "CREATE MATERIALIZED VIEW v AS SELECT 1 x" + " UNION ALL SELECT 1".repeat(200),
-              "SELECT 1 FROM CHANGES('t', 0)" + " UNION ALL SELECT 1 FROM CHANGES('t', 0)".repeat(100),
+              "SELECT 1 FROM CHANGES('t', 0)"
+                  + " UNION ALL SELECT 1 FROM CHANGES('t', 0)".repeat(100),
               padded("WATCH t WHERE 'x", "' > ''", 1_000_001),
               padded("SELECT 'x", "' FROM CHANGES('t', 0)", 1_000_001),
               "SET CHANGE ORIGIN '" + "o".repeat(257) + "'",
@@ -138,7 +138,6 @@ class LimitsTest {
       }
     }
   }
-
 
   @Test
   void aViewIsCreatedThoughH2WouldCompareEveryPairOfRows() throws Exception {

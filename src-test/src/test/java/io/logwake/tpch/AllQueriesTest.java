@@ -28,8 +28,14 @@ class AllQueriesTest {
   private final Map<String, Set<List<String>>> answers = new HashMap<>();
 
   @ParameterizedTest
-  @CsvSource({"MEMORY, DEFERRED, 0", "POSTGRES, IMMEDIATE, 1", "MEMORY, IMMEDIATE, 2", "POSTGRES, DEFERRED, 3"})
-  void eachStaysEqualToItsQueryWhileItsAnswerChanges(Deployment deployment, String mode, int quarter) throws Exception {
+  @CsvSource({
+    "MEMORY, DEFERRED, 0",
+    "POSTGRES, IMMEDIATE, 1",
+    "MEMORY, IMMEDIATE, 2",
+    "POSTGRES, DEFERRED, 3"
+  })
+  void eachStaysEqualToItsQueryWhileItsAnswerChanges(
+      Deployment deployment, String mode, int quarter) throws Exception {
     try (TestDatabase database = new TestDatabase(deployment)) {
       Client client = database.connect();
       Queries.load(client, 0.001);

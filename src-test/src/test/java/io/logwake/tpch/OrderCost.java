@@ -127,10 +127,14 @@ public final class OrderCost {
   private double place(List<String> originals) throws SQLException {
     String order = Table.ORDERS.copyOfOrder(TO_FREE_KEY);
     String lines = Table.LINEITEM.copyOfOrder(TO_FREE_KEY);
-    return client.onPostgres() ? inOneRoundTrip(order + "; " + lines, originals) : oneByOne(order, lines, originals);
+    return client.onPostgres()
+        ? inOneRoundTrip(order + "; " + lines, originals)
+        : oneByOne(order, lines, originals);
   }
 
-  /** The query takes one round trip too. PostgreSQL runs a string of statements as one transaction. */
+  /**
+   * The query takes one round trip too. PostgreSQL runs a string of statements as one transaction.
+   */
   private double inOneRoundTrip(String inserts, List<String> originals) throws SQLException {
     try (PreparedStatement both = client.prepare(inserts)) {
       long start = System.nanoTime();
@@ -143,7 +147,8 @@ public final class OrderCost {
     }
   }
 
-  private double oneByOne(String ofOrder, String ofLines, List<String> originals) throws SQLException {
+  private double oneByOne(String ofOrder, String ofLines, List<String> originals)
+      throws SQLException {
     client.connection().setAutoCommit(false);
     try (PreparedStatement order = client.prepare(ofOrder);
         PreparedStatement lines = client.prepare(ofLines)) {

@@ -1,6 +1,5 @@
 package io.logwake.wrapper;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.harness.Client;

@@ -7,7 +7,8 @@ import java.util.Optional;
 
 /**
  * The ranges of positions that the log skipped when the database was started or restored. A reader
- * who has such a position got it from a log that is lost, so what it has read may not have happened.
+ * who has such a position got it from a log that is lost, so what it has read may not have
+ * happened.
  */
 public record Gaps(Sql sql) {
   private static final int KEPT = 1_000;
@@ -22,7 +23,9 @@ public record Gaps(Sql sql) {
         KEPT);
   }
 
-  /** Whether a position is neither past the log's end, as this transaction sees it, nor in a gap. */
+  /**
+   * Whether a position is neither past the log's end, as this transaction sees it, nor in a gap.
+   */
   public boolean isSound(long position) throws SQLException {
     return sql.holds(
         "SELECT last_position >= ? AND NOT EXISTS (SELECT 1 " + AROUND + ") FROM logwake.log_end",

@@ -3,7 +3,6 @@ package io.logwake.internal.feed;
 import io.logwake.internal.catalog.Gaps;
 import io.logwake.internal.catalog.Holder;
 import io.logwake.internal.catalog.Holders;
-import io.logwake.internal.catalog.Sources;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.sql.State;
 import java.sql.SQLException;

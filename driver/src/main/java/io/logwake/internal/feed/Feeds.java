@@ -1,7 +1,7 @@
 package io.logwake.internal.feed;
 
-import io.logwake.internal.catalog.Gaps;
 import io.logwake.internal.catalog.Captures;
+import io.logwake.internal.catalog.Gaps;
 import io.logwake.internal.catalog.Holder;
 import io.logwake.internal.catalog.Holders;
 import io.logwake.internal.catalog.Source;

@@ -1,9 +1,8 @@
 package io.logwake.internal.session;
 
-import io.logwake.api.Alert;
-
 import static java.util.Objects.requireNonNull;
 
+import io.logwake.api.Alert;
 import io.logwake.internal.catalog.Repair;
 import io.logwake.internal.catalog.View;
 import io.logwake.internal.db.Backend;
@@ -63,7 +62,8 @@ final class Commands {
       // A watch belongs to its connection, so it starts no transaction.
       backend
           .transactions()
-          .quietly(Work.of(() -> backend.transactions().asDdl(() -> defineWithinStack(command, part))));
+          .quietly(
+              Work.of(() -> backend.transactions().asDdl(() -> defineWithinStack(command, part))));
     } else {
       backend.transactions().asDdl(() -> defineWithinStack(command, part));
     }
@@ -162,7 +162,11 @@ final class Commands {
                   + " differs from its query, so a write was missed; run REPAIR SOURCE for its tables");
     }
     return execution.answer(
-        "SELECT CAST(" + missing + " AS BIGINT) AS missing, CAST(" + extra + " AS BIGINT) AS extra");
+        "SELECT CAST("
+            + missing
+            + " AS BIGINT) AS missing, CAST("
+            + extra
+            + " AS BIGINT) AS extra");
   }
 
   private @Nullable Object select(Command.AcknowledgeQuery command) throws SQLException {

@@ -2,7 +2,6 @@ package io.logwake.harness.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.Optional;
 import io.logwake.harness.Polling;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -13,6 +12,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -84,7 +84,8 @@ final class Daemon {
   }
 
   /** Kills each of the server's processes with signal 9, the parent first, and starts it again. */
-  void crash(Optional<Long> largestFile, Polling.Condition answers) throws IOException, SQLException {
+  void crash(Optional<Long> largestFile, Polling.Condition answers)
+      throws IOException, SQLException {
     List<ProcessHandle> processes = keeper.descendants().toList();
     keeper.children().forEach(ProcessHandle::destroyForcibly);
     processes.forEach(ProcessHandle::destroyForcibly);

@@ -1,7 +1,5 @@
 package io.logwake.internal.db.h2;
 
-import org.h2.value.Value;
-
 import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.sql.Name;
@@ -17,6 +15,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.h2.value.Value;
 
 /** H2's SQL. */
 record H2Dialect(org.h2.engine.Mode mode) implements Dialect {

@@ -1,7 +1,5 @@
 package io.logwake.internal.db.postgres;
 
-import org.h2.value.Value;
-
 import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.sql.Syntax;
@@ -18,6 +16,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.h2.value.Value;
 
 /**
  * PostgreSQL's SQL. No index serves IS NOT DISTINCT FROM, and a B-tree refuses a long value, so
@@ -221,7 +220,9 @@ public record PostgresDialect() implements Dialect {
     StringBuilder sql =
         new StringBuilder("FROM " + tables.get(0).table() + " " + tables.get(0).alias());
     for (Joined table : tables.subList(1, tables.size())) {
-      sql.append(" JOIN LATERAL (SELECT * FROM %s %s WHERE %s) %2$s ON TRUE".formatted(table.table(), table.alias(), all(table.conditions())));
+      sql.append(
+          " JOIN LATERAL (SELECT * FROM %s %s WHERE %s) %2$s ON TRUE"
+              .formatted(table.table(), table.alias(), all(table.conditions())));
     }
     return sql + " WHERE " + all(tables.get(0).conditions());
   }

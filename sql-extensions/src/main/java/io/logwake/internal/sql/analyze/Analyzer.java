@@ -1,12 +1,11 @@
 package io.logwake.internal.sql.analyze;
 
-import io.logwake.internal.sql.rewrite.ComputedKeys;
-
 import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.mask.Masks;
 import io.logwake.internal.sql.mask.QueryMasker;
 import io.logwake.internal.sql.plan.Block;
 import io.logwake.internal.sql.render.Lookup;
+import io.logwake.internal.sql.rewrite.ComputedKeys;
 import java.sql.SQLException;
 import java.util.List;
 import org.apache.calcite.config.CalciteConnectionConfig;

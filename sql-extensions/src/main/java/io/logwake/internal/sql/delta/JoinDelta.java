@@ -1,9 +1,5 @@
 package io.logwake.internal.sql.delta;
 
-import java.util.Comparator;
-import java.util.Set;
-import io.logwake.internal.sql.plan.Keys;
-
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -12,10 +8,13 @@ import io.logwake.internal.sql.delta.Step.When;
 import io.logwake.internal.sql.plan.Block;
 import io.logwake.internal.sql.plan.Expr;
 import io.logwake.internal.sql.plan.Expr.Ref;
+import io.logwake.internal.sql.plan.Keys;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -38,7 +37,11 @@ final class JoinDelta {
     this.block = block;
     this.inputs = inputs;
     this.workspace = workspace;
-    this.order = IntStream.range(0, inputs.size()).boxed().sorted(Comparator.comparing(i -> parents(block, i))).toList();
+    this.order =
+        IntStream.range(0, inputs.size())
+            .boxed()
+            .sorted(Comparator.comparing(i -> parents(block, i)))
+            .toList();
   }
 
   /**

@@ -118,7 +118,9 @@ record From(
         columns.add(column);
       }
     }
-    right.star.stream().filter(column -> merged.stream().noneMatch(m -> m.name().equals(column.name()))).forEach(columns::add);
+    right.star.stream()
+        .filter(column -> merged.stream().noneMatch(m -> m.name().equals(column.name())))
+        .forEach(columns::add);
     return new From(sql, tables, columns, common, order);
   }
 

@@ -1,12 +1,11 @@
 package io.logwake.internal.sql.mask;
 
-import java.util.Optional;
-
 import io.logwake.internal.sql.plan.Expr;
 import io.logwake.internal.sql.plan.Input;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -137,7 +136,11 @@ final class FromMasker {
       rest = rest.skip(1 + condition.size());
     }
     boolean compound = left.tables().size() + right.tables().size() > 2;
-    if (!postgres && compound && !(natural ? isStandardNatural(left, latest, right, using) : isStandardUsing(left, right, using))) {
+    if (!postgres
+        && compound
+        && !(natural
+            ? isStandardNatural(left, latest, right, using)
+            : isStandardUsing(left, right, using))) {
       throw span.unsupported(
           0,
           natural
@@ -163,28 +166,35 @@ final class FromMasker {
     }
     From joined = left.join(kind, right, on(conditions, isLateral(operand)), merged);
     if (!postgres && compound && !using.isEmpty()) {
-      joined = joined.withStarOfH2(left, right, natural ? latest.get(0) : left.tables().get(0), merged);
+      joined =
+          joined.withStarOfH2(left, right, natural ? latest.get(0) : left.tables().get(0), merged);
     }
     return new Parsed(alias == null ? joined : joined.withAlias(alias, merged), rest);
   }
 
   /** H2 matches the columns of only the operand before NATURAL. */
-  private boolean isStandardNatural(From left, List<Scope.Table> latest, From right, List<String> names) {
+  private boolean isStandardNatural(
+      From left, List<Scope.Table> latest, From right, List<String> names) {
     return latest.size() == 1
         && right.tables().size() == 1
         && latest.get(0).shown().containsAll(names)
-        && (innerOnly ? left.common().keySet().containsAll(shared(left, names)) : shared(left, names).isEmpty() && !hasRight);
+        && (innerOnly
+            ? left.common().keySet().containsAll(shared(left, names))
+            : shared(left, names).isEmpty() && !hasRight);
   }
 
   /** H2 takes USING's columns from the first table of each side, which a RIGHT JOIN exchanges. */
   private boolean isStandardUsing(From left, From right, List<String> names) {
     return innerOnly
         ? left.common().keySet().containsAll(shared(left, names))
-        : names.stream().allMatch(name -> !hasRight && isOfFirstTable(left, name) && isOfFirstTable(right, name));
+        : names.stream()
+            .allMatch(
+                name -> !hasRight && isOfFirstTable(left, name) && isOfFirstTable(right, name));
   }
 
   private static boolean isOfFirstTable(From from, String name) {
-    return from.column(name).equals(Optional.of(new Term.ColumnName(from.tables().get(0).alias(), name)));
+    return from.column(name)
+        .equals(Optional.of(new Term.ColumnName(from.tables().get(0).alias(), name)));
   }
 
   /** Those of the names that several of the tables have. */

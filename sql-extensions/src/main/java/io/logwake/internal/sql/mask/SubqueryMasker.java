@@ -108,7 +108,9 @@ record SubqueryMasker(QueryMasker queries, Scope scope, ScalarMasker scalars) {
           open - 1, "comparing a subquery with a condition that has no brackets");
     }
     Masked query = queries.query(span.inside(open), scope);
-    if (all && (comparison.equals("<>") || comparison.equals("!=")) && (query.columns().size() == 1 || queries.lookup().dialect().hasStandardRowIn())) {
+    if (all
+        && (comparison.equals("<>") || comparison.equals("!="))
+        && (query.columns().size() == 1 || queries.lookup().dialect().hasStandardRowIn())) {
       comparison = "=";
       all = false;
       negated = true;

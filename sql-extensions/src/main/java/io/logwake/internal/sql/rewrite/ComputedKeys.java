@@ -1,19 +1,17 @@
 package io.logwake.internal.sql.rewrite;
 
-import java.util.Collections;
-import java.util.stream.Collectors;
-import io.logwake.internal.sql.plan.Keys;
-
-import java.util.IdentityHashMap;
-import java.util.Set;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.HashSet;
-
 import io.logwake.internal.sql.plan.Block;
 import io.logwake.internal.sql.plan.Expr;
 import io.logwake.internal.sql.plan.Input;
+import io.logwake.internal.sql.plan.Keys;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * R ⋈[f(r) = s] S = (R with the column k = f(r)) ⋈[k = s] S. The extended R is stored and indexed,
@@ -32,7 +30,9 @@ public final class ComputedKeys {
   }
 
   private Block of(Block block) {
-    return extended(new Block(block.inputs().stream().map(this::of).toList(), block.conditions(), block.outputs()));
+    return extended(
+        new Block(
+            block.inputs().stream().map(this::of).toList(), block.conditions(), block.outputs()));
   }
 
   private Input of(Input input) {
@@ -63,17 +63,29 @@ public final class ComputedKeys {
     List<Expr> others = new ArrayList<>(block.conditions());
     others.remove(equality);
     // The value travels as a last output, so that the split renumbers its columns.
-    Split split = new Split(new Block(block.inputs(), others, block.outputs()).append(List.of(value)), storedInputs(block, key, value));
+    Split split =
+        new Split(
+            new Block(block.inputs(), others, block.outputs()).append(List.of(value)),
+            storedInputs(block, key, value));
     Expr column = split.store(key);
     Block joined = split.above(split.below().fenced("rows with the value that they are joined by"));
-    return joined.where(List.of(Expr.Template.equality(column, joined.output(block.width())))).slice(0, block.width());
+    return joined
+        .where(List.of(Expr.Template.equality(column, joined.output(block.width()))))
+        .slice(0, block.width());
   }
 
-  /** The key's input, and those that can only filter it: the key may fail on a row that they drop. */
+  /**
+   * The key's input, and those that can only filter it: the key may fail on a row that they drop.
+   */
   private static Set<Integer> storedInputs(Block block, Expr key, Expr value) {
-    List<Expr> apart = block.conditions().stream().filter(c -> Collections.disjoint(c.inputs(), value.inputs())).toList();
-    Set<Expr.Ref> known = block.refs().filter(ref -> key.inputs().contains(ref.input())).collect(Collectors.toSet());
-    Set<Integer> stored = new HashSet<>(Keys.determined(new Block(block.inputs(), apart, List.of()), known));
+    List<Expr> apart =
+        block.conditions().stream()
+            .filter(c -> Collections.disjoint(c.inputs(), value.inputs()))
+            .toList();
+    Set<Expr.Ref> known =
+        block.refs().filter(ref -> key.inputs().contains(ref.input())).collect(Collectors.toSet());
+    Set<Integer> stored =
+        new HashSet<>(Keys.determined(new Block(block.inputs(), apart, List.of()), known));
     stored.removeIf(input -> List.of().equals(block.inputs().get(input).key()));
     stored.addAll(key.inputs());
     return stored;
@@ -96,7 +108,8 @@ public final class ComputedKeys {
       grew = false;
       for (Block.Binding binding : block.bindings()) {
         Set<Integer> given = binding.value().inputs();
-        grew |= !given.isEmpty() && reached.containsAll(given) && reached.add(binding.column().input());
+        grew |=
+            !given.isEmpty() && reached.containsAll(given) && reached.add(binding.column().input());
       }
     }
     return !reached.isEmpty() && !reached.containsAll(key.inputs());

@@ -7,15 +7,22 @@ import java.util.regex.Pattern;
 
 /** What a plan shows of its values' types, before the database is asked for them. */
 final class Orders {
-  /** Text is missing, since what it is compared with can bring another collation, or on H2 make it a number. */
+  /**
+   * Text is missing, since what it is compared with can bring another collation, or on H2 make it a
+   * number.
+   */
   private static final Pattern ONE_ORDER =
-      Pattern.compile("(?i)(tiny|small|big)int|integer|real|double precision|date|(numeric|decimal|decfloat)(\\([\\d, ]+\\))?|timestamp(\\(\\d\\))? with time zone");
+      Pattern.compile(
+          "(?i)(tiny|small|big)int|integer|real|double precision|date|(numeric|decimal|decfloat)(\\([\\d, ]+\\))?|timestamp(\\(\\d\\))? with time zone");
 
   private static final Pattern ARITHMETIC = Pattern.compile("[\\s\\d.()*/+-]*");
 
   private Orders() {}
 
-  /** Whether the values keep their order whatever they are compared with. False if that is not certain. */
+  /**
+   * Whether the values keep their order whatever they are compared with. False if that is not
+   * certain.
+   */
   static boolean hasOneOrder(Block block, Expr value) {
     return isOf(block, value, true);
   }
@@ -38,11 +45,16 @@ final class Orders {
     if (input instanceof Input.Grouping grouping && column >= grouping.groups()) {
       Input.Call call = grouping.calls().get(column - grouping.groups());
       return call.function() == Input.Aggregate.COUNT
-          || (call.argument() >= 0 && call.text() == null && isOf(grouping.rows(), grouping.rows().output(call.argument()), mayBeTime));
+          || (call.argument() >= 0
+              && call.text() == null
+              && isOf(grouping.rows(), grouping.rows().output(call.argument()), mayBeTime));
     }
     // A union of a date and a number is neither.
     boolean single = input.feeds().size() == 1;
     return !input.feeds().isEmpty()
-        && input.feeds().stream().allMatch(feed -> column < feed.width() && isOf(feed, feed.output(column), mayBeTime && single));
+        && input.feeds().stream()
+            .allMatch(
+                feed ->
+                    column < feed.width() && isOf(feed, feed.output(column), mayBeTime && single));
   }
 }

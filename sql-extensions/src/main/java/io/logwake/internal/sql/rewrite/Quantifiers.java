@@ -1,26 +1,24 @@
 package io.logwake.internal.sql.rewrite;
 
-import io.logwake.internal.sql.plan.Input;
-import java.util.function.Function;
-
-import io.logwake.internal.sql.render.Dialect;
-import java.util.stream.IntStream;
-
 import io.logwake.internal.sql.plan.Block;
 import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Input;
 import io.logwake.internal.sql.plan.Operator;
+import io.logwake.internal.sql.render.Dialect;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /**
  * IN, ANY and ALL as EXISTS. {@code x op ANY (S)} is true if the comparison is true for a row of S,
  * else NULL if it is NULL for one, else false. {@code x op ALL (S)} is the same with true and false
  * exchanged.
  *
- * <p>H2 departs from that for rows of several values. Unless S is empty, a NULL in x makes the result NULL. And an IN
- * without a match is NULL if any row of S has a NULL.
+ * <p>H2 departs from that for rows of several values. Unless S is empty, a NULL in x makes the
+ * result NULL. And an IN without a match is NULL if any row of S has a NULL.
  */
 public final class Quantifiers {
   private static final String IS_NULL = "%s IS NOT DISTINCT FROM NULL";
@@ -51,8 +49,12 @@ public final class Quantifiers {
         in
             ? exists(rows, values, Quantifiers::equalities)
             : single && isComparison(comparison) && Orders.hasOneOrder(rows, rows.output(0))
-            ? byExtremes(values.get(0), comparison, all)
-            : exists(rows, values, (r, left) -> List.of(Expr.format(all ? "NOT (%s)" : "%s", test(left, comparison, r))));
+                ? byExtremes(values.get(0), comparison, all)
+                : exists(
+                    rows,
+                    values,
+                    (r, left) ->
+                        List.of(Expr.format(all ? "NOT (%s)" : "%s", test(left, comparison, r))));
     boolean nullDecides = !standard && !single && !in;
     if (onlyTruthCounts && !all && !nullDecides) {
       return decided;
@@ -65,39 +67,62 @@ public final class Quantifiers {
     } else {
       unknown = isUnknown(rows, values, comparison);
     }
-    Expr result = Expr.format("CASE WHEN %s THEN " + !all + " WHEN %s THEN NULL ELSE " + all + " END", decided, unknown);
-    return nullDecides ? Expr.format("CASE WHEN NOT (%s) THEN %s END", facesNull(values), result) : result;
+    Expr result =
+        Expr.format(
+            "CASE WHEN %s THEN " + !all + " WHEN %s THEN NULL ELSE " + all + " END",
+            decided,
+            unknown);
+    return nullDecides
+        ? Expr.format("CASE WHEN NOT (%s) THEN %s END", facesNull(values), result)
+        : result;
   }
 
   private static boolean isComparison(String operator) {
     return operator.matches("[<>=]|[<>!]=|<>");
   }
 
-  /** If any row decides the result, the least or the greatest does, so other changes cost no scan. */
+  /**
+   * If any row decides the result, the least or the greatest does, so other changes cost no scan.
+   */
   private Expr byExtremes(Expr value, String comparison, boolean all) {
-    Function<Input.Aggregate, Expr> decides = function -> {
-      Input extreme = new Input.Grouping(rows, 0, List.of(), List.of(new Input.Call(function, 0)), -1);
-      Expr bound = new Expr.Call(new Operator.Subquery(false, Block.of(extreme, 1), scope), parameters);
-      return Expr.format((all ? "NOT " : "") + "(%s " + comparison + " %s)", value.enclosed(), bound);
-    };
+    Function<Input.Aggregate, Expr> decides =
+        function -> {
+          Input extreme =
+              new Input.Grouping(rows, 0, List.of(), List.of(new Input.Call(function, 0)), -1);
+          Expr bound =
+              new Expr.Call(new Operator.Subquery(false, Block.of(extreme, 1), scope), parameters);
+          return Expr.format(
+              (all ? "NOT " : "") + "(%s " + comparison + " %s)", value.enclosed(), bound);
+        };
     if (!comparison.matches("[<>]=?")) {
-      return Expr.format("(%s OR %s)", decides.apply(Input.Aggregate.MIN), decides.apply(Input.Aggregate.MAX));
+      return Expr.format(
+          "(%s OR %s)", decides.apply(Input.Aggregate.MIN), decides.apply(Input.Aggregate.MAX));
     }
-    return decides.apply(comparison.startsWith(">") == all ? Input.Aggregate.MAX : Input.Aggregate.MIN);
+    return decides.apply(
+        comparison.startsWith(">") == all ? Input.Aggregate.MAX : Input.Aggregate.MIN);
   }
 
-  /** Two rows without a NULL are equal or not, so only the few with one meet all of the other side. */
+  /**
+   * Two rows without a NULL are equal or not, so only the few with one meet all of the other side.
+   */
   private Expr unknownIn(List<Expr> values) {
     Expr hasNull = hasNull(values);
     List<Expr> ifNull =
-        values.stream().map(v -> v.isConstant() ? v : Expr.format("CASE WHEN %s THEN %s END", hasNull, v)).toList();
+        values.stream()
+            .map(v -> v.isConstant() ? v : Expr.format("CASE WHEN %s THEN %s END", hasNull, v))
+            .toList();
     return Expr.format(
         "%s OR %s AND %s",
-        isUnknown(withNull().fenced("rows of a subquery that have a NULL"), values, "="), hasNull, isUnknown(rows, ifNull, "="));
+        isUnknown(withNull().fenced("rows of a subquery that have a NULL"), values, "="),
+        hasNull,
+        isUnknown(rows, ifNull, "="));
   }
 
   private Expr isUnknown(Block some, List<Expr> values, String comparison) {
-    return exists(some, values, (r, left) -> List.of(Expr.format(IS_NULL, test(left, comparison, r).enclosed())));
+    return exists(
+        some,
+        values,
+        (r, left) -> List.of(Expr.format(IS_NULL, test(left, comparison, r).enclosed())));
   }
 
   /** Whether there is a row to compare with, and one of the values is NULL. */
@@ -115,15 +140,21 @@ public final class Quantifiers {
   }
 
   private static List<Expr> equalities(Block some, List<Expr> left) {
-    return IntStream.range(0, left.size()).<Expr>mapToObj(i -> Expr.Template.equality(left.get(i), some.output(i))).toList();
+    return IntStream.range(0, left.size())
+        .<Expr>mapToObj(i -> Expr.Template.equality(left.get(i), some.output(i)))
+        .toList();
   }
 
   private static Expr test(List<Expr> left, String comparison, Block some) {
-    return new Expr.Template(List.of("", " " + comparison + " ", ""), List.of(row(left), row(some.outputs())));
+    return new Expr.Template(
+        List.of("", " " + comparison + " ", ""), List.of(row(left), row(some.outputs())));
   }
 
-  /** Whether one of some rows meets conditions, which get those rows and the values as parameters. */
-  private Expr exists(Block some, List<Expr> values, BiFunction<Block, List<Expr>, List<Expr>> conditions) {
+  /**
+   * Whether one of some rows meets conditions, which get those rows and the values as parameters.
+   */
+  private Expr exists(
+      Block some, List<Expr> values, BiFunction<Block, List<Expr>, List<Expr>> conditions) {
     List<Expr> arguments = new ArrayList<>(parameters);
     List<Expr> left = new ArrayList<>();
     for (Expr value : values) {

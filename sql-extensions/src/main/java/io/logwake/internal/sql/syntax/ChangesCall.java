@@ -98,7 +98,9 @@ public record ChangesCall(
         Tokens.requireLength(part);
         if (calls.size() == MAX_CALLS) {
           throw State.LIMIT.error(
-              "A statement may call CHANGES at most " + MAX_CALLS + " times; read '*', or split it");
+              "A statement may call CHANGES at most "
+                  + MAX_CALLS
+                  + " times; read '*', or split it");
         }
         calls.add(parse(tokens, part));
         continue;

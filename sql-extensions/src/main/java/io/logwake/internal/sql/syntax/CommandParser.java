@@ -1,7 +1,5 @@
 package io.logwake.internal.sql.syntax;
 
-import java.util.stream.IntStream;
-
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.Naming;
 import io.logwake.internal.sql.State;
@@ -13,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 
 /** Parses the statements for which {@link Part#logwake} holds. */
 public final class CommandParser {

@@ -1,18 +1,17 @@
 package io.logwake.internal.db.h2.engine;
 
-import java.util.Optional;
 import io.logwake.internal.catalog.Phase;
-import org.h2.message.DbException;
-import org.h2.api.ErrorCode;
-import java.time.Duration;
-
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
+import org.h2.api.ErrorCode;
 import org.h2.command.query.Query;
 import org.h2.engine.SessionLocal;
+import org.h2.message.DbException;
 import org.h2.table.Column;
 import org.h2.table.Table;
 import org.h2.value.TypeInfo;
@@ -26,7 +25,9 @@ final class Comparison {
   /** A sum of REALs depends on the order of its terms, so its last digits are not compared. */
   private static final java.math.MathContext FLOAT_DIGITS = new java.math.MathContext(12);
 
-  /** H2 can take hours over a query whose view loads in seconds, as where it misses a join's key. */
+  /**
+   * H2 can take hours over a query whose view loads in seconds, as where it misses a join's key.
+   */
   private static final Duration PATIENCE_AT_CREATE = Duration.ofSeconds(5);
 
   private final SessionLocal session;
@@ -42,21 +43,27 @@ final class Comparison {
     this.view = view;
   }
 
-  /** The numbers of rows that the view lacks, and that it has too many; none if a new view's query is too slow. */
-  static Optional<List<Long>> run(Instance instance, SessionLocal caller, int id) throws SQLException {
+  /**
+   * The numbers of rows that the view lacks, and that it has too many; none if a new view's query
+   * is too slow.
+   */
+  static Optional<List<Long>> run(Instance instance, SessionLocal caller, int id)
+      throws SQLException {
     Layout layout = instance.layout();
     Kept view = layout.requireView(id);
     try {
       return Optional.of(run(instance, caller, layout, view));
     } catch (DbException e) {
-      if (e.getErrorCode() == ErrorCode.STATEMENT_WAS_CANCELED && view.view().phase() == Phase.STARTING) {
+      if (e.getErrorCode() == ErrorCode.STATEMENT_WAS_CANCELED
+          && view.view().phase() == Phase.STARTING) {
         return Optional.empty();
       }
       throw e;
     }
   }
 
-  private static List<Long> run(Instance instance, SessionLocal caller, Layout layout, Kept view) throws SQLException {
+  private static List<Long> run(Instance instance, SessionLocal caller, Layout layout, Kept view)
+      throws SQLException {
     List<Table> tables = new ArrayList<>(List.of(view.table()));
     for (int input : view.inputs()) {
       tables.add(layout.requireSource(input).intact());
@@ -69,10 +76,10 @@ final class Comparison {
           session.setNonKeywords(caller.getNonKeywords());
           session.setSchemaSearchPath(caller.getSchemaSearchPath());
           if (view.view().phase() == Phase.STARTING) {
-  Internals.cancelAfter(session, PATIENCE_AT_CREATE);
-}
-ViewSession.inZone(session, view.view(), comparison::compare);
-session.setQueryTimeout(0);
+            Internals.cancelAfter(session, PATIENCE_AT_CREATE);
+          }
+          ViewSession.inZone(session, view.view(), comparison::compare);
+          session.setQueryTimeout(0);
           session.setNonKeywords(null);
           session.setSchemaSearchPath(null);
           return List.of(comparison.missing, comparison.extra);

@@ -1,7 +1,5 @@
 package io.logwake.internal.db.h2.engine;
 
-import java.io.IOException;
-
 import io.logwake.api.Alert;
 import java.io.File;
 import java.util.concurrent.TimeUnit;
@@ -24,12 +22,19 @@ final class DiskSpace {
   /** H2 closes a database at the first write that fails, so no table can take this alert. */
   void reportFailedWrite() {
     String name = instance.database.getShortName();
-    instance.durability.fileFailure().ifPresent(reason ->
-        instance.alerts.raise(
-            Alert.Kind.DISK_NEAR_LIMIT,
-            name,
-            "H2 has closed database " + name + ", whose file it could not use (" + reason
-                + "); free some space, close every connection, and connect again"));
+    instance
+        .durability
+        .fileFailure()
+        .ifPresent(
+            reason ->
+                instance.alerts.raise(
+                    Alert.Kind.DISK_NEAR_LIMIT,
+                    name,
+                    "H2 has closed database "
+                        + name
+                        + ", whose file it could not use ("
+                        + reason
+                        + "); free some space, close every connection, and connect again"));
   }
 
   void checkIfDue() {

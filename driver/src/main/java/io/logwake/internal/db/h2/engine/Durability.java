@@ -1,12 +1,11 @@
 package io.logwake.internal.db.h2.engine;
 
-import java.io.IOException;
-import java.util.Objects;
-import java.util.stream.Stream;
-import java.util.Optional;
-
 import io.logwake.internal.sql.State;
+import java.io.IOException;
 import java.sql.SQLException;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.h2.engine.Database;
 import org.h2.message.DbException;
 import org.h2.mvstore.MVStore;

@@ -1,11 +1,10 @@
 package io.logwake.internal.db.h2.engine;
 
-import io.logwake.internal.sql.State;
-
-import org.h2.engine.Database;
-import java.sql.SQLException;
 import io.logwake.internal.sql.Naming;
+import io.logwake.internal.sql.State;
+import java.sql.SQLException;
 import java.util.Optional;
+import org.h2.engine.Database;
 import org.h2.engine.SessionLocal;
 import org.h2.jdbc.JdbcConnection;
 
@@ -15,7 +14,9 @@ public final class Embedded {
   private final Database database;
   private final Names names;
 
-  /** For when the database has no {@link Instance}: before Logwake is installed, or after a failure. */
+  /**
+   * For when the database has no {@link Instance}: before Logwake is installed, or after a failure.
+   */
   private final Durability own;
 
   private Embedded(SessionLocal session) {
@@ -49,9 +50,7 @@ public final class Embedded {
   /** After a failed write, H2 tells most callers only that the database is closed. */
   public SQLException explain(SQLException error) {
     boolean unexplained =
-        own.fileFailure().isPresent()
-            && !State.OUTCOME_UNKNOWN.matches(error)
-            && installed();
+        own.fileFailure().isPresent() && !State.OUTCOME_UNKNOWN.matches(error) && installed();
     return unexplained ? own.unwritten(error) : error;
   }
 

@@ -30,7 +30,10 @@ final class Recovery {
   private record Run(boolean open, long image) {}
 
   private enum Verdict {
- RIGHT, WRONG, UNKNOWN }
+    RIGHT,
+    WRONG,
+    UNKNOWN
+  }
 
   private final Instance instance;
   private final long image;
@@ -154,7 +157,9 @@ final class Recovery {
         report(view, "differed from its query after a crash or a restore, and has been recomputed");
       }
     } catch (SQLException | DbException e) {
-      report(view, "could not be recomputed after a crash or a restore; run REFRESH MATERIALIZED VIEW");
+      report(
+          view,
+          "could not be recomputed after a crash or a restore; run REFRESH MATERIALIZED VIEW");
     }
   }
 
@@ -167,7 +172,8 @@ final class Recovery {
   synchronized void close() throws SQLException {
     Table table = started;
     if (table != null && table.isValid()) {
-      instance.apart(session -> Instance.sql(session).run("UPDATE logwake.run SET is_open = FALSE"));
+      instance.apart(
+          session -> Instance.sql(session).run("UPDATE logwake.run SET is_open = FALSE"));
     }
   }
 }

@@ -51,7 +51,8 @@ final class Standstill {
         return true;
       }
       unlock();
-      // H2 may take an image from within the very call that marks a commit, which cannot be awaited.
+      // H2 may take an image from within the very call that marks a commit, which cannot be
+      // awaited.
       if (unmarked.size() == 1 && marked == 0 && isMarking()) {
         marked = unmarked.get(0);
         h2.mark(marked);

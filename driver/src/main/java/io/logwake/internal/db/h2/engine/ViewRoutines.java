@@ -102,7 +102,8 @@ public class ViewRoutines extends ScalarRoutines {
     result.addColumn(instance.names.naming().fold("missing"), Types.BIGINT, 64, 0);
     result.addColumn(instance.names.naming().fold("extra"), Types.BIGINT, 64, 0);
     if (!wantsColumnsOnly(connection)) {
-      Comparison.run(instance, session(connection), id).ifPresent(counts -> result.addRow(counts.toArray()));
+      Comparison.run(instance, session(connection), id)
+          .ifPresent(counts -> result.addRow(counts.toArray()));
     }
     return result;
   }

@@ -54,7 +54,8 @@ final class WholeImages extends ConcurrentHashMap<Integer, MVMap<?, ?>> {
       }
     } catch (ReflectiveOperationException | RuntimeException e) {
       LoggerFactory.getLogger(WholeImages.class)
-          .warn("With this version of H2 or Java, a crash can tear a transaction ({})", e.toString());
+          .warn(
+              "With this version of H2 or Java, a crash can tear a transaction ({})", e.toString());
       return false;
     }
   }
@@ -127,7 +128,9 @@ final class WholeImages extends ConcurrentHashMap<Integer, MVMap<?, ?>> {
     }
   }
 
-  /** An image leaves out a map that is opened meanwhile, so that must not be used before it ends. */
+  /**
+   * An image leaves out a map that is opened meanwhile, so that must not be used before it ends.
+   */
   @Override
   public synchronized @Nullable MVMap<?, ?> putIfAbsent(Integer id, MVMap<?, ?> map) {
     long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(OPENING_WAIT_SECONDS);

@@ -98,7 +98,9 @@ final class Worker {
   private boolean work(boolean tidy) {
     working.lock();
     try {
-      if (isActive() && instance.database.getExclusiveSession() == null && !instance.isRestoring()) {
+      if (isActive()
+          && instance.database.getExclusiveSession() == null
+          && !instance.isRestoring()) {
         instance.recovery.await();
         instance.durability.settle();
         seal();
@@ -138,7 +140,8 @@ final class Worker {
       return;
     }
     List<Object> state =
-        new ArrayList<>(List.of(instance.layout(), Set.copyOf(Internals.sessions(instance.database))));
+        new ArrayList<>(
+            List.of(instance.layout(), Set.copyOf(Internals.sessions(instance.database))));
     for (String table : List.of("holder", "subscription", "log_end", "view_repair", "setting")) {
       state.add(instance.names.get(table).getMaxDataModificationId());
     }

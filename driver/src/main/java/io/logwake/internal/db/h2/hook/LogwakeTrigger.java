@@ -1,10 +1,9 @@
 package io.logwake.internal.db.h2.hook;
 
-import io.logwake.internal.db.h2.engine.Leftovers;
-
 import static java.util.Objects.requireNonNull;
 
 import io.logwake.internal.db.h2.engine.Hook;
+import io.logwake.internal.db.h2.engine.Leftovers;
 import io.logwake.internal.db.h2.engine.Triggers;
 import java.sql.Connection;
 import java.sql.ResultSet;

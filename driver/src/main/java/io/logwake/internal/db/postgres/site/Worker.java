@@ -1,10 +1,9 @@
 package io.logwake.internal.db.postgres.site;
 
-import io.logwake.internal.db.Work;
-
 import io.logwake.internal.alert.Setbacks;
 import io.logwake.internal.catalog.Format;
 import io.logwake.internal.db.Sql;
+import io.logwake.internal.db.Work;
 import io.logwake.internal.sql.State;
 import java.sql.SQLException;
 import java.util.Optional;

@@ -1,16 +1,17 @@
 package io.logwake.internal.db.postgres.view;
 
+import io.logwake.internal.sql.Syntax;
+import io.logwake.internal.sql.syntax.Lexer;
+import io.logwake.internal.sql.syntax.Token;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import io.logwake.internal.sql.Syntax;
 import java.util.List;
-import io.logwake.internal.sql.syntax.Lexer;
 import java.util.stream.IntStream;
-import io.logwake.internal.sql.syntax.Token;
 
 /**
  * Makes each table of a join a lookup for each row before it, which is right for a small change.
- * Left to itself the planner may read a whole table instead, and always does beneath a union with an array.
+ * Left to itself the planner may read a whole table instead, and always does beneath a union with
+ * an array.
  */
 final class Lookups {
   private static final List<String> START = List.of("JOIN", "LATERAL", "(", "SELECT", "*", "FROM");

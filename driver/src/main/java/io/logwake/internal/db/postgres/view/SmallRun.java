@@ -170,10 +170,7 @@ record SmallRun(Layout layout) {
           IF cardinality(%1$s) - _n > %3$d THEN %1$s := %1$s[:_n]; _resume := %4$d; EXIT steps; END IF;"""
               .formatted(
                   layout.array(step.target()),
-                  collected(
-                      step.target(),
-                      layout.smallQuery(step),
-                      " LIMIT " + (MOST_ROWS + 1)),
+                  collected(step.target(), layout.smallQuery(step), " LIMIT " + (MOST_ROWS + 1)),
                   MOST_ROWS,
                   ordinal + 1);
       case NET ->
