@@ -137,6 +137,8 @@
         <configuration>
           <systemPropertyVariables>
             <project.version>${project.version}</project.version>
+            <!-- SchemaCrawler then goes by JDBC's metadata alone. -->
+            <SC_WITHOUT_DATABASE_PLUGIN>postgresql</SC_WITHOUT_DATABASE_PLUGIN>
           </systemPropertyVariables>
           <forkCount>2</forkCount>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 public final class Pages {
   private static final long PAGE = 5_000;
 
+  /** The first is smaller, since it is held to the end. */
+  private static final long FIRST_PAGE = 1_000;
+
   /** Runs the query over a range of positions, for at most so many rows. */
   interface Query {
     Result run(long after, long through, long maxRows) throws SQLException;
@@ -38,7 +41,7 @@ public final class Pages {
     this.query = query;
     this.position = read.after();
     this.left = limit;
-    this.size = Math.min(limit, PAGE);
+    this.size = Math.min(limit, FIRST_PAGE);
   }
 
   /** Whether there may be another page, after {@code consumed} more rows have been handed out. */
@@ -61,12 +64,12 @@ public final class Pages {
     return session.alone(
         () -> {
           long end = read.pageEnd(position, size);
+          closePage();
           Result next = query.run(position, end, left - consumed);
           if (first == null) {
             // It stays open, since the result's metadata is valid only as long as it is.
             first = next;
           } else {
-            closePage();
             page = next;
           }
           left -= consumed;

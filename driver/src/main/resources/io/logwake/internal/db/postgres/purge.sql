@@ -93,7 +93,9 @@ BEGIN
   UPDATE logwake.holder SET overflowed = true WHERE id IN (
     SELECT h.id FROM logwake.holder h JOIN logwake.subscription p ON p.holder_id = h.id
     WHERE h.kind = 'WATCH' AND NOT h.overflowed AND CASE WHEN h.kind = 'WATCH' THEN
-      logwake.measure(h.id, p.source_id, true, 'r.pos', format('ORDER BY r.pos OFFSET %s LIMIT 1', greatest(h.capacity, 0))) END IS NOT NULL
+      logwake.measure(h.id, p.source_id, true, 'r.pos', format('ORDER BY r.pos OFFSET %s LIMIT 1', greatest(h.capacity,
+        -- A subset that is not evaluated here counts whole, so its reader alone judges a small buffer.
+        CASE WHEN p.subset IS NULL OR logwake.acts_as(h.owner, logwake.owner()) THEN 0 ELSE 100000 END))) END IS NOT NULL
     FOR UPDATE OF h SKIP LOCKED);
 END $$;
 

@@ -53,7 +53,7 @@ final class Worker {
   void finish() {
     finished.countDown();
     try {
-      if (working.tryLock(FINISH_WAIT_SECONDS, TimeUnit.SECONDS)) {
+      if (awaitRound()) {
         try {
           if (instance.database.isPersistent()) {
             seal();
@@ -69,6 +69,22 @@ final class Worker {
       LoggerFactory.getLogger(Worker.class)
           .info("Sealing failed with {}, and is left to the next start", Setbacks.describe(e));
     }
+  }
+
+  /**
+   * Takes {@link #working}. H2 closes under the database's monitor, which the round's DDL needs.
+   */
+  private boolean awaitRound() throws InterruptedException {
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(FINISH_WAIT_SECONDS);
+    synchronized (instance.database) {
+      while (!working.tryLock()) {
+        if (System.nanoTime() - deadline > 0) {
+          return false;
+        }
+        instance.database.wait(1);
+      }
+    }
+    return true;
   }
 
   private void run() {
