@@ -37,8 +37,10 @@ class CutConnectionTest {
         }
         witness.awaitWork(5);
       }
-      // H2's own codes are for a broken connection, a failed read or write, and a closed one.
-      assertThat(witness.failures()).allMatch(state -> state.matches("08...|90067|90028|90098"));
+      // H2's own codes: a broken connection, a failed read or write, a closed database, and a
+      // session that its client has already found dead.
+      assertThat(witness.failures())
+          .allMatch(state -> state.matches("08...|90067|90028|90098|90121"));
       assertThat(witness.verify(database.connect())).isEqualTo(Loss.NONE);
       System.out.printf("%s: %d cuts in %d transactions%n", deployment, FAULTS, witness.commits());
     }
