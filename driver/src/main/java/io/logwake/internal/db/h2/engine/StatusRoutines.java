@@ -4,6 +4,7 @@ import io.logwake.internal.catalog.Holder;
 import io.logwake.internal.catalog.Holders;
 import io.logwake.internal.catalog.Subscription;
 import io.logwake.internal.db.Sql;
+import io.logwake.internal.feed.Overtaking;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.OffsetDateTime;
@@ -68,6 +69,24 @@ public class StatusRoutines extends ViewRoutines {
    * @param measure {@code records}, {@code bytes}, or {@code age} in milliseconds
    */
   public static @Nullable Long backlog(
+      Connection connection, int holder, int source, long position, String measure)
+      throws SQLException {
+    try {
+      return backlogNow(connection, holder, source, position, measure);
+    } catch (SQLException e) {
+      if (!Overtaking.caused(e, "")) {
+        throw e;
+      }
+      // A log was dropped or rebuilt meanwhile, and neither happens while the sealer is paused.
+      return instance(connection)
+          .sealer
+          .paused(
+              () -> Optional.ofNullable(backlogNow(connection, holder, source, position, measure)))
+          .orElse(null);
+    }
+  }
+
+  private static @Nullable Long backlogNow(
       Connection connection, int holder, int source, long position, String measure)
       throws SQLException {
     Instance instance = instance(connection);
