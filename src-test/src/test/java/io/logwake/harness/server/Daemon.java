@@ -77,7 +77,7 @@ final class Daemon {
     List<String> kept = new ArrayList<>(List.of("sh", "-c", KEEPER, "sh", folder + "", signal));
     kept.addAll(List.of(command));
     keeper = launch(kept);
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(keeper)));
+    Runtime.getRuntime().addShutdownHook(new Thread(this::stop));
     if (!Polling.until(answers)) {
       throw failure(command[0] + " does not answer");
     }
@@ -97,7 +97,11 @@ final class Daemon {
     }
   }
 
-  private static void stop(Process keeper) {
+  /** Ends the server, if it was started, and deletes its folder. */
+  void stop() {
+    if (keeper == null) {
+      return;
+    }
     try {
       keeper.getOutputStream().close();
       keeper.waitFor(20, TimeUnit.SECONDS);

@@ -18,22 +18,26 @@ public final class PostgresServer {
   /** Whether to keep the defaults that only slow tests down, as benchmarks must. */
   private static final boolean STOCK = Boolean.getBoolean("postgres.stock");
 
-  private static final Once<PostgresServer> SHARED = new Once<>(() -> new PostgresServer(16));
-  private static final Once<PostgresServer> SECOND = new Once<>(() -> new PostgresServer(1));
+  private static final Once<PostgresServer> SHARED =
+      new Once<>(() -> new PostgresServer(16).startPrimary());
+  private static final Once<PostgresServer> SECOND =
+      new Once<>(() -> new PostgresServer(1).startPrimary());
 
-  private final String superusersPassword = UUID.randomUUID().toString();
-  private final String ownersPassword = UUID.randomUUID().toString();
+  private final String superusersPassword;
+  private final String ownersPassword;
   private final Daemon daemon = new Daemon("postgres");
+  private final Path data = daemon.folder().resolve("data");
   private final Path programs;
-  private final int port;
+  private int port;
   private Connection control;
   private String unused;
 
-  private PostgresServer(int walSegmentMb) throws IOException, InterruptedException, SQLException {
+  private PostgresServer(int walSegmentMb) throws IOException, InterruptedException {
+    superusersPassword = UUID.randomUUID().toString();
+    ownersPassword = UUID.randomUUID().toString();
     Optional<Path> installed =
         Boolean.getBoolean("postgres.embedded") ? Optional.empty() : Programs.postgres();
     programs = installed.isPresent() ? installed.get() : EmbeddedBinaries.unpack(daemon.folder());
-    String data = daemon.folder().resolve("data").toString();
     daemon.run(
         programs.resolve("initdb").toString(),
         "--pgdata=" + data,
@@ -44,6 +48,17 @@ public final class PostgresServer {
         "--locale=C",
         "--wal-segsize=" + walSegmentMb,
         "--no-sync");
+  }
+
+  /** Copies a cluster that is not running, since the embedded programs lack pg_basebackup. */
+  private PostgresServer(PostgresServer original) throws IOException, InterruptedException {
+    superusersPassword = original.superusersPassword;
+    ownersPassword = original.ownersPassword;
+    programs = original.programs;
+    daemon.run("cp", "-Rp", original.data.toString(), data.toString());
+  }
+
+  private void start() throws IOException, SQLException {
     port = Daemon.freePort();
     daemon.start(
         "QUIT",
@@ -59,7 +74,38 @@ public final class PostgresServer {
         "--statement_timeout=90s",
         "--fsync=" + STOCK,
         "--jit=" + STOCK);
+  }
+
+  private PostgresServer startPrimary() throws IOException, SQLException {
+    start();
     run("CREATE ROLE " + OWNER + " LOGIN PASSWORD '" + ownersPassword + "'");
+    return this;
+  }
+
+  private void startStandby(PostgresServer primary) throws IOException, SQLException {
+    daemon.write("data/standby.signal", "");
+    daemon.write(
+        "data/postgresql.auto.conf",
+        "primary_conninfo = 'host=127.0.0.1 port=%s user=%s password=%s'"
+            .formatted(primary.port, SUPERUSER, superusersPassword));
+    start();
+  }
+
+  /** A primary and the hot standby that streams from it. Closing ends both. */
+  public record Pair(PostgresServer primary, PostgresServer standby) implements AutoCloseable {
+    @Override
+    public void close() {
+      standby.daemon.stop();
+      primary.daemon.stop();
+    }
+  }
+
+  /** Starts two new clusters, which have the same logins. */
+  public static Pair pair() throws IOException, InterruptedException, SQLException {
+    PostgresServer primary = new PostgresServer(16);
+    PostgresServer standby = new PostgresServer(primary);
+    standby.startStandby(primary.startPrimary());
+    return new Pair(primary, standby);
   }
 
   /** Starts it at the first call. */
