@@ -1,5 +1,6 @@
 package io.logwake.faults;
 
+import static io.logwake.api.Alert.Kind.BOOKMARK_LAGGING;
 import static io.logwake.api.Alert.Kind.CAPTURE_INVALID;
 import static io.logwake.api.Alert.Kind.DISK_NEAR_LIMIT;
 import static io.logwake.api.Alert.Kind.REFRESH_FAILED;
@@ -151,6 +152,38 @@ class AlertsTest {
       plain.run("INSERT INTO t VALUES (1)");
       plain.await("SELECT id FROM v", "1");
       assertThat(plain.rows(STORED)).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MEMORY", "POSTGRES"})
+  void aBookmarkWithoutMaxLagIsReportedAfterADayAndKeepsItsRecords(Deployment deployment)
+      throws Exception {
+    try (TestDatabase database = new TestDatabase(deployment);
+        Heard heard = new Heard(database.plainUrl())) {
+      Client client = database.connect();
+      client.run(
+          "CREATE TABLE t(id INT PRIMARY KEY)",
+          "CREATE BOOKMARK nearly FOR t WHERE id = 23",
+          "CREATE BOOKMARK late FOR t",
+          "INSERT INTO t VALUES (25)",
+          "INSERT INTO t VALUES (23)");
+      assertThat(client.rows("SELECT id FROM CHANGES('t', 'late')")).containsExactly("25", "23");
+      Client administrator = database.connectAdministrator();
+      administrator.run(
+          "UPDATE logwake.log_%s SET written = written - c0 * INTERVAL '1' HOUR"
+              .formatted(administrator.number("SELECT id FROM logwake.source_def")));
+      // The background thread has planned its next look by the records' true age.
+      client.run("CREATE BOOKMARK prompt FOR t");
+
+      assertThat(heard.await(BOOKMARK_LAGGING).message()).contains("more than a day behind");
+      assertThat(client.rows("SELECT kind, LOWER(subject) FROM logwake.alerts"))
+          .containsExactly("bookmark lagging,late");
+      assertThat(
+              client.rows(
+                  "SELECT LOWER(name), state, CAST(FLOOR(lag_seconds / 3600) AS INT) FROM logwake.bookmarks WHERE lag_records > 0"))
+          .containsExactlyInAnyOrder("late,ACTIVE,25", "nearly,ACTIVE,23");
+      assertThat(client.rows("SELECT id FROM CHANGES('t', 'late')")).containsExactly("25", "23");
     }
   }
 
