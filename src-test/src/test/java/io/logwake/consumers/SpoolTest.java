@@ -3,6 +3,7 @@ package io.logwake.consumers;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
@@ -244,6 +245,34 @@ class SpoolTest {
       threads.join();
     }
     assertThat(take("a/full")).hasSize(2);
+  }
+
+  /** Java cannot mount a file system, so this needs the one that Linux keeps in memory. */
+  @Test
+  void foldersOnDifferentFileSystemsAreRefusedAtTheStart() throws Exception {
+    Path memory = Path.of("/dev/shm");
+    assumeTrue(
+        Files.isWritable(memory) && !Files.getFileStore(memory).equals(Files.getFileStore(dir)),
+        "There is no second file system");
+    cfg("a/p.cfg", PRICES);
+    Path elsewhere = Files.createTempDirectory(memory, "logwake-spool");
+    try {
+      for (String name : List.of("tmp", "spool")) {
+        Files.deleteIfExists(dir.resolve(name));
+        Path link = Files.createSymbolicLink(dir.resolve(name), elsewhere);
+        assertThatThrownBy(this::once)
+            .isInstanceOf(IOException.class)
+            .hasMessageContaining(
+                "%s and %s are on different file systems",
+                dir.resolve("tmp"), dir.resolve("spool"));
+        assertThat(elsewhere).isEmptyDirectory();
+        Files.delete(link);
+      }
+    } finally {
+      Files.delete(elsewhere);
+    }
+    assertThat(once()).isTrue();
+    assertThat(take("a/full")).containsExactly("ACME_close|ACME|close|create|20260107||1.300000");
   }
 
   @Test
