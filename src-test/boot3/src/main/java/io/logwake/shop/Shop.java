@@ -6,15 +6,21 @@ import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.jdbc.DataSourceBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.io.ClassPathResource;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.SimpleDriverDataSource;
 import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** Starts several times on the database whose URL it is told, and prints what it sees there. */
 @SpringBootApplication
 public class Shop {
-  public static void main(String[] arguments) {
+  public static void main(String[] arguments) throws ReflectiveOperationException {
+    // Liquibase would otherwise report its use to its makers.
+    System.setProperty("liquibase.analytics.enabled", "false");
     String url = arguments[0];
     try (ConfigurableApplicationContext context =
         start(url, "--spring.jpa.hibernate.ddl-auto=validate")) {
@@ -25,6 +31,7 @@ public class Shop {
       System.out.println("cleaned and migrated: " + sell(context));
       flyway.clean();
     }
+    System.out.println("by their own URLs: " + besidePlainDataSource(url));
     for (int run = 1; run <= 2; run++) {
       try (ConfigurableApplicationContext context =
           start(
@@ -36,6 +43,45 @@ public class Shop {
         System.out.println("created: " + sell(context));
       }
     }
+  }
+
+  /** Only Flyway, Liquibase and a second data source go through Logwake. */
+  private static List<String> besidePlainDataSource(String url)
+      throws ReflectiveOperationException {
+    try (ConfigurableApplicationContext context =
+        start(
+            url.replace("jdbc:logwake:", "jdbc:"),
+            "--spring.flyway.url=" + url,
+            "--spring.flyway.clean-disabled=false",
+            // Liquibase may have run first.
+            "--spring.flyway.baseline-on-migrate=true",
+            "--spring.flyway.baseline-version=0",
+            "--spring.liquibase.enabled=true",
+            "--spring.liquibase.url=" + url,
+            "--annex.url=" + url)) {
+      context.getBean(Sales.class).save(new Sale("north", 50));
+      List<String> seen =
+          new JdbcTemplate(dataSource(context, "annex"))
+              .queryForList(
+                  "SELECT region FROM CHANGES('revenue', 'dashboard') UNION ALL SELECT item FROM CHANGES('stock', 'buyer') ORDER BY 1",
+                  String.class);
+      context.getBean(Flyway.class).clean();
+      return seen;
+    }
+  }
+
+  /** Builds it with Boot's DataSourceProperties, whose package differs between Boot 3 and 4. */
+  private static DataSource dataSource(ConfigurableApplicationContext context, String prefix)
+      throws ReflectiveOperationException {
+    String bean =
+        Stream.of(context.getBeanDefinitionNames())
+            .filter(name -> name.endsWith(".DataSourceProperties"))
+            .findFirst()
+            .orElseThrow();
+    Class<?> type = context.getBean(bean).getClass();
+    Object properties = Binder.get(context.getEnvironment()).bindOrCreate(prefix, type);
+    Object builder = type.getMethod("initializeDataSourceBuilder").invoke(properties);
+    return ((DataSourceBuilder<?>) builder).type(SimpleDriverDataSource.class).build();
   }
 
   private static ConfigurableApplicationContext start(String url, String... options) {

@@ -10,7 +10,10 @@ import java.nio.file.Path;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** JPA, Hibernate, HikariCP and Flyway under Spring Boot, with nothing changed but the URL. */
+/**
+ * JPA, Hibernate, HikariCP, Flyway and Liquibase under Spring Boot, with nothing changed but the
+ * URL.
+ */
 class SpringBootTest {
   private static final String SEEN = "75 [INSERT north 50, UPDATE north 75]";
 
@@ -39,6 +42,7 @@ class SpringBootTest {
           .containsExactly(
               "migrated: " + SEEN,
               "cleaned and migrated: " + SEEN,
+              "by their own URLs: [north, tea]",
               "created: " + SEEN,
               "created: " + SEEN);
       assertThat(
