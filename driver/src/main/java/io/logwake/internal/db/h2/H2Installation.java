@@ -56,6 +56,7 @@ record H2Installation(Sql sql, Naming naming) {
   void install() throws SQLException {
     sql.script(H2Installation.class, "bootstrap.sql", Syntax.H2);
     sql.script(Format.class, "tables.sql", Syntax.H2);
+    sql.script(H2Installation.class, "tables.sql", Syntax.H2);
     sql.script(H2Installation.class, "routines.sql", Syntax.H2);
     sql.script(H2Installation.class, "recovery.sql", Syntax.H2);
     sql.script(H2Installation.class, "status.sql", Syntax.H2);

@@ -10,12 +10,16 @@ import io.logwake.internal.db.Sql;
 import io.logwake.internal.db.ViewStore;
 import io.logwake.internal.db.Work;
 import io.logwake.internal.db.h2.engine.Hook;
+import io.logwake.internal.db.h2.engine.Tallied;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.delta.Program;
+import io.logwake.internal.sql.delta.Tally;
+import io.logwake.internal.sql.plan.ColumnType;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +46,9 @@ record H2ViewStore(Sql sql) implements ViewStore {
         sql.run("CREATE INDEX ON logwake." + table.name() + " " + index);
       }
     }
+    if (program.tally() != null && hasPlainTotals(program, program.tally())) {
+      Tallied.save(sql, view, program.tally());
+    }
     Name building = building(view, name.schema());
     String schema = Name.quote(requireNonNull(name.schema()));
     try {
@@ -63,6 +70,20 @@ record H2ViewStore(Sql sql) implements ViewStore {
               + building.sql()
               + quoted(program.lookup().stream().map(columns::get).toList()));
     }
+  }
+
+  /** Whether its groups can be found by index, and its totals added without rounding. */
+  private static boolean hasPlainTotals(Program program, Tally tally) {
+    List<ColumnType> types =
+        program.tables().stream()
+            .filter(table -> table.name().equals(tally.state()))
+            .findFirst()
+            .orElseThrow()
+            .types();
+    return types.subList(0, tally.groups()).stream().allMatch(ColumnType::indexable)
+        && types.subList(tally.groups(), tally.groups() + tally.terms().size()).stream()
+            .allMatch(
+                type -> Set.of("BIGINT", "NUMERIC", "DECIMAL", "DECFLOAT").contains(type.name()));
   }
 
   private static Name building(int view, @Nullable String schema) {
@@ -186,6 +207,7 @@ record H2ViewStore(Sql sql) implements ViewStore {
   /** Drops all of a view's tables; false if writers are in the way for now. */
   boolean dropStorage(int view) throws SQLException {
     dropTable(view);
+    sql.run("DELETE FROM logwake.view_tally WHERE view_id = ?", view);
     return sql.holds("SELECT logwake.drop_storage(?)", view);
   }
 

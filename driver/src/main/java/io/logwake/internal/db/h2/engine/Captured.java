@@ -4,6 +4,7 @@ import io.logwake.internal.catalog.Source;
 import io.logwake.internal.sql.State;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.List;
 import org.h2.table.Table;
 import org.h2.value.Value;
 import org.h2.value.ValueNull;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param table null if the table or its triggers are gone
  * @param problem why its writes cannot be captured, if they cannot
  * @param feedsViews whether any view reads it
+ * @param jsonNames its columns' names as JSON strings
  */
 record Captured(
     Source source,
@@ -22,7 +24,8 @@ record Captured(
     Table pending,
     Table log,
     @Nullable String problem,
-    boolean feedsViews) {
+    boolean feedsViews,
+    List<String> jsonNames) {
 
   int id() {
     return source.id();

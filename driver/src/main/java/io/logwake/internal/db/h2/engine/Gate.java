@@ -23,14 +23,13 @@ final class Gate {
    *     gone
    */
   boolean pass(Writer writer, int source) throws SQLException {
-    Set<Integer> written = writer.sources();
+    Visits written = writer.join();
     long before = alterations;
-    while (!written.contains(source)) {
-      // Either the keeper sees this entry, or this sees the gate closed.
-      written.add(source);
+    // Either the keeper sees this entry, or this sees the gate closed.
+    while (written.add(source)) {
       Set<Integer> now = closed;
-      if (now.contains(source) && written.stream().filter(now::contains).count() == 1) {
-        written.remove(source);
+      if (!now.isEmpty() && now.contains(source) && written.among(now) == 1) {
+        written.removeLast();
         awaitOpening(writer.session, source);
       }
     }

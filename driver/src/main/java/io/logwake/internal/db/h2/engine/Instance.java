@@ -203,11 +203,12 @@ final class Instance {
   /** The time in microseconds, made strictly rising. It orders writes. */
   long stamp() {
     long now = now();
-    return lastStamp.updateAndGet(last -> Math.max(last + 1, now));
+    return lastStamp.accumulateAndGet(now, (last, time) -> Math.max(last + 1, time));
   }
 
   static long now() {
-    return java.time.temporal.ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+    Instant now = Instant.now();
+    return now.getEpochSecond() * 1_000_000 + now.getNano() / 1_000;
   }
 
   /** Names a session, differently in each run. */

@@ -2,6 +2,9 @@ package io.logwake.internal.db.h2.engine;
 
 import io.logwake.internal.db.Work;
 import io.logwake.internal.sql.State;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.sql.SQLException;
@@ -27,8 +30,11 @@ import org.h2.engine.SessionLocal;
 import org.h2.index.Index;
 import org.h2.mvstore.MVMap;
 import org.h2.mvstore.db.MVIndex;
+import org.h2.mvstore.db.MVTable;
 import org.h2.mvstore.tx.Transaction;
 import org.h2.table.Table;
+import org.h2.value.Value;
+import org.h2.value.ValueBigint;
 import org.h2.value.VersionedValue;
 import org.jspecify.annotations.Nullable;
 
@@ -38,8 +44,8 @@ import org.jspecify.annotations.Nullable;
  * role's rights, and a session's deadline.
  */
 final class Internals {
-  private static final Method INDEXES = method("getIndexes");
-  private static final Method CONSTRAINTS = method("getConstraints");
+  private static final Method INDEXES = method(Table.class, "getIndexes");
+  private static final Method CONSTRAINTS = method(Table.class, "getConstraints");
   private static final @Nullable Field SNAPSHOTS = field(Transaction.class, "transactionMaps");
   private static final @Nullable Field ISOLATION = field(Transaction.class, "isolationLevel");
   private static final @Nullable Field RIGHTS = field(RightOwner.class, "grantedRights");
@@ -50,7 +56,39 @@ final class Internals {
           .flatMap(name -> Stream.ofNullable(field(Table.class, name)))
           .toList();
 
+  private static final Method TOUCH = method(MVTable.class, "syncLastModificationIdWithDatabase");
+  private static final MethodHandle NUMBER = numberMaker();
+
   private Internals() {}
+
+  /** H2's own factory looks in a cache, which costs a stamp or a position more than it saves. */
+  static Value number(long number) {
+    try {
+      return (ValueBigint) NUMBER.invokeExact(number);
+    } catch (RuntimeException | Error e) {
+      throw e;
+    } catch (Throwable e) {
+      throw new LinkageError("The constructor declares no exception", e);
+    }
+  }
+
+  private static MethodHandle numberMaker() {
+    try {
+      return MethodHandles.privateLookupIn(ValueBigint.class, MethodHandles.lookup())
+          .findConstructor(ValueBigint.class, MethodType.methodType(void.class, long.class));
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("Logwake needs H2 2.3 to 2.5", e);
+    }
+  }
+
+  /** Keeps H2 from answering any query on a table with an earlier result. */
+  static void touch(Table table) {
+    try {
+      TOUCH.invoke(table);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("Cannot call H2's " + TOUCH.getName(), e);
+    }
+  }
 
   static List<Index> indexes(Table table) {
     return list(INDEXES, table, Index.class);
@@ -73,12 +111,11 @@ final class Internals {
   }
 
   /** The maps that hold a table's rows and indexes. */
-  @SuppressWarnings("unchecked") // H2's own snapshot code erases the key and value types likewise.
   static List<MVMap<Object, VersionedValue<Object>>> maps(Table table) {
     List<MVMap<Object, VersionedValue<Object>>> maps = new ArrayList<>();
     for (Index index : indexes(table)) {
-      if (index instanceof MVIndex<?, ?> stored) {
-        maps.add(((MVIndex<Object, Object>) stored).getMVMap());
+      if (index instanceof MVIndex<?, ?>) {
+        maps.add(Rows.map(index));
       }
     }
     return maps;
@@ -220,9 +257,12 @@ final class Internals {
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("Cannot call H2's " + getter.getName(), e);
     }
+    if (!(elements instanceof Collection<?> all) || all.isEmpty()) {
+      return List.of();
+    }
     // A copy by toArray cannot fail if DDL changes the list meanwhile.
     List<T> copy = new ArrayList<>();
-    for (Object element : elements instanceof Collection<?> all ? all.toArray() : new Object[0]) {
+    for (Object element : all.toArray()) {
       if (type.isInstance(element)) {
         copy.add(type.cast(element));
       }
@@ -230,9 +270,11 @@ final class Internals {
     return copy;
   }
 
-  private static Method method(String name) {
+  private static Method method(Class<?> owner, String name) {
     try {
-      return Table.class.getMethod(name);
+      Method method = owner.getDeclaredMethod(name);
+      method.setAccessible(true);
+      return method;
     } catch (NoSuchMethodException e) {
       throw new LinkageError("Logwake needs H2 2.3 to 2.5", e);
     }

@@ -34,6 +34,7 @@ final class Layout {
   private final List<Table> catalog = new ArrayList<>();
   private final long catalogVersion;
   private final Map<Integer, Captured> sources = new LinkedHashMap<>();
+  private final Map<Table, Captured> byTable = new HashMap<>();
   private final Set<Integer> dormant = new HashSet<>();
   private final Set<Integer> known = new HashSet<>();
   private final Set<Integer> rebuilt = new HashSet<>();
@@ -55,7 +56,7 @@ final class Layout {
     }
     Format.check(sql);
     for (View view : new Views(sql).all()) {
-      addView(view, new Views(sql).steps(view.id()), names);
+      addView(view, sql, names);
     }
     rebuilt.addAll(
         sql.list("SELECT id FROM logwake.source_def WHERE rebuilt", row -> row.getInt(1)));
@@ -64,7 +65,8 @@ final class Layout {
     }
   }
 
-  private void addView(View view, List<Step> steps, Names names) throws SQLException {
+  private void addView(View view, Sql sql, Names names) throws SQLException {
+    List<Step> steps = new Views(sql).steps(view.id());
     Table table = names.tableOf(Hook.GUARD, view.table());
     if (view.phase() == Phase.STOPPING || steps.isEmpty() || table == null) {
       return;
@@ -79,7 +81,8 @@ final class Layout {
         inputs.add(Integer.valueOf(step.source()));
       }
     }
-    views.put(view.id(), new Kept(view, table, steps, storage, inputs));
+    Tallied tally = view.mode().deferred() ? null : Tallied.read(sql, view.id(), steps);
+    views.put(view.id(), new Kept(view, table, steps, storage, inputs, tally));
   }
 
   private void addSource(Source source, Names names) {
@@ -96,7 +99,15 @@ final class Layout {
       Table table = names.tableOf(Hook.ROW, id);
       boolean feedsViews = views.values().stream().anyMatch(view -> view.inputs().contains(id));
       String problem = problem(source, table, pending, names);
-      sources.put(id, new Captured(source, table, pending, log, problem, feedsViews));
+      List<String> jsonNames = new ArrayList<>();
+      for (String column : source.columns()) {
+        jsonNames.add(Json.string(column));
+      }
+      Captured captured = new Captured(source, table, pending, log, problem, feedsViews, jsonNames);
+      sources.put(id, captured);
+      if (table != null) {
+        byTable.putIfAbsent(table, captured);
+      }
     }
   }
 
@@ -146,6 +157,10 @@ final class Layout {
 
   @Nullable Captured source(int id) {
     return sources.get(id);
+  }
+
+  @Nullable Captured sourceOn(Table table) {
+    return byTable.get(table);
   }
 
   Captured requireSource(int id) throws SQLException {

@@ -8,6 +8,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import org.h2.engine.SessionLocal;
+import org.h2.schema.Schema;
 
 /** The routines for capture and the log. Any H2 user can call a routine, so each checks rights. */
 public class LogRoutines extends StatusRoutines {
@@ -28,6 +30,15 @@ public class LogRoutines extends StatusRoutines {
     } finally {
       instance.forgetLayout();
       instance.schemaLock.unlock(session(connection));
+      forgetQueries(session(connection));
+    }
+  }
+
+  /** H2 looks through a session's cached queries at each write, and those are Logwake's by now. */
+  private static void forgetQueries(SessionLocal session) {
+    Schema current = session.getDatabase().findSchema(session.getCurrentSchemaName());
+    if (current != null) {
+      session.setCurrentSchema(current);
     }
   }
 

@@ -1,21 +1,19 @@
 package io.logwake.internal.db.h2.engine;
 
-import static java.util.stream.Collectors.joining;
-
 import io.logwake.internal.catalog.Subscription;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
+import java.util.StringJoiner;
 import org.h2.engine.SessionLocal;
 import org.h2.table.Table;
 import org.h2.value.Value;
 import org.h2.value.ValueBigint;
 import org.h2.value.ValueBoolean;
 import org.h2.value.ValueInteger;
-import org.h2.value.ValueNull;
 import org.h2.value.ValueVarchar;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +29,18 @@ final class LogWriter {
   static final int OP = 1;
   static final int SNAPSHOT = 6;
   static final int CHANGED = 9;
+  private static final int TXN = 2;
+  private static final int TXN_END = 3;
+  private static final int FIRST = 4;
+  private static final int LAST = 5;
+  private static final int WRITTEN = 7;
+  private static final int ORIGIN = 8;
+  private static final int BYTES = 10;
+
+  private static final Value INSERT = ValueVarchar.get("INSERT");
+  private static final Value UPDATE = ValueVarchar.get("UPDATE");
+  private static final Value DELETE = ValueVarchar.get("DELETE");
+  private static final Value RESET = ValueVarchar.get("RESET");
 
   private static final int PURGED = 1;
   private static final int PURGED_TIME = 2;
@@ -49,14 +59,12 @@ final class LogWriter {
   private final StoredForm form;
   private final Map<Integer, Long> growth = new HashMap<>();
   private final Set<Integer> discarded = new HashSet<>();
-  private final Map<Integer, Long> left = new HashMap<>();
-  private final Set<Integer> begun = new HashSet<>();
+
   private long stored;
   private long end;
-  private long first;
-  private long last;
-  private Value written = ValueNull.INSTANCE;
-  private long snapshot;
+
+  /** The columns that a transaction's records share. */
+  private final Value[] head = new Value[WIDTH];
 
   LogWriter(SessionLocal session, Names names, StoredForm form) throws SQLException {
     this.session = session;
@@ -74,48 +82,57 @@ final class LogWriter {
   /**
    * Reserves adjacent positions for a transaction, and returns the first. Starting from the clock
    * keeps positions from being used again after a crash or a restore has set the log back.
-   *
-   * @param counts how many records follow, by source
    */
-  long begin(Map<Integer, Long> counts, long stamp, Audience audience) {
-    left.clear();
-    left.putAll(counts);
-    begun.clear();
-    long total = counts.values().stream().mapToLong(Long::longValue).sum();
-    first = Math.max(end + 1, Instance.now());
-    last = first + total - 1;
-    end = total == 0 ? end : first - 1;
-    written = Rows.time(stamp);
-    snapshot =
+  long begin(long records, long stamp, Audience audience) {
+    long first = Math.max(end + 1, Instance.now());
+    end = records == 0 ? end : first - 1;
+    head[TXN] = Internals.number(first);
+    head[TXN_END] = records == 1 ? head[TXN] : Internals.number(first + records - 1);
+    head[WRITTEN] = Rows.time(stamp);
+    head[SNAPSHOT] =
         switch (audience) {
-          case CHANGES -> 0;
-          case ONE_HOLDER -> first;
-          case ALL_READERS -> Subscription.FOR_ALL;
+          case CHANGES -> ValueBigint.get(0);
+          case ONE_HOLDER -> head[TXN];
+          case ALL_READERS -> ValueBigint.get(Subscription.FOR_ALL);
         };
     return first;
   }
 
-  /** Appends a record. With neither image it is a RESET. */
-  void append(Captured source, Value @Nullable [] before, Value @Nullable [] after, Value origin) {
-    String op =
-        before == null ? (after == null ? "RESET" : "INSERT") : after == null ? "DELETE" : "UPDATE";
+  /** Prepares for a source's records in one transaction. */
+  Part part(Captured source, long records) {
+    return new Part(source, records);
+  }
 
-    Value[] old = before == null ? source.nulls() : before;
-    Value[] row = after == null ? old : after;
-    Value[] head = {
-      ValueBigint.get(++end),
-      ValueVarchar.get(op),
-      ValueBigint.get(first),
-      ValueBigint.get(last),
-      ValueBoolean.get(begun.add(source.id())),
-      ValueBoolean.get(left.merge(source.id(), -1L, Long::sum) == 0),
-      ValueBigint.get(snapshot),
-      written,
-      origin,
-      Rows.text(before == null || after == null ? null : changed(source, before, after, form)),
-      ValueInteger.get((int) Math.min(StoredForm.size(row), Integer.MAX_VALUE))
-    };
-    Rows.insert(session, source.log(), Rows.join(head, Rows.join(row, old)));
+  /** See {@link #part}. */
+  final class Part {
+    private final Captured source;
+    private final long records;
+    private long appended;
+
+    private Part(Captured source, long records) {
+      this.source = source;
+      this.records = records;
+    }
+
+    /** Appends a record. With neither image it is a RESET. */
+    void append(Value @Nullable [] before, Value @Nullable [] after, Value origin) {
+      int width = source.width();
+      Value[] old = before == null ? source.nulls() : before;
+      Value[] row = after == null ? old : after;
+      Value[] record = Arrays.copyOf(head, WIDTH + 2 * width);
+      record[0] = ++end == head[TXN].getLong() ? head[TXN] : Internals.number(end);
+      record[OP] =
+          before == null ? (after == null ? RESET : INSERT) : after == null ? DELETE : UPDATE;
+      record[FIRST] = ValueBoolean.get(appended == 0);
+      record[LAST] = ValueBoolean.get(++appended == records);
+      record[ORIGIN] = origin;
+      record[CHANGED] =
+          Rows.text(before == null || after == null ? null : changed(source, before, after, form));
+      record[BYTES] = ValueInteger.get((int) Math.min(StoredForm.size(row), Integer.MAX_VALUE));
+      System.arraycopy(row, 0, record, WIDTH, width);
+      System.arraycopy(old, 0, record, WIDTH + width, width);
+      Rows.insert(session, source.log(), record);
+    }
   }
 
   /** Appends a DDL record, as a transaction of its own. */
@@ -132,10 +149,13 @@ final class LogWriter {
 
   /** The names of the columns that differ, as a JSON array. */
   static String changed(Captured source, Value[] before, Value[] after, StoredForm form) {
-    return IntStream.range(0, before.length)
-        .filter(i -> !form.same(before[i], after[i]))
-        .mapToObj(i -> Json.string(source.source().columns().get(i)))
-        .collect(joining(",", "[", "]"));
+    StringJoiner names = new StringJoiner(",", "[", "]");
+    for (int i = 0; i < before.length; i++) {
+      if (!form.same(before[i], after[i])) {
+        names.add(source.jsonNames().get(i));
+      }
+    }
+    return names.toString();
   }
 
   /**

@@ -24,6 +24,9 @@ public final class Names {
 
   private final Database database;
   private final Naming naming;
+  private final String schema;
+  private final String format;
+  private final String viewLocks;
   final String defer;
   final String due;
   final String origin;
@@ -36,6 +39,9 @@ public final class Names {
             settings.databaseToUpper,
             settings.databaseToLower,
             settings.caseInsensitiveIdentifiers);
+    this.schema = naming.fold("logwake");
+    this.format = naming.fold("format");
+    this.viewLocks = naming.fold(ViewLocks.TABLE);
     this.defer = naming.fold(DEFER);
     this.due = naming.fold(DUE);
     this.origin = naming.fold(ORIGIN);
@@ -52,13 +58,22 @@ public final class Names {
   }
 
   @Nullable Schema schema() {
-    return database.findSchema(naming.fold("logwake"));
+    return database.findSchema(schema);
+  }
+
+  /** Writers ask for these two with each statement. */
+  private String fold(String name) {
+    return switch (name) {
+      case "format" -> format;
+      case ViewLocks.TABLE -> viewLocks;
+      default -> naming.fold(name);
+    };
   }
 
   /** A table in schema {@code logwake}. */
   @Nullable Table find(String name) {
     Schema schema = schema();
-    return schema == null ? null : schema.findTableOrView(null, naming.fold(name));
+    return schema == null ? null : schema.findTableOrView(null, fold(name));
   }
 
   Table get(String name) throws SQLException {

@@ -12,7 +12,6 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.h2.command.query.Query;
 import org.h2.engine.SessionLocal;
@@ -108,12 +107,11 @@ final class NetBatch implements SimpleRowSource {
                   .map(id -> id[0])
                   .map(id -> new Netting.Image(id, id % 2 == 0 ? -1 : 1, image(apart, source, id)));
       try (Netting net = new Netting(apart, form, images, part.source().key())) {
-        net.changes()
-            .forEach(
-                change ->
-                    LongStream.range(0, change.copies())
-                        .forEach(
-                            copy -> add(change.order(), source, change.before(), change.after())));
+        for (Netting.Change change : net.changes()) {
+          for (long copy = 0; copy < change.copies(); copy++) {
+            add(change.order(), source, change.before(), change.after());
+          }
+        }
       }
     }
   }

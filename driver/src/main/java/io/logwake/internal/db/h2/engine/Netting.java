@@ -1,11 +1,13 @@
 package io.logwake.internal.db.h2.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -41,14 +43,11 @@ final class Netting implements AutoCloseable {
   }
 
   /** Images of up to so many bytes in all are read once, and kept. */
-  private static final int KEPT_BYTES = 1 << 20;
+  static final int KEPT_BYTES = 1 << 20;
 
-  /** Up to so many images are compared with each other, which is cheaper than their digests. */
-  private static final int FEW = 4;
-
-  private final Supplier<Stream<Image>> images;
   private final @Nullable List<Image> kept;
-  private final @Nullable NumberSorter netted;
+  private final Iterable<Change> changes;
+  private @Nullable NumberSorter netted;
 
   /** {@code key} pairs the changes; without one, none are paired. */
   Netting(
@@ -57,27 +56,84 @@ final class Netting implements AutoCloseable {
       Supplier<Stream<Image>> images,
       @Nullable List<Integer> key) {
     List<Image> all = readIfSmall(images.get());
-    this.kept = all;
-    this.images = all == null ? images : all::stream;
-    boolean nothingCancels =
-        this.images.get().allMatch(image -> image.weight() > 0)
-            || (key != null && this.images.get().allMatch(image -> image.weight() < 0));
-    netted = nothingCancels ? null : new NumberSorter(session, 4);
-    if (netted != null) {
-      try (NumberSorter byRow = new NumberSorter(session, 6)) {
-        this.images
-            .get()
-            .forEach(
-                image ->
-                    byRow.add(
-                        all != null && all.size() <= FEW
-                            ? sortKeyAmong(all, image, key, form)
-                            : sortKey(image, key, form)));
-        Groups groups = new Groups(netted, key != null);
-        byRow.sorted().forEach(groups::add);
-        groups.endKey();
-      }
+    kept = all;
+    if (all != null) {
+      changes = inMemory(session, form, all, key);
+    } else if (images.get().allMatch(image -> image.weight() > 0)
+        || (key != null && images.get().allMatch(image -> image.weight() < 0))) {
+      changes = () -> images.get().map(Netting::alone).iterator();
+    } else {
+      changes = sorted(session, images.get().map(image -> sortKey(image, key, form)), key != null);
     }
+  }
+
+  /** The same for images that are in memory already. */
+  Netting(SessionLocal session, StoredForm form, List<Image> images, @Nullable List<Integer> key) {
+    kept = images;
+    changes = inMemory(session, form, images, key);
+  }
+
+  private Iterable<Change> inMemory(
+      SessionLocal session, StoredForm form, List<Image> images, @Nullable List<Integer> key) {
+    int additions = 0;
+    for (Image image : images) {
+      additions += image.weight() > 0 ? 1 : 0;
+    }
+    if (additions == images.size() || images.size() == 1 || (additions == 0 && key != null)) {
+      List<Change> each = new ArrayList<>(images.size());
+      for (Image image : images) {
+        each.add(alone(image));
+      }
+      return each;
+    }
+    if (images.size() == 2 && images.get(0).weight() == -1 && images.get(1).weight() == 1) {
+      return update(images.get(0), images.get(1), key, form);
+    }
+    Map<StoredForm.Key, Long> rows = new HashMap<>();
+    Map<StoredForm.Key, Long> keys = new HashMap<>();
+    return sorted(
+        session,
+        images.stream()
+            .map(
+                image -> {
+                  // A row and a key each stand for the id of the first image that has them.
+                  long row = rows.computeIfAbsent(form.key(image.values()), k -> image.id());
+                  long identity =
+                      key == null
+                          ? row
+                          : keys.computeIfAbsent(
+                              form.key(Rows.pick(image.values(), key)), k -> image.id());
+                  return new long[] {identity, 0, row, 0, image.id(), image.weight()};
+                }),
+        key != null);
+  }
+
+  private static Change alone(Image image) {
+    return image.weight() > 0
+        ? new Change(image.id(), 0, image.id(), image.weight())
+        : new Change(image.id(), image.id(), 0, -image.weight());
+  }
+
+  private static List<Change> update(
+      Image before, Image after, @Nullable List<Integer> key, StoredForm form) {
+    if (form.same(before.values(), after.values())) {
+      return List.of();
+    }
+    return key != null && form.same(Rows.pick(before.values(), key), Rows.pick(after.values(), key))
+        ? List.of(new Change(before.id(), before.id(), after.id(), 1))
+        : List.of(alone(before), alone(after));
+  }
+
+  private Iterable<Change> sorted(SessionLocal session, Stream<long[]> sortKeys, boolean keyed) {
+    NumberSorter output = new NumberSorter(session, 4);
+    netted = output;
+    try (NumberSorter byRow = new NumberSorter(session, 6)) {
+      sortKeys.forEach(byRow::add);
+      Groups groups = new Groups(output, keyed);
+      byRow.sorted().forEach(groups::add);
+      groups.endKey();
+    }
+    return () -> output.sorted().map(row -> new Change(row[0], row[1], row[2], row[3])).iterator();
   }
 
   private static @Nullable List<Image> readIfSmall(Stream<Image> images) {
@@ -87,42 +143,28 @@ final class Netting implements AutoCloseable {
         images.allMatch(
             image -> {
               all.add(image);
-              for (Value value : image.values()) {
-                bytes[0] += value.getMemory() + Long.BYTES;
-              }
-              return (bytes[0] += Long.SIZE) <= KEPT_BYTES;
+              return (bytes[0] += Rows.memory(image.values())) <= KEPT_BYTES;
             });
     return small ? all : null;
   }
 
-  /** An image's values, which {@code stored} reads again unless they were kept. */
-  Value[] values(long id, LongFunction<Value[]> stored) {
-    return kept == null
-        ? stored.apply(id)
-        : kept.get(
-                Collections.binarySearch(
-                    kept,
-                    new Image(id, 0, Value.EMPTY_VALUES),
-                    Comparator.comparingLong(Image::id)))
-            .values();
+  /** Hands on the changes, which no key pairs. {@code stored} reads images that were not kept. */
+  void feed(LongFunction<Value[]> stored, WeightedRows output) {
+    if (kept != null) {
+      feed(output);
+      return;
+    }
+    for (Change change : changes) {
+      output.add(change.weight(), stored.apply(change.image()));
+    }
   }
 
-  /** Stands for a row, and for its key, by the id of the first image that has the same. */
-  private static long[] sortKeyAmong(
-      List<Image> all, Image image, @Nullable List<Integer> key, StoredForm form) {
-    long row = image.id();
-    long identity = image.id();
-    for (Image earlier : all) {
-      if (earlier.id() < row && form.same(earlier.values(), image.values())) {
-        row = earlier.id();
-      }
-      if (key != null
-          && earlier.id() < identity
-          && form.same(Rows.pick(earlier.values(), key), Rows.pick(image.values(), key))) {
-        identity = earlier.id();
-      }
+  /** The same for images that are in memory. */
+  void feed(WeightedRows output) {
+    for (Change change : changes) {
+      output.add(
+          change.weight(), Rows.search(requireNonNull(kept), change.image(), Image::id).values());
     }
-    return new long[] {key == null ? row : identity, 0, row, 0, image.id(), image.weight()};
   }
 
   private static long[] sortKey(Image image, @Nullable List<Integer> key, StoredForm form) {
@@ -139,17 +181,8 @@ final class Netting implements AutoCloseable {
     };
   }
 
-  Stream<Change> changes() {
-    if (netted == null) {
-      return images
-          .get()
-          .map(
-              i ->
-                  i.weight() > 0
-                      ? new Change(i.id(), 0, i.id(), i.weight())
-                      : new Change(i.id(), i.id(), 0, -i.weight()));
-    }
-    return netted.sorted().map(row -> new Change(row[0], row[1], row[2], row[3]));
+  Iterable<Change> changes() {
+    return changes;
   }
 
   @Override

@@ -3,9 +3,13 @@ package io.logwake.internal.db.h2.engine;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import org.h2.command.Command;
+import org.h2.command.CommandInterface;
+import org.h2.constraint.Constraint;
 import org.h2.constraint.ConstraintActionType;
 import org.h2.constraint.ConstraintReferential;
 import org.h2.table.Table;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells when upkeep is safe for a session whose commit Logwake will not see.
@@ -25,12 +29,41 @@ final class OpenStatements {
   private final Writer writer;
   private final Deque<Open> open = new ArrayDeque<>();
 
+  /** The INSERT, if any, whose opening trigger was the last statement trigger, and its source. */
+  private @Nullable Command insert;
+
+  private int inserted;
+
   OpenStatements(Writer writer) {
     this.writer = writer;
   }
 
   void clear() {
     open.clear();
+    insert = null;
+  }
+
+  /** Notes a statement trigger, whatever else is done about it. */
+  void saw(Captured source, boolean opening) {
+    Command command = writer.session.getCurrentCommand();
+    insert =
+        opening && command != null && command.getCommandType() == CommandInterface.INSERT
+            ? command
+            : null;
+    inserted = source.id();
+  }
+
+  /**
+   * Whether the row trigger that is running was fired by MERGE … KEY or REPLACE. A look at the
+   * stack costs more than the insert, so there is none within an INSERT that is known to have
+   * opened.
+   */
+  boolean inMerge(Captured source, Table table) {
+    boolean inInsert =
+        insert != null
+            && insert.equals(writer.session.getCurrentCommand())
+            && inserted == source.id();
+    return !(inInsert && !nests(table)) && isMergeOnStack();
   }
 
   /** Notes the start of a statement, or with {@code row} of one insert within a MERGE. */
@@ -69,13 +102,17 @@ final class OpenStatements {
   /** Whether a write to the table can run other statements before it ends. */
   static boolean nests(Table table) {
     // All of Logwake's triggers are there, or the write would have been refused.
-    return table.getTriggers().size() > Hook.CAPTURE.size()
-        || Internals.constraints(table).stream()
-            .anyMatch(
-                c ->
-                    c instanceof ConstraintReferential key
-                        && table.equals(key.getRefTable())
-                        && (acts(key.getDeleteAction()) || acts(key.getUpdateAction())));
+    if (table.getTriggers().size() > Hook.CAPTURE.size()) {
+      return true;
+    }
+    for (Constraint constraint : Internals.constraints(table)) {
+      if (constraint instanceof ConstraintReferential key
+          && table.equals(key.getRefTable())
+          && (acts(key.getDeleteAction()) || acts(key.getUpdateAction()))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static boolean acts(ConstraintActionType action) {
@@ -84,8 +121,7 @@ final class OpenStatements {
         || action == ConstraintActionType.SET_DEFAULT;
   }
 
-  /** Whether the row trigger that is running was fired by MERGE … KEY or REPLACE. */
-  static boolean inMerge() {
+  private static boolean isMergeOnStack() {
     return STACK
         .walk(
             frames ->

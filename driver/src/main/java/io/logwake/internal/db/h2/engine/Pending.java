@@ -1,5 +1,7 @@
 package io.logwake.internal.db.h2.engine;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
 import org.h2.engine.SessionLocal;
 import org.h2.result.Row;
@@ -46,7 +48,7 @@ final class Pending {
    * since a statement's snapshot can be older than the rows that its triggers wrote.
    */
   static boolean exists(Table pending, long key) {
-    return Internals.maps(pending).get(0).containsKey(key);
+    return Rows.map(pending.getScanIndex(null)).containsKey(key);
   }
 
   static int kind(Row row) {
@@ -59,7 +61,24 @@ final class Pending {
   }
 
   static Stream<Netting.Image> images(Stream<Row> rows) {
-    return rows.filter(row -> Math.abs(kind(row)) == 1)
-        .map(row -> new Netting.Image(row.getKey(), kind(row), Rows.tail(row, WIDTH)));
+    return rows.filter(Pending::isImage).map(Pending::image);
+  }
+
+  static List<Netting.Image> images(List<Row> rows) {
+    List<Netting.Image> images = new ArrayList<>(rows.size());
+    for (Row row : rows) {
+      if (isImage(row)) {
+        images.add(image(row));
+      }
+    }
+    return images;
+  }
+
+  static boolean isImage(Row row) {
+    return Math.abs(kind(row)) == 1;
+  }
+
+  private static Netting.Image image(Row row) {
+    return new Netting.Image(row.getKey(), kind(row), Rows.tail(row, WIDTH));
   }
 }

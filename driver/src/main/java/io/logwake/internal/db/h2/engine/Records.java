@@ -67,7 +67,7 @@ record Records(Writer writer, Layout layout, Kept view, BiConsumer<String, Value
                                           before ? -1 : 1,
                                           image(source, row, before, step))));
       try (Netting net = new Netting(session, writer.form, images, null)) {
-        net.changes().forEach(change -> add(step, change.weight(), image.apply(change.image())));
+        net.feed(image, (weight, values) -> add(step, weight, values));
       }
     }
     return end;

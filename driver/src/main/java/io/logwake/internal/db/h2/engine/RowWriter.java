@@ -3,9 +3,9 @@ package io.logwake.internal.db.h2.engine;
 import io.logwake.internal.catalog.View;
 import io.logwake.internal.sql.State;
 import java.sql.SQLException;
-import java.util.Collections;
-import java.util.Iterator;
+import org.h2.index.Cursor;
 import org.h2.index.Index;
+import org.h2.index.SingleRowCursor;
 import org.h2.result.Row;
 import org.h2.result.SearchRow;
 import org.h2.table.Column;
@@ -21,33 +21,32 @@ import org.jspecify.annotations.Nullable;
  */
 record RowWriter(Writer writer, View view, Table table, Index index, @Nullable Captured captured) {
   void write(int weight, long copies, Value[] values) throws SQLException {
-    Iterator<Row> equal = weight < 0 ? equalRows(values) : Collections.emptyIterator();
+    Cursor candidates = weight < 0 ? candidates(values) : SingleRowCursor.EMPTY;
     for (long i = 0; i < copies; i++) {
       if (weight > 0) {
         Rows.insert(writer.session, table, values.clone());
       } else {
-        Rows.delete(writer.session, table, next(equal));
+        Rows.delete(writer.session, table, next(candidates, values));
       }
       capture(weight, values);
     }
   }
 
-  /** One removal and one addition, in place if they agree in every indexed column. */
-  void replace(Value[] before, Value[] after) throws SQLException {
-    // H2 would keep an index entry that is equal but spelled otherwise, and cannot move a row's
-    // key.
-    if (!keepsIndexes(before, after)) {
-      write(Pending.REMOVED, 1, before);
-      write(Pending.ADDED, 1, after);
-      return;
+  /**
+   * One removal and one addition, unless the rows differ in an indexed column: H2 would keep an
+   * index entry that is equal but spelled otherwise, and cannot move a row's key.
+   */
+  boolean replaceInPlace(Value[] before, Value[] after) throws SQLException {
+    if (writer.form.same(before, after)) {
+      return true;
     }
-    table.lock(writer.session, Table.WRITE_LOCK);
-    table.updateRow(
-        writer.session,
-        next(equalRows(before)),
-        table.createRow(after.clone(), SearchRow.MEMORY_CALCULATE));
+    if (!keepsIndexes(before, after)) {
+      return false;
+    }
+    Rows.replace(writer.session, table, next(candidates(before), before), after.clone());
     capture(Pending.REMOVED, before);
     capture(Pending.ADDED, after);
+    return true;
   }
 
   private boolean keepsIndexes(Value[] before, Value[] after) {
@@ -67,21 +66,21 @@ record RowWriter(Writer writer, View view, Table table, Index index, @Nullable C
     }
   }
 
-  private Row next(Iterator<Row> equal) throws SQLException {
-    if (!equal.hasNext()) {
-      throw State.WOULD_BREAK.error(
-          "View "
-              + view.name()
-              + " lacks a row that it should have, so it or a table was changed outside Logwake; run REFRESH MATERIALIZED VIEW");
+  private Row next(Cursor candidates, Value[] values) throws SQLException {
+    while (candidates.next()) {
+      if (writer.form.same(candidates.get().getValueList(), values)) {
+        return candidates.get();
+      }
     }
-    return equal.next();
+    throw State.WOULD_BREAK.error(
+        "View "
+            + view.name()
+            + " lacks a row that it should have, so it or a table was changed outside Logwake; run REFRESH MATERIALIZED VIEW");
   }
 
-  private Iterator<Row> equalRows(Value[] values) {
+  private Cursor candidates(Value[] values) {
     Row key =
         index.getIndexType().isScan() ? null : table.createRow(values, SearchRow.MEMORY_CALCULATE);
-    return Rows.stream(index.find(writer.session, key, key, false))
-        .filter(row -> writer.form.same(row.getValueList(), values))
-        .iterator();
+    return index.find(writer.session, key, key, false);
   }
 }

@@ -2,11 +2,16 @@ package io.logwake.internal.db.h2.engine;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.h2.engine.SessionLocal;
 import org.h2.index.Cursor;
+import org.h2.index.Index;
+import org.h2.mvstore.MVMap;
+import org.h2.mvstore.db.MVIndex;
 import org.h2.result.Row;
 import org.h2.result.SearchRow;
 import org.h2.table.Table;
@@ -15,6 +20,7 @@ import org.h2.value.Value;
 import org.h2.value.ValueNull;
 import org.h2.value.ValueTimestampTimeZone;
 import org.h2.value.ValueVarchar;
+import org.h2.value.VersionedValue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +35,23 @@ final class Rows {
     table.addRow(session, table.createRow(values, SearchRow.MEMORY_CALCULATE));
   }
 
+  /**
+   * Inserts into a table that has no secondary index, and that no query reads. H2 is not told,
+   * since it would look through each of the session's cached queries for results to forget.
+   */
+  static void insertUnseen(SessionLocal session, Table table, Value[] values) {
+    table.lock(session, Table.WRITE_LOCK);
+    table.getScanIndex(session).add(session, table.createRow(values, SearchRow.MEMORY_CALCULATE));
+  }
+
+  /** Likewise for {@link #replace}, in a table that only queries on a {@link Delta} read. */
+  static void replaceUnseen(SessionLocal session, Table table, Row old, Value[] values) {
+    table.lock(session, Table.WRITE_LOCK);
+    Row row = table.createRow(values, SearchRow.MEMORY_CALCULATE);
+    row.setKey(old.getKey());
+    table.getScanIndex(session).update(session, old, row);
+  }
+
   static void delete(SessionLocal session, Table table, Row row) {
     table.lock(session, Table.WRITE_LOCK);
     table.removeRow(session, row);
@@ -36,15 +59,21 @@ final class Rows {
 
   /** Changes the row with a given key. Only one transaction at a time may do so. */
   static void update(SessionLocal session, Table table, long key, Consumer<Value[]> change) {
-    table.lock(session, Table.WRITE_LOCK);
     Row old = table.getRow(session, key);
     Value[] values = old.getValueList().clone();
     change.accept(values);
+    replace(session, table, old, values);
+  }
+
+  /** The values must have the same stored form as the old ones in every indexed column. */
+  static void replace(SessionLocal session, Table table, Row old, Value[] values) {
+    table.lock(session, Table.WRITE_LOCK);
     table.updateRow(session, old, table.createRow(values, SearchRow.MEMORY_CALCULATE));
   }
 
   static Optional<Row> find(SessionLocal session, Table table, long key) {
-    return range(session, table, key, key).findFirst();
+    Cursor cursor = cursor(session, table, key, key);
+    return cursor.next() ? Optional.of(cursor.get()) : Optional.empty();
   }
 
   static Stream<Row> all(SessionLocal session, Table table) {
@@ -53,11 +82,21 @@ final class Rows {
 
   /** The rows whose keys are in a closed range, in key order. */
   static Stream<Row> range(SessionLocal session, Table table, long first, long last) {
+    return stream(cursor(session, table, first, last));
+  }
+
+  static Cursor cursor(SessionLocal session, Table table, long first, long last) {
     Row from = table.getTemplateRow();
     Row to = table.getTemplateRow();
     from.setKey(first);
     to.setKey(last);
-    return stream(table.getScanIndex(session).find(session, from, to, false));
+    return table.getScanIndex(session).find(session, from, to, false);
+  }
+
+  /** The map beneath an index, which transactions do not guard. */
+  @SuppressWarnings("unchecked") // H2's own snapshot code erases the key and value types likewise.
+  static MVMap<Object, VersionedValue<Object>> map(Index index) {
+    return ((MVIndex<Object, Object>) index).getMVMap();
   }
 
   static Stream<Row> stream(Cursor cursor) {
@@ -83,7 +122,9 @@ final class Rows {
 
   static Value[] pick(Value[] values, List<Integer> columns) {
     Value[] picked = new Value[columns.size()];
-    Arrays.setAll(picked, i -> values[columns.get(i)]);
+    for (int i = 0; i < picked.length; i++) {
+      picked[i] = values[columns.get(i)];
+    }
     return picked;
   }
 
@@ -91,6 +132,33 @@ final class Rows {
     Value[] values = Arrays.copyOf(head, head.length + tail.length);
     System.arraycopy(tail, 0, values, head.length, tail.length);
     return values;
+  }
+
+  /** About how many bytes of heap a row with these values takes. */
+  static long memory(Value[] values) {
+    long bytes = Long.SIZE;
+    for (Value value : values) {
+      bytes += value.getMemory() + Long.BYTES;
+    }
+    return bytes;
+  }
+
+  /** The element that has a key, among some whose keys rise, mostly by one. */
+  static <T> T search(List<T> rising, long key, ToLongFunction<T> keyOf) {
+    int low = 0;
+    int high = (int) Math.min(rising.size() - 1, key - keyOf.applyAsLong(rising.get(0)));
+    for (int place = high; ; place = (low + high) >>> 1) {
+      long found = keyOf.applyAsLong(rising.get(place));
+      if (found == key) {
+        return rising.get(place);
+      } else if (low >= high) {
+        throw new NoSuchElementException();
+      } else if (found < key) {
+        low = place + 1;
+      } else {
+        high = place - 1;
+      }
+    }
   }
 
   static Value text(@Nullable String text) {

@@ -1,16 +1,17 @@
 package io.logwake.internal.db.h2.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.Stream;
 import org.h2.engine.SessionLocal;
 import org.h2.result.Row;
-import org.h2.table.Table;
 import org.h2.value.Value;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Seals the transactions in one snapshot, ordered by their last write. A transaction that waited
@@ -19,8 +20,6 @@ import org.h2.value.Value;
 final class SealRun {
   /** The pending rows moved in one commit, unless a single transaction has more. */
   private static final int ROWS_PER_COMMIT = 10_000;
-
-  private static final Comparator<Row> BY_KEY = Comparator.comparingLong(Row::getKey);
 
   private final Instance instance;
   private final SessionLocal reader;
@@ -40,20 +39,23 @@ final class SealRun {
 
   void run(List<Captured> sources) throws SQLException {
     long[] open = instance.openTransactions();
-    List<Iterator<Row>> rows = sources.stream().map(source -> committed(source, open)).toList();
+    List<PendingCursor> cursors = new ArrayList<>();
+    for (Captured source : sources) {
+      cursors.add(PendingCursor.around(reader, source.pending(), open));
+    }
     try (NumberSorter order = new NumberSorter(reader, 3)) {
-      Merge<Row> merged = new Merge<>(rows, BY_KEY);
-      while (merged.hasNext()) {
-        long transaction = Pending.transaction(merged.peek().getKey());
+      for (long next = first(cursors); next != PendingCursor.NONE; next = first(cursors)) {
         long stamp = 0;
-        while (merged.hasNext() && Pending.transaction(merged.peek().getKey()) == transaction) {
-          stamp = Math.max(stamp, merged.next().getValue(Pending.STAMP).getLong());
+        for (PendingCursor cursor : cursors) {
+          while (cursor.transaction() == next) {
+            stamp = Math.max(stamp, cursor.next().getValue(Pending.STAMP).getLong());
+          }
         }
-        order.add(instance.isInherited(transaction) ? 0 : 1, stamp, transaction);
+        order.add(instance.isInherited(next) ? 0 : 1, stamp, next);
       }
       for (Iterator<long[]> sorted = order.sorted().iterator(); sorted.hasNext(); ) {
         long[] next = sorted.next();
-        seal(sources, Pending.key(next[2], 0), next[1]);
+        seal(sources, cursors, next[2], next[1]);
         if (uncommitted >= ROWS_PER_COMMIT) {
           log.commit();
           uncommitted = 0;
@@ -62,87 +64,142 @@ final class SealRun {
     }
   }
 
-  /** A source's visible rows. Open transactions are stepped over, however large they are. */
-  private Iterator<Row> committed(Captured source, long[] open) {
-    List<Iterator<Row>> gaps = new ArrayList<>();
-    long from = 0;
-    for (long transaction : open) {
-      gaps.add(Rows.range(reader, source.pending(), from, Pending.key(transaction, 0)).iterator());
-      from = Pending.key(transaction + 1, 0);
+  private static long first(List<PendingCursor> cursors) {
+    long first = PendingCursor.NONE;
+    for (PendingCursor cursor : cursors) {
+      first = Math.min(first, cursor.transaction());
     }
-    gaps.add(Rows.range(reader, source.pending(), from, Long.MAX_VALUE).iterator());
-    return new Merge<>(gaps, BY_KEY);
+    return first;
   }
 
-  private record Entry(Captured source, Netting.Change change) {}
-
-  private void seal(List<Captured> candidates, long start, long stamp) throws SQLException {
-    List<Netting> nets = new ArrayList<>();
-    List<Captured> sources =
-        candidates.size() == 1
-            ? candidates
-            : candidates.stream()
-                .filter(
-                    source -> Pending.from(reader, source.pending(), start).findAny().isPresent())
-                .toList();
+  private void seal(
+      List<Captured> sources, List<PendingCursor> cursors, long transaction, long stamp)
+      throws SQLException {
+    List<Share> shares = new ArrayList<>(1);
     try {
-      Map<Integer, Long> counts = new HashMap<>();
-      List<Iterator<Entry>> entries = new ArrayList<>();
-      for (Captured source : sources) {
-        if (source.source().logged()) {
-          Netting net =
-              new Netting(
-                  reader,
-                  form,
-                  () -> Pending.images(Pending.from(reader, source.pending(), start)),
-                  source.source().key());
-          nets.add(net);
-          counts.put(source.id(), net.changes().mapToLong(Netting.Change::copies).sum());
-          entries.add(net.changes().map(change -> new Entry(source, change)).iterator());
-        } else {
-          log.discard(source);
+      long records = 0;
+      for (int i = 0; i < sources.size(); i++) {
+        PendingCursor cursor = cursors.get(i);
+        cursor.moveTo(transaction);
+        if (cursor.transaction() == transaction) {
+          List<Row> rows = cursor.some(transaction);
+          Share share =
+              new Share(
+                  sources.get(i), transaction, cursor.transaction() == transaction ? null : rows);
+          shares.add(share);
+          records += share.net();
         }
       }
-      log.begin(counts, stamp, LogWriter.Audience.CHANGES);
-      new Merge<>(entries, Comparator.comparingLong((Entry entry) -> entry.change().order()))
-          .forEachRemaining(this::append);
+      if (records > 0) {
+        log.begin(records, stamp, LogWriter.Audience.CHANGES);
+        for (Share next = earliest(shares); next != null; next = earliest(shares)) {
+          next.append();
+        }
+      }
     } finally {
-      nets.forEach(Netting::close);
+      shares.forEach(Share::close);
     }
-    for (Captured source : sources) {
-      remove(source, start);
-    }
-  }
-
-  private void append(Entry entry) {
-    Table pending = entry.source().pending();
-    Netting.Change change = entry.change();
-    Value[] before =
-        change.before() == 0
-            ? null
-            : Rows.tail(pending.getRow(reader, change.before()), Pending.WIDTH);
-    Row image = pending.getRow(reader, change.image());
-    Value[] after = change.after() == 0 ? null : Rows.tail(image, Pending.WIDTH);
-    for (long i = 0; i < change.copies(); i++) {
-      log.append(entry.source(), before, after, image.getValue(Pending.ORIGIN));
+    for (Share share : shares) {
+      share.remove();
     }
   }
 
-  private void remove(Captured source, long start) throws SQLException {
-    long growth = 0;
-    boolean applied = true;
-    for (Iterator<Row> rows = Pending.from(reader, source.pending(), start).iterator();
-        rows.hasNext(); ) {
-      Row row = rows.next();
-      int kind = Pending.kind(row);
-      growth += Math.abs(kind) == 1 ? kind : 0;
-      applied = kind == Pending.OPEN ? applied : kind == Pending.APPLIED;
-      Rows.delete(writer, source.pending(), row);
-      uncommitted++;
+  /** The share whose next change was made first. */
+  private static @Nullable Share earliest(List<Share> shares) {
+    Share earliest = null;
+    long order = Long.MAX_VALUE;
+    for (Share share : shares) {
+      if (share.change != null && share.change.order() < order) {
+        earliest = share;
+        order = share.change.order();
+      }
     }
-    log.grow(source, growth);
-    if (!applied) {
-      Repairs.request(instance, writer, source);
+    return earliest;
+  }
+
+  /** What one transaction did to one source. */
+  private final class Share {
+    private final Captured source;
+    private final long start;
+
+    /** Null if they are too many to keep. */
+    private final @Nullable List<Row> rows;
+
+    private @Nullable Netting netting;
+    private Iterator<Netting.Change> changes = Collections.emptyIterator();
+    private Netting.@Nullable Change change;
+    private LogWriter.@Nullable Part part;
+
+    Share(Captured source, long transaction, @Nullable List<Row> rows) {
+      this.source = source;
+      this.start = Pending.key(transaction, 0);
+      this.rows = rows;
+    }
+
+    /** Returns the number of records. */
+    long net() {
+      if (!source.source().logged()) {
+        log.discard(source);
+        return 0;
+      }
+      List<Integer> key = source.source().key();
+      netting =
+          rows == null
+              ? new Netting(reader, form, () -> Pending.images(stored()), key)
+              : new Netting(reader, form, Pending.images(rows), key);
+      long records = 0;
+      for (Netting.Change each : netting.changes()) {
+        records += each.copies();
+      }
+      changes = netting.changes().iterator();
+      change = changes.hasNext() ? changes.next() : null;
+      part = log.part(source, records);
+      return records;
+    }
+
+    private Stream<Row> stored() {
+      return Pending.from(reader, source.pending(), start);
+    }
+
+    private Row row(long key) {
+      return rows == null
+          ? source.pending().getRow(reader, key)
+          : Rows.search(rows, key, Row::getKey);
+    }
+
+    void append() {
+      Netting.Change next = requireNonNull(change);
+      Row image = row(next.image());
+      Value[] before = next.before() == 0 ? null : Rows.tail(row(next.before()), Pending.WIDTH);
+      Value[] after = next.after() == 0 ? null : Rows.tail(image, Pending.WIDTH);
+      for (long i = 0; i < next.copies(); i++) {
+        requireNonNull(part).append(before, after, image.getValue(Pending.ORIGIN));
+      }
+      change = changes.hasNext() ? changes.next() : null;
+    }
+
+    void close() {
+      if (netting != null) {
+        netting.close();
+      }
+    }
+
+    void remove() throws SQLException {
+      long growth = 0;
+      boolean applied = true;
+      for (Iterator<Row> all = rows == null ? stored().iterator() : rows.iterator();
+          all.hasNext(); ) {
+        Row row = all.next();
+        int kind = Pending.kind(row);
+        growth += Pending.isImage(row) ? kind : 0;
+        applied = kind == Pending.OPEN ? applied : kind == Pending.APPLIED;
+        Rows.delete(writer, source.pending(), row);
+        uncommitted++;
+      }
+      log.grow(source, growth);
+      if (!applied && source.feedsViews()) {
+        Repairs.request(instance, writer, source);
+      }
     }
   }
 }

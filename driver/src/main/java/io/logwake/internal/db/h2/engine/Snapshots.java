@@ -4,9 +4,7 @@ import io.logwake.internal.catalog.Repair;
 import io.logwake.internal.db.Log;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.h2.engine.SessionLocal;
 import org.h2.table.Table;
 import org.h2.value.Value;
@@ -29,21 +27,25 @@ record Snapshots(Instance instance) {
         tables,
         (snapshot, log) -> {
           long position = log.end();
-          Map<Integer, Long> counts = new HashMap<>();
+          List<LogWriter.Part> parts = new ArrayList<>();
+          long total = 0;
           for (Captured source : sources) {
             long rows = count(snapshot, source);
-            counts.put(source.id(), rows + (reset ? 1 : 0));
+            long records = rows + (reset ? 1 : 0);
+            parts.add(log.part(source, records));
+            total += records;
             if (reset) {
               log.grow(source, rows - log.rowCount(source));
             }
           }
-          long first = log.begin(counts, Instance.now(), audience);
+          long first = log.begin(total, Instance.now(), audience);
           if (reset) {
-            sources.forEach(source -> log.append(source, null, null, ORIGIN));
+            parts.forEach(part -> part.append(null, null, ORIGIN));
           }
-          for (Captured source : sources) {
-            Rows.all(snapshot, source.intact())
-                .forEach(row -> log.append(source, null, row.getValueList(), ORIGIN));
+          for (int i = 0; i < parts.size(); i++) {
+            LogWriter.Part part = parts.get(i);
+            Rows.all(snapshot, sources.get(i).intact())
+                .forEach(row -> part.append(null, row.getValueList(), ORIGIN));
           }
           return log.end() == position
               ? new Log.Start(position, 0)

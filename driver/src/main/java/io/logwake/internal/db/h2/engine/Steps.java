@@ -3,21 +3,19 @@ package io.logwake.internal.db.h2.engine;
 import io.logwake.internal.catalog.Holders;
 import io.logwake.internal.sql.delta.Step;
 import java.sql.SQLException;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.h2.engine.SessionLocal;
-import org.h2.index.Index;
-import org.h2.table.Column;
+import org.h2.message.DbException;
 import org.h2.table.Table;
 import org.h2.value.Value;
 import org.h2.value.ValueBigint;
-import org.jspecify.annotations.Nullable;
 
 /** One run of a view's program, under the view's lock. */
 final class Steps {
@@ -25,15 +23,19 @@ final class Steps {
   private final SessionLocal session;
   private final Layout layout;
   private final Kept view;
+  private final Map<Integer, Unapplied> inputs;
   private final Set<String> filled = new HashSet<>();
 
-  Steps(Writer writer, Layout layout, Kept view) {
+  /** {@code inputs} has the changed sources, by id. */
+  Steps(Writer writer, Layout layout, Kept view, Map<Integer, Unapplied> inputs) {
     this.writer = writer;
     this.session = writer.session;
     this.layout = layout;
     this.view = view;
+    this.inputs = inputs;
   }
 
+  /** Takes in the change, or with {@code load} computes the view from nothing. */
   void run(boolean load) throws SQLException {
     try {
       if (load) {
@@ -48,22 +50,66 @@ final class Steps {
         }
       }
     } finally {
-      // Deleted rows would linger until the commit and slow each later run of a long transaction.
-      // Truncation is safe because only the lock's holder has rows here, and only inserted ones.
-      filled.forEach(delta -> view.stored(delta).truncate(session));
+      clear();
     }
+  }
+
+  /**
+   * The same for a view of running totals, which it keeps in place. It trusts the state even with
+   * {@code load}. If it returns false, it has written nothing.
+   */
+  boolean tally(Tallied tally, boolean load) throws SQLException {
+    Totaller totaller = new Totaller(writer, layout, view, tally);
+    Table rows = view.stored(tally.rows());
+    try {
+      for (Step step : view.steps()) {
+        if (step.source().equals(tally.rows())) {
+          break;
+        } else if (!step.runs(load, filled)) {
+          continue;
+        }
+        if (step.target().equals(tally.rows())) {
+          produce(step, rows, totaller::add, true);
+        } else {
+          fill(step, true);
+        }
+      }
+      if (load) {
+        totaller.subtractState();
+      }
+    } catch (Totaller.TooManyGroups e) {
+      return false;
+    } catch (DbException e) {
+      // The query may have met a row that exact netting cancels.
+      if (String.valueOf(e.getSQLException().getSQLState()).startsWith("22") && !load) {
+        return false;
+      }
+      throw e;
+    } finally {
+      clear();
+    }
+    totaller.apply(rowWriter(view.last()));
+    return true;
   }
 
   /** Makes the view's table, which was another view's, equal to {@code built}. */
   void copy(Table built) throws SQLException {
     Step last = view.last();
     try {
-      Rows.all(session, view.table()).forEach(row -> add(last.source(), -1, row.getValueList()));
-      Rows.all(session, built).forEach(row -> add(last.source(), 1, row.getValueList()));
+      Delta delta = delta(last.source());
+      Rows.all(session, view.table()).forEach(row -> delta.add(-1, row.getValueList()));
+      Rows.all(session, built).forEach(row -> delta.add(1, row.getValueList()));
       apply(last);
     } finally {
-      view.stored(last.source()).truncate(session);
+      clear();
     }
+  }
+
+  private void clear() {
+    for (String delta : filled) {
+      view.delta(delta).clear();
+    }
+    filled.clear();
   }
 
   /** Runs all RECORDS steps at once, so that they end at one position. */
@@ -72,6 +118,7 @@ final class Steps {
     Holders holders = new Holders(Instance.sql(session));
     long position = holders.find(view.id()).orElseThrow().position();
     long end = load ? records.load() : records.after(position);
+    filled.forEach(delta -> view.delta(delta).publish());
     if (end != position) {
       holders.move(view.id(), end);
     }
@@ -79,32 +126,50 @@ final class Steps {
 
   private void run(Step step) throws SQLException {
     switch (step.kind()) {
-      case INPUT -> {
-        Captured source = layout.requireSource(Integer.parseInt(step.source()));
-        source.intact();
-        copyNet(
-            () ->
-                writer
-                    .unapplied(source)
-                    .map(
-                        i ->
-                            new Netting.Image(
-                                i.id(), i.weight(), Rows.pick(i.values(), step.columns()))),
-            id ->
-                Rows.pick(
-                    Rows.tail(source.pending().getRow(session, id), Pending.WIDTH), step.columns()),
-            step.target());
-      }
-      case QUERY -> {
-        Table target = view.stored(step.target());
-        ViewSession.stream(
-            writer.query(layout, view.view(), step),
-            row -> add(step.target(), ViewSession.fit(session, target, row)));
-      }
-      case NET -> copyNet(() -> images(step.source()), id -> row(step.source(), id), step.target());
+      case INPUT, QUERY, NET -> fill(step, false);
       case APPLY -> apply(step);
       case WHOLE -> new Records(writer, layout, view, this::add).whole(step);
       case CLAIM, RECORDS -> {}
+    }
+  }
+
+  private void fill(Step step, boolean roughly) throws SQLException {
+    Delta target = view.delta(step.target());
+    try {
+      produce(step, target.table, target::add, roughly);
+    } finally {
+      if (target.isFilled()) {
+        filled.add(step.target());
+        target.publish();
+      }
+    }
+  }
+
+  /** Hands on the rows of an INPUT, QUERY or NET step, each led by its weight. */
+  private void produce(Step step, Table target, Consumer<Value[]> output, boolean roughly)
+      throws SQLException {
+    if (step.kind() == Step.Kind.QUERY) {
+      ViewSession.stream(
+          writer.query(layout, view.view(), step),
+          row -> output.accept(ViewSession.fit(session, target, row)));
+      return;
+    }
+    WeightedRows weighted =
+        (weight, values) -> output.accept(Rows.join(new Value[] {ValueBigint.get(weight)}, values));
+    if (step.kind() == Step.Kind.NET) {
+      Delta source = view.delta(step.source());
+      try (Netting net = source.net(session, writer.form)) {
+        net.feed(id -> source.values(session, id), weighted);
+      }
+      return;
+    }
+    int source = Integer.parseInt(step.source());
+    layout.requireSource(source).intact();
+    Unapplied input = inputs.get(source);
+    if (input != null && roughly) {
+      input.netRoughly(writer.form, step.columns(), weighted);
+    } else if (input != null) {
+      input.net(writer.form, step.columns(), weighted);
     }
   }
 
@@ -112,7 +177,8 @@ final class Steps {
   private void forgetState() {
     for (Step step : view.steps()) {
       if (step.kind() == Step.Kind.APPLY && step.target().isEmpty()) {
-        Rows.all(session, view.table()).forEach(row -> add(step.source(), -1, row.getValueList()));
+        Delta delta = delta(step.source());
+        Rows.all(session, view.table()).forEach(row -> delta.add(-1, row.getValueList()));
       } else if (step.kind() == Step.Kind.APPLY) {
         Table state = view.stored(step.target());
         Rows.all(session, state).forEach(row -> Rows.delete(session, state, row));
@@ -120,37 +186,27 @@ final class Steps {
     }
   }
 
-  private void copyNet(
-      Supplier<Stream<Netting.Image>> images,
-      java.util.function.LongFunction<Value[]> rows,
-      String target) {
-    try (Netting net = new Netting(session, writer.form, images, null)) {
-      net.changes()
-          .forEach(change -> add(target, change.weight(), net.values(change.image(), rows)));
-    }
-  }
-
   /** Removals come first, so that a unique index of the user's sees no passing duplicate. */
   private void apply(Step step) throws SQLException {
-    boolean visible = step.target().isEmpty();
-    Table table = visible ? view.table() : view.stored(step.target());
-    Captured captured = visible ? capturedView() : null;
-    Index index = index(table, step.columns());
-    try (Netting net = new Netting(session, writer.form, () -> images(step.source()), null)) {
+    Delta delta = view.delta(step.source());
+    RowWriter rows = rowWriter(step);
+    try (Netting net = delta.net(session, writer.form)) {
       Function<Netting.Change, Value[]> values =
-          change ->
-              ViewSession.fit(
-                  session, table, net.values(change.image(), id -> row(step.source(), id)));
-      List<Netting.Change> first = net.changes().limit(3).toList();
-      RowWriter rows = new RowWriter(writer, view.view(), table, index, captured);
+          change -> ViewSession.fit(session, rows.table(), delta.values(session, change.image()));
+      List<Netting.Change> first = new ArrayList<>();
+      for (Iterator<Netting.Change> all = net.changes().iterator();
+          all.hasNext() && first.size() < 3; ) {
+        first.add(all.next());
+      }
       if (first.size() == 2 && first.get(0).weight() * first.get(1).weight() == -1) {
         int removal = first.get(0).weight() < 0 ? 0 : 1;
-        rows.replace(values.apply(first.get(removal)), values.apply(first.get(1 - removal)));
-        return;
+        if (rows.replaceInPlace(
+            values.apply(first.get(removal)), values.apply(first.get(1 - removal)))) {
+          return;
+        }
       }
       for (int weight : new int[] {Pending.REMOVED, Pending.ADDED}) {
-        for (Iterator<Netting.Change> changes = net.changes().iterator(); changes.hasNext(); ) {
-          Netting.Change change = changes.next();
+        for (Netting.Change change : net.changes()) {
           if (Long.signum(change.weight()) == weight) {
             rows.write(weight, change.copies(), values.apply(change));
           }
@@ -159,38 +215,23 @@ final class Steps {
     }
   }
 
-  private Index index(Table table, List<Integer> columns) {
-    return Internals.indexes(table).stream()
-        .filter(index -> !index.getIndexType().isScan() && !index.getIndexType().isSpatial())
-        .filter(
-            index ->
-                Arrays.stream(index.getColumns()).map(Column::getColumnId).toList().equals(columns))
-        .findFirst()
-        .orElse(table.getScanIndex(session));
+  private RowWriter rowWriter(Step apply) {
+    boolean visible = apply.target().isEmpty();
+    return new RowWriter(
+        writer,
+        view.view(),
+        visible ? view.table() : view.stored(apply.target()),
+        view.lookup(apply),
+        visible ? layout.sourceOn(view.table()) : null);
   }
 
-  private @Nullable Captured capturedView() {
-    return layout.sources().stream()
-        .filter(source -> view.table().equals(source.table()))
-        .findFirst()
-        .orElse(null);
-  }
-
-  private Stream<Netting.Image> images(String delta) {
-    return Rows.all(session, view.stored(delta))
-        .map(row -> new Netting.Image(row.getKey(), row.getValue(0).getLong(), Rows.tail(row, 1)));
-  }
-
-  private Value[] row(String delta, long id) {
-    return Rows.tail(view.stored(delta).getRow(session, id), 1);
-  }
-
-  private void add(String delta, long weight, Value[] values) {
-    add(delta, Rows.join(new Value[] {ValueBigint.get(weight)}, values));
+  /** A delta table that is about to get rows. */
+  private Delta delta(String name) {
+    filled.add(name);
+    return view.delta(name);
   }
 
   private void add(String delta, Value[] row) {
-    filled.add(delta);
-    Rows.insert(session, view.stored(delta), row);
+    delta(delta).add(row);
   }
 }

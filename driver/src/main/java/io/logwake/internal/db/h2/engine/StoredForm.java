@@ -10,6 +10,7 @@ import java.util.Arrays;
 import org.h2.message.DbException;
 import org.h2.value.Value;
 import org.h2.value.ValueCollectionBase;
+import org.jspecify.annotations.Nullable;
 
 /** Compares values by what is stored, so that 'a' differs from 'A' under any collation. */
 final class StoredForm {
@@ -35,7 +36,11 @@ final class StoredForm {
     return digest.digest();
   }
 
+  @SuppressWarnings("ReferenceEquality") // An update leaves most of a row's very objects in place.
   boolean same(Value left, Value right) {
+    if (left == right) {
+      return true;
+    }
     int type = left.getValueType();
     if (type != right.getValueType()) {
       return false;
@@ -53,7 +58,8 @@ final class StoredForm {
           left.equals(right);
       case Value.NUMERIC ->
           left.getBigDecimal().compareTo(right.getBigDecimal()) == 0
-              && left.getString().equals(right.getString());
+              && (left.getBigDecimal().scale() == right.getBigDecimal().scale()
+                  || left.getString().equals(right.getString()));
       default -> Arrays.equals(of(left), of(right));
     };
   }
@@ -66,6 +72,44 @@ final class StoredForm {
       }
     }
     return true;
+  }
+
+  /** The values as the key of a hash table, in which equal keys have the same stored form. */
+  Key key(Value[] values) {
+    int hash = 0;
+    for (Value value : values) {
+      hash = 31 * hash + hash(value);
+    }
+    return new Key(values, hash);
+  }
+
+  private int hash(Value value) {
+    return switch (value.getValueType()) {
+      case Value.BLOB, Value.CLOB, Value.ARRAY, Value.ROW, Value.JAVA_OBJECT ->
+          Arrays.hashCode(of(value));
+      default -> value.hashCode();
+    };
+  }
+
+  /** See {@link #key}. */
+  final class Key {
+    final Value[] values;
+    private final int hash;
+
+    private Key(Value[] values, int hash) {
+      this.values = values;
+      this.hash = hash;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Key key && same(values, key.values);
+    }
+
+    @Override
+    public int hashCode() {
+      return hash;
+    }
   }
 
   /** The approximate number of bytes of data in the values. */

@@ -87,9 +87,12 @@ public final class Triggers {
     }
     boolean eachRow = hook == Hook.ROW || hook == Hook.MERGE;
     boolean opens = hook == Hook.OPEN || hook == Hook.MERGE;
+    if (!eachRow) {
+      writer.statements.saw(source, opens);
+    }
     if ((deferred && !layout.hasProcedures())
         || (opens && !OpenStatements.nests(table))
-        || (eachRow && !(inserts && OpenStatements.inMerge()))
+        || (eachRow && !(inserts && writer.statements.inMerge(source, table)))
         || (deferred && !OpenStatements.inFunction())) {
       return;
     }

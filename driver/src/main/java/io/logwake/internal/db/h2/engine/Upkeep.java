@@ -14,6 +14,7 @@ import org.h2.message.DbException;
 import org.h2.mvstore.tx.Transaction;
 import org.h2.result.Row;
 import org.h2.table.Table;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Brings views up to date with one transaction's writes. Views are locked in the order of their
@@ -32,9 +33,17 @@ final class Upkeep {
 
   private static final long LARGE_CHANGE = 1_000;
 
+  /** How a view is brought up to date. Only a load mends a state that is wrong. */
+  private enum Way {
+    FOLLOW,
+    RECOMPUTE,
+    LOAD
+  }
+
   private final Writer writer;
   private final SessionLocal session;
   private final Instance instance;
+  private @Nullable Table locks;
 
   Upkeep(Writer writer) {
     this.writer = writer;
@@ -75,7 +84,7 @@ final class Upkeep {
     atomically(
         () -> {
           if (instance.viewLocks.lock(session, locks(), view.view()).isPresent()) {
-            execute(view, load);
+            execute(view, load ? Way.LOAD : Way.FOLLOW, Map.of());
           }
           follow(instance.layout(), Map.of());
         });
@@ -96,10 +105,12 @@ final class Upkeep {
           Kept built = layout.requireView(newId);
           Table table = layout.requireView(oldId).table();
           table.lock(session, Table.WRITE_LOCK);
-          Kept moved =
-              new Kept(built.view(), table, built.steps(), built.storage(), built.inputs());
+          Kept moved = built.on(table);
           instance.viewLocks.holding(
-              session, locks(), oldId, () -> new Steps(writer, layout, moved).copy(built.table()));
+              session,
+              locks(),
+              oldId,
+              () -> new Steps(writer, layout, moved, Map.of()).copy(built.table()));
           follow(layout, Map.of());
         });
   }
@@ -119,16 +130,16 @@ final class Upkeep {
   }
 
   private void follow(Layout start, Map<Integer, Long> seen) throws SQLException {
-    Map<Integer, Captured> changed = new HashMap<>();
+    Map<Integer, Unapplied> changed = new HashMap<>(4);
     for (Kept view : start.views()) {
       boolean affected = false;
       for (int id : view.inputs()) {
-        Captured source = instance.layout().source(id);
-        if (source != null
-            && (changed.containsKey(id) || writer.unapplied(source).findAny().isPresent())) {
-          changed.put(id, source);
-          affected = true;
+        Captured source = changed.containsKey(id) ? null : instance.layout().source(id);
+        Unapplied images = source == null ? null : writer.unapplied(source);
+        if (images != null) {
+          changed.put(id, images);
         }
+        affected |= changed.containsKey(id);
       }
       Optional<Row> lock =
           affected ? instance.viewLocks.lock(session, locks(), view.view()) : Optional.empty();
@@ -142,11 +153,11 @@ final class Upkeep {
                   + view.view().name()
                   + " since this one's snapshot, so it cannot read its own effects there; retry the transaction");
         }
-        execute(view, isCheaperToRecompute(view));
+        execute(view, isCheaperToRecompute(view) ? Way.RECOMPUTE : Way.FOLLOW, changed);
       }
     }
-    for (Captured source : changed.values()) {
-      writer.mark(source, Pending.APPLIED);
+    for (Unapplied images : changed.values()) {
+      writer.mark(images.source(), Pending.APPLIED);
     }
   }
 
@@ -170,7 +181,7 @@ final class Upkeep {
     return 5 * removed >= 2 * (rows + 2 * view.table().getRowCountApproximation(session));
   }
 
-  private void execute(Kept known, boolean load) throws SQLException {
+  private void execute(Kept known, Way way, Map<Integer, Unapplied> inputs) throws SQLException {
     // The view may have been dropped, or have got another table, while its lock was awaited.
     Kept current = instance.layout().view(known.id());
     if (current == null) {
@@ -188,11 +199,20 @@ final class Upkeep {
           view.id(),
           () ->
               ViewSession.inZone(
-                  session, view.view(), () -> new Steps(writer, layout, view).run(load)));
+                  session,
+                  view.view(),
+                  () -> run(new Steps(writer, layout, view, inputs), view, way)));
     } catch (DbException e) {
       throw NOT_THE_VIEWS_FAULT.contains(e.getErrorCode())
           ? e.getSQLException()
           : failure(view, e.getSQLException());
+    }
+  }
+
+  private static void run(Steps steps, Kept view, Way way) throws SQLException {
+    Tallied tally = view.tally();
+    if (tally == null || way == Way.LOAD || !steps.tally(tally, way == Way.RECOMPUTE)) {
+      steps.run(way != Way.FOLLOW);
     }
   }
 
@@ -209,6 +229,9 @@ final class Upkeep {
   }
 
   private Table locks() throws SQLException {
-    return instance.names.get(ViewLocks.TABLE);
+    if (locks == null) {
+      locks = instance.names.get(ViewLocks.TABLE);
+    }
+    return locks;
   }
 }

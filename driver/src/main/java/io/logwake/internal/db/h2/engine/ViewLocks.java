@@ -13,7 +13,6 @@ import org.h2.engine.SessionLocal;
 import org.h2.message.DbException;
 import org.h2.result.Row;
 import org.h2.table.Table;
-import org.h2.value.ValueBigint;
 import org.h2.value.ValueBoolean;
 
 /**
@@ -73,7 +72,7 @@ final class ViewLocks {
           view,
           row -> {
             row[LOADED] = ValueBoolean.TRUE;
-            row[VERSION] = ValueBigint.get(row[VERSION].getLong() + 1);
+            row[VERSION] = Internals.number(row[VERSION].getLong() + 1);
             row[REFRESHED] = Rows.time(Instance.now());
           });
     } finally {

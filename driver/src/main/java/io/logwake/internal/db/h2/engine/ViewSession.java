@@ -40,9 +40,11 @@ final class ViewSession {
 
   static void inZone(SessionLocal session, View view, Work.Action work) throws SQLException {
     TimeZoneProvider own = session.currentTimeZone();
-    if (!own.getId().equals(view.timeZone())) {
-      session.setTimeZone(TimeZoneProvider.ofId(view.timeZone()));
+    if (own.getId().equals(view.timeZone())) {
+      work.run();
+      return;
     }
+    session.setTimeZone(TimeZoneProvider.ofId(view.timeZone()));
     try {
       work.run();
     } finally {
@@ -83,12 +85,15 @@ final class ViewSession {
         fitted[i] = org.h2.value.ValueNull.INSTANCE;
         continue;
       }
-      TypeInfo type = columns[i].getType();
-      // Even a conversion to its own type would trim a CHAR.
-      boolean fits =
-          values[i].getValueType() == type.getValueType() && type.getValueType() != Value.ENUM;
-      fitted[i] = fits ? values[i] : values[i].convertTo(type, session);
+      fitted[i] = fit(session, columns[i], values[i]);
     }
     return fitted;
+  }
+
+  static Value fit(SessionLocal session, Column column, Value value) {
+    TypeInfo type = column.getType();
+    // Even a conversion to its own type would trim a CHAR.
+    boolean fits = value.getValueType() == type.getValueType() && type.getValueType() != Value.ENUM;
+    return fits ? value : value.convertTo(type, session);
   }
 }

@@ -6,7 +6,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Worker {
   private static final long SEAL_EVERY_MS = 200;
-  private static final int SEALS_PER_TIDY = 3;
+  private static final long TIDY_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
   private static final long MAX_BACKOFF_MS = 5_000;
   private static final long FINISH_WAIT_SECONDS = 30;
 
@@ -29,7 +29,8 @@ final class Worker {
   private final DiskSpace disk;
   private final AtomicBoolean running = new AtomicBoolean();
   private final ReentrantLock working = new ReentrantLock(true);
-  private final CountDownLatch finished = new CountDownLatch(1);
+  private final Semaphore calls = new Semaphore(0);
+  private volatile boolean finished;
   private List<Object> tidied = List.of();
   private long nextExpiry = Long.MAX_VALUE;
   private long nextRefreshMs = Long.MAX_VALUE;
@@ -51,7 +52,8 @@ final class Worker {
 
   /** Stops work before the database closes, and seals what is left for read-only users. */
   void finish() {
-    finished.countDown();
+    finished = true;
+    calls.release();
     try {
       if (awaitRound()) {
         try {
@@ -90,11 +92,14 @@ final class Worker {
   private void run() {
     try {
       long pause = SEAL_EVERY_MS;
-      for (int round = 1; !finished.await(pause, TimeUnit.MILLISECONDS) && isNeeded(); round++) {
+      long tidyAt = System.nanoTime() + TIDY_EVERY_NANOS;
+      while (rest(pause) && isNeeded()) {
+        boolean tidy = System.nanoTime() - tidyAt > 0;
         pause =
-            work(round % SEALS_PER_TIDY == 0 || pause > SEAL_EVERY_MS)
+            work(tidy)
                 ? Math.min(SEAL_EVERY_MS, nextRefreshMs)
-                : Math.min(pause * 2, MAX_BACKOFF_MS);
+                : Math.min(Math.max(pause, SEAL_EVERY_MS) * 2, MAX_BACKOFF_MS);
+        tidyAt = tidy ? System.nanoTime() + TIDY_EVERY_NANOS : tidyAt;
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -102,6 +107,24 @@ final class Worker {
       running.set(false);
       disk.reportFailedWrite();
     }
+  }
+
+  /** Has the next round start now, so that sealing keeps pace with a busy writer. */
+  void hurry() {
+    calls.release();
+  }
+
+  /** Returns false once it is finished. No writer shortens the pause after a failure. */
+  private boolean rest(long millis) throws InterruptedException {
+    long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
+    boolean waits = true;
+    while (waits && !finished) {
+      waits =
+          calls.tryAcquire(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)
+              && millis > SEAL_EVERY_MS;
+      calls.drainPermits();
+    }
+    return !finished;
   }
 
   private boolean isNeeded() {
@@ -142,7 +165,7 @@ final class Worker {
   }
 
   private boolean isActive() {
-    return finished.getCount() > 0 && !instance.isClosed();
+    return !finished && !instance.isClosed();
   }
 
   private void seal() throws SQLException {

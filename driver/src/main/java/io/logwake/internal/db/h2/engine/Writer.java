@@ -1,12 +1,10 @@
 package io.logwake.internal.db.h2.engine;
 
-import static java.util.Objects.requireNonNull;
 
 import io.logwake.internal.catalog.View;
 import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.delta.Step;
 import java.sql.SQLException;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -14,9 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
-import org.h2.command.Prepared;
 import org.h2.command.query.Query;
 import org.h2.engine.SessionLocal;
 import org.h2.mvstore.tx.Transaction;
@@ -24,15 +19,14 @@ import org.h2.result.Row;
 import org.h2.table.Table;
 import org.h2.value.TypeInfo;
 import org.h2.value.Value;
-import org.h2.value.ValueBigint;
 import org.h2.value.ValueInteger;
 import org.h2.value.ValueNull;
 import org.jspecify.annotations.Nullable;
 
 /** One session's pending rows in its current transaction, and its prepared upkeep queries. */
 final class Writer {
-  /** A transaction, its number, and the sources that it has begun to write. */
-  private record Open(Transaction transaction, long id, Set<Integer> sources) {}
+  /** After so many pending rows, the background thread is asked to seal. */
+  private static final int ROWS_PER_SEAL = 2_000;
 
   final Instance instance;
   final SessionLocal session;
@@ -48,9 +42,11 @@ final class Writer {
   private final Map<Integer, Long> removed = new HashMap<>();
 
   private final Set<Table> writtenViews = new HashSet<>();
-  private final IdentityHashMap<Step, Prepared> queries = new IdentityHashMap<>();
+  private final IdentityHashMap<Step, Query> queries = new IdentityHashMap<>();
+  private final IdentityHashMap<Tallied, Formulas> formulas = new IdentityHashMap<>();
   private @Nullable Layout queriesFor;
-  private volatile @Nullable Open open;
+  private volatile @Nullable Visits open;
+  private long unsealed;
   private long rows;
   private boolean autoCommits;
 
@@ -61,9 +57,9 @@ final class Writer {
 
   /** The transaction's number if it is still open, else 0. Any thread may ask. */
   long openTransaction() {
-    Open current = open;
-    return current != null && current.transaction().getStatus() == Transaction.STATUS_OPEN
-        ? current.id()
+    Visits current = open;
+    return current != null && current.transaction.getStatus() == Transaction.STATUS_OPEN
+        ? current.id
         : 0;
   }
 
@@ -75,8 +71,8 @@ final class Writer {
   /** The latest transaction, if it has written one of these sources. Any thread may ask. */
   Optional<Transaction> transactionOn(Set<Integer> sources) {
     return Optional.ofNullable(open)
-        .filter(o -> !Collections.disjoint(o.sources(), sources))
-        .map(Open::transaction);
+        .filter(visits -> visits.among(sources) > 0)
+        .map(visits -> visits.transaction);
   }
 
   /**
@@ -84,31 +80,34 @@ final class Writer {
    * layout either finds this transaction and waits for it, or is seen by it.
    */
   void touch(int source) {
-    sources().add(source);
+    join().add(source);
   }
 
-  /** The sources that the current transaction has begun to write. */
-  Set<Integer> sources() {
-    join();
-    return requireNonNull(open).sources();
-  }
-
-  /** Forgets the previous transaction if it has ended, and returns the current one's number. */
-  long join() {
+  /** Forgets the previous transaction if it has ended, and returns the current one. */
+  Visits join() {
     Transaction transaction = session.getTransaction();
-    Open current = open;
-    if (current == null || !current.transaction().equals(transaction)) {
-      current = new Open(transaction, instance.nextTransaction(), ConcurrentHashMap.newKeySet());
-      open = current;
-      rows = 0;
-      autoCommits = false;
-      applied.clear();
-      removed.clear();
-      writtenViews.clear();
-      statements.clear();
-      instance.sealer.wake();
+    Visits current = open;
+    return current != null && current.transaction.equals(transaction)
+        ? current
+        : begin(transaction);
+  }
+
+  private Visits begin(Transaction transaction) {
+    Visits current = new Visits(transaction, instance.nextTransaction());
+    open = current;
+    unsealed += rows;
+    rows = 0;
+    autoCommits = false;
+    applied.clear();
+    removed.clear();
+    writtenViews.clear();
+    statements.clear();
+    instance.sealer.wake();
+    if (unsealed >= ROWS_PER_SEAL) {
+      unsealed = 0;
+      instance.worker.hurry();
     }
-    return current.id();
+    return current;
   }
 
   /**
@@ -149,7 +148,7 @@ final class Writer {
   }
 
   private long add(Captured source, int kind, Value[] row, Value origin) throws SQLException {
-    long transaction = join();
+    long transaction = join().id;
     if (rows == Pending.MAX_ROWS) {
       throw State.LIMIT.error(
           "A transaction may capture at most "
@@ -158,27 +157,30 @@ final class Writer {
     }
     long key = Pending.key(transaction, ++rows);
     Value[] head = {
-      ValueBigint.get(key), ValueInteger.get(kind), ValueBigint.get(instance.stamp()), origin
+      Internals.number(key), ValueInteger.get(kind), Internals.number(instance.stamp()), origin
     };
-    Rows.insert(session, source.pending(), Rows.join(head, row));
+    Rows.insertUnseen(session, source.pending(), Rows.join(head, row));
     return key;
   }
 
   /** Whether the current transaction has written a source of a view. */
   boolean hasViewInput() {
-    Open current = open;
+    Visits current = open;
     return current != null
-        && current.transaction().equals(session.getTransaction())
+        && current.transaction.equals(session.getTransaction())
         && !applied.isEmpty();
   }
 
-  /** The images of a source that views have not taken in. A rollback may have brought some back. */
-  Stream<Netting.Image> unapplied(Captured source) {
+  /**
+   * The images of a source that views have not taken in, or null if there are none. A rollback may
+   * have brought some back.
+   */
+  @Nullable Unapplied unapplied(Captured source) {
     Long mark = applied.get(source.id());
     if (mark == null) {
-      return Stream.empty();
+      return null;
     }
-    long start = Pending.key(join(), 0);
+    long start = Pending.key(join().id, 0);
     if (mark != 0 && !Pending.exists(source.pending(), mark)) {
       mark =
           Pending.from(session, source.pending(), start)
@@ -188,7 +190,7 @@ final class Writer {
               .orElse(0);
       applied.put(source.id(), mark);
     }
-    return Pending.images(Pending.from(session, source.pending(), Math.max(start, mark)));
+    return Unapplied.from(session, source, Math.max(start, mark));
   }
 
   /** About how many rows of a source have been updated or deleted since views last took them in. */
@@ -206,11 +208,31 @@ final class Writer {
       // H2 orders this join by the sizes of its tables, which earlier steps have only just filled.
       return (Query) ViewSession.prepare(session, view, step.query());
     }
+    forgetUnless(layout);
+    Query query = queries.get(step);
+    if (query == null) {
+      query = (Query) ViewSession.prepare(session, view, step.query());
+      query.disableCache();
+      queries.put(step, query);
+    }
+    return query;
+  }
+
+  Formulas formulas(Layout layout, View view, Tallied tally) {
+    forgetUnless(layout);
+    Formulas known = formulas.get(tally);
+    if (known == null) {
+      known = new Formulas(session, view, tally);
+      formulas.put(tally, known);
+    }
+    return known;
+  }
+
+  private void forgetUnless(Layout layout) {
     if (!layout.equals(queriesFor)) {
       queries.clear();
+      formulas.clear();
       queriesFor = layout;
     }
-    return (Query)
-        queries.computeIfAbsent(step, s -> ViewSession.prepare(session, view, s.query()));
   }
 }

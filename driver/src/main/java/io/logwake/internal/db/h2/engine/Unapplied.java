@@ -1,0 +1,73 @@
+package io.logwake.internal.db.h2.engine;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.h2.engine.SessionLocal;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A transaction's images of one source that views have not taken in.
+ *
+ * @param start the key of the pending row from which they follow
+ * @param few all of them, unless they are too many to keep in memory
+ */
+record Unapplied(
+    SessionLocal session, Captured source, long start, @Nullable List<Netting.Image> few) {
+  /** Null if there are none. */
+  static @Nullable Unapplied from(SessionLocal session, Captured source, long start) {
+    long transaction = Pending.transaction(start);
+    PendingCursor cursor = PendingCursor.within(session, source.pending(), start);
+    List<Netting.Image> images = Pending.images(cursor.some(transaction));
+    boolean all = cursor.transaction() != transaction;
+    return all && images.isEmpty()
+        ? null
+        : new Unapplied(session, source, start, all ? images : null);
+  }
+
+  /** Hands on each changed row, cut to some columns, with its net weight. */
+  void net(StoredForm form, List<Integer> columns, WeightedRows output) {
+    if (few != null) {
+      net(few, form, columns, output);
+      return;
+    }
+    Supplier<Stream<Netting.Image>> images =
+        () ->
+            Pending.images(Pending.from(session, source.pending(), start))
+                .map(i -> cut(i, columns));
+    try (Netting net = new Netting(session, form, images, null)) {
+      net.feed(
+          id -> Rows.pick(Rows.tail(source.pending().getRow(session, id), Pending.WIDTH), columns),
+          output);
+    }
+  }
+
+  /** The same, but only images that lie near each other cancel, which needs no sort on disk. */
+  void netRoughly(StoredForm form, List<Integer> columns, WeightedRows output) {
+    if (few != null) {
+      net(few, form, columns, output);
+      return;
+    }
+    long transaction = Pending.transaction(start);
+    PendingCursor cursor = PendingCursor.within(session, source.pending(), start);
+    while (cursor.transaction() == transaction) {
+      net(Pending.images(cursor.some(transaction)), form, columns, output);
+    }
+  }
+
+  private void net(
+      List<Netting.Image> whole, StoredForm form, List<Integer> columns, WeightedRows output) {
+    List<Netting.Image> images = new ArrayList<>(whole.size());
+    for (Netting.Image image : whole) {
+      images.add(cut(image, columns));
+    }
+    try (Netting net = new Netting(session, form, images, null)) {
+      net.feed(output);
+    }
+  }
+
+  private static Netting.Image cut(Netting.Image image, List<Integer> columns) {
+    return new Netting.Image(image.id(), image.weight(), Rows.pick(image.values(), columns));
+  }
+}
