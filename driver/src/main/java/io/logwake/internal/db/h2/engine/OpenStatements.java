@@ -29,10 +29,11 @@ final class OpenStatements {
   private final Writer writer;
   private final Deque<Open> open = new ArrayDeque<>();
 
-  /** The INSERT, if any, whose opening trigger was the last statement trigger, and its source. */
-  private @Nullable Command insert;
+  /** If the last statement trigger opened a statement that runs no other, that and its source. */
+  private @Nullable Command simple;
 
-  private int inserted;
+  private int simpleSource;
+  private boolean autoCommitted;
 
   OpenStatements(Writer writer) {
     this.writer = writer;
@@ -40,17 +41,32 @@ final class OpenStatements {
 
   void clear() {
     open.clear();
-    insert = null;
+    simple = null;
   }
 
   /** Notes a statement trigger, whatever else is done about it. */
-  void saw(Captured source, boolean opening) {
-    Command command = writer.session.getCurrentCommand();
-    insert =
-        opening && command != null && command.getCommandType() == CommandInterface.INSERT
-            ? command
-            : null;
-    inserted = source.id();
+  void saw(Captured source, Table table, boolean opening) {
+    simple = opening && !nests(table) ? writer.session.getCurrentCommand() : null;
+    simpleSource = source.id();
+    autoCommitted = writer.session.getAutoCommit();
+  }
+
+  private @Nullable Command running(Captured source) {
+    Command command = simple;
+    return command != null
+            && command.equals(writer.session.getCurrentCommand())
+            && simpleSource == source.id()
+        ? command
+        : null;
+  }
+
+  /**
+   * Whether the running statement is a transaction of its own, which H2 undoes unless its closing
+   * trigger succeeds. It would not undo a query.
+   */
+  boolean isSole(Captured source) {
+    Command command = running(source);
+    return command != null && autoCommitted && !command.isQuery();
   }
 
   /**
@@ -58,12 +74,10 @@ final class OpenStatements {
    * stack costs more than the insert, so there is none within an INSERT that is known to have
    * opened.
    */
-  boolean inMerge(Captured source, Table table) {
-    boolean inInsert =
-        insert != null
-            && insert.equals(writer.session.getCurrentCommand())
-            && inserted == source.id();
-    return !(inInsert && !nests(table)) && isMergeOnStack();
+  boolean inMerge(Captured source) {
+    Command command = running(source);
+    return (command == null || command.getCommandType() != CommandInterface.INSERT)
+        && isMergeOnStack();
   }
 
   /** Notes the start of a statement, or with {@code row} of one insert within a MERGE. */

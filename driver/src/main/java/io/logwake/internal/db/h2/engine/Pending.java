@@ -30,6 +30,12 @@ final class Pending {
   /** Shows that views have taken in the transaction's earlier rows. */
   static final int APPLIED = 2;
 
+  /**
+   * Multiplies the kind of an image that needs no APPLIED row, because its statement is the whole
+   * transaction and cannot succeed without upkeep.
+   */
+  static final int PROMPT = 3;
+
   private static final int ROW_BITS = 28;
   static final long MAX_ROWS = (1L << ROW_BITS) - 1;
 
@@ -75,10 +81,15 @@ final class Pending {
   }
 
   static boolean isImage(Row row) {
-    return Math.abs(kind(row)) == 1;
+    return kind(row) % 2 != 0;
+  }
+
+  /** An image's weight; 0 for any other row. */
+  static int weight(Row row) {
+    return kind(row) % 2;
   }
 
   private static Netting.Image image(Row row) {
-    return new Netting.Image(row.getKey(), kind(row), Rows.tail(row, WIDTH));
+    return new Netting.Image(row.getKey(), weight(row), Rows.tail(row, WIDTH));
   }
 }

@@ -1,5 +1,6 @@
 package io.logwake.internal.db.h2.engine;
 
+
 import static java.util.Objects.requireNonNull;
 
 import java.sql.SQLException;
@@ -191,8 +192,8 @@ final class SealRun {
           all.hasNext(); ) {
         Row row = all.next();
         int kind = Pending.kind(row);
-        growth += Pending.isImage(row) ? kind : 0;
-        applied = kind == Pending.OPEN ? applied : kind == Pending.APPLIED;
+        growth += Pending.weight(row);
+        applied = kind == Pending.APPLIED || (applied && Math.abs(kind) != Pending.ADDED);
         Rows.delete(writer, source.pending(), row);
         uncommitted++;
       }

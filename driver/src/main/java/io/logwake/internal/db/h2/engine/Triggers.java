@@ -88,11 +88,11 @@ public final class Triggers {
     boolean eachRow = hook == Hook.ROW || hook == Hook.MERGE;
     boolean opens = hook == Hook.OPEN || hook == Hook.MERGE;
     if (!eachRow) {
-      writer.statements.saw(source, opens);
+      writer.statements.saw(source, table, opens);
     }
     if ((deferred && !layout.hasProcedures())
         || (opens && !OpenStatements.nests(table))
-        || (eachRow && !(inserts && writer.statements.inMerge(source, table)))
+        || (eachRow && !(inserts && writer.statements.inMerge(source)))
         || (deferred && !OpenStatements.inFunction())) {
       return;
     }

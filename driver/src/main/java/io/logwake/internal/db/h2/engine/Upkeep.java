@@ -157,7 +157,7 @@ final class Upkeep {
       }
     }
     for (Unapplied images : changed.values()) {
-      writer.mark(images.source(), Pending.APPLIED);
+      writer.applied(images.source());
     }
   }
 

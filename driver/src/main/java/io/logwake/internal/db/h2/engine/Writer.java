@@ -1,5 +1,6 @@
 package io.logwake.internal.db.h2.engine;
 
+import static java.util.Objects.requireNonNull;
 
 import io.logwake.internal.catalog.View;
 import io.logwake.internal.sql.State;
@@ -28,18 +29,27 @@ final class Writer {
   /** After so many pending rows, the background thread is asked to seal. */
   private static final int ROWS_PER_SEAL = 2_000;
 
+  /** How far views have followed a transaction in one source. */
+  private static final class Progress {
+    /** The key of its last APPLIED row, or 0. */
+    long mark;
+
+    /** The last row that was applied without one. No rollback undoes that and leaves the row. */
+    long unmarked;
+
+    boolean needsMark;
+
+    /** How many rows it has removed since. A rollback does not lower the count. */
+    long removed;
+  }
+
   final Instance instance;
   final SessionLocal session;
   final StoredForm form = new StoredForm();
   final OpenStatements statements = new OpenStatements(this);
 
-  /**
-   * For each source of a view that the transaction wrote, the key of its last APPLIED row, or 0.
-   */
-  private final Map<Integer, Long> applied = new HashMap<>();
-
-  /** For each of those, how many rows it has removed since. A rollback does not lower the count. */
-  private final Map<Integer, Long> removed = new HashMap<>();
+  /** By the id of each source of a view that the transaction wrote. */
+  private final Map<Integer, Progress> progress = new HashMap<>(4);
 
   private final Set<Table> writtenViews = new HashSet<>();
   private final IdentityHashMap<Step, Query> queries = new IdentityHashMap<>();
@@ -98,8 +108,7 @@ final class Writer {
     unsealed += rows;
     rows = 0;
     autoCommits = false;
-    applied.clear();
-    removed.clear();
+    progress.clear();
     writtenViews.clear();
     statements.clear();
     instance.sealer.wake();
@@ -127,24 +136,34 @@ final class Writer {
   }
 
   void capture(Captured source, int weight, Value[] row, Value origin) throws SQLException {
-    add(source, weight, row, origin.convertTo(TypeInfo.TYPE_VARCHAR));
+    boolean prompt = source.feedsViews() && statements.isSole(source);
+    add(
+        source,
+        prompt ? Pending.PROMPT * weight : weight,
+        row,
+        origin.convertTo(TypeInfo.TYPE_VARCHAR));
     if (source.feedsViews()) {
-      applied.putIfAbsent(source.id(), 0L);
-      if (weight < 0) {
-        removed.merge(source.id(), 1L, Long::sum);
-      }
+      Progress known = progress.computeIfAbsent(source.id(), id -> new Progress());
+      known.removed += weight < 0 ? 1 : 0;
+      known.needsMark |= !prompt;
     }
+  }
+
+  /** Notes that views have taken in all of a source's images so far. */
+  void applied(Captured source) throws SQLException {
+    Progress known = requireNonNull(progress.get(source.id()));
+    if (known.needsMark) {
+      known.mark = mark(source, Pending.APPLIED);
+    } else {
+      known.unmarked = rows;
+    }
+    known.removed = 0;
   }
 
   /** Adds a row that is no image, and returns its key. It is undone when the statement is. */
   long mark(Captured source, int kind) throws SQLException {
 
-    long key = add(source, kind, source.nulls(), ValueNull.INSTANCE);
-    if (kind == Pending.APPLIED) {
-      applied.put(source.id(), key);
-      removed.remove(source.id());
-    }
-    return key;
+    return add(source, kind, source.nulls(), ValueNull.INSTANCE);
   }
 
   private long add(Captured source, int kind, Value[] row, Value origin) throws SQLException {
@@ -168,7 +187,7 @@ final class Writer {
     Visits current = open;
     return current != null
         && current.transaction.equals(session.getTransaction())
-        && !applied.isEmpty();
+        && !progress.isEmpty();
   }
 
   /**
@@ -176,26 +195,26 @@ final class Writer {
    * have brought some back.
    */
   @Nullable Unapplied unapplied(Captured source) {
-    Long mark = applied.get(source.id());
-    if (mark == null) {
+    Progress known = progress.get(source.id());
+    if (known == null) {
       return null;
     }
-    long start = Pending.key(join().id, 0);
-    if (mark != 0 && !Pending.exists(source.pending(), mark)) {
-      mark =
+    long start = Pending.key(join().id, known.unmarked + 1);
+    if (known.mark != 0 && !Pending.exists(source.pending(), known.mark)) {
+      known.mark =
           Pending.from(session, source.pending(), start)
               .filter(row -> Pending.kind(row) == Pending.APPLIED)
               .mapToLong(Row::getKey)
               .max()
               .orElse(0);
-      applied.put(source.id(), mark);
     }
-    return Unapplied.from(session, source, Math.max(start, mark));
+    return Unapplied.from(session, source, Math.max(start, known.mark));
   }
 
   /** About how many rows of a source have been updated or deleted since views last took them in. */
   long removedFrom(int source) {
-    return removed.getOrDefault(source, 0L);
+    Progress known = progress.get(source);
+    return known == null ? 0 : known.removed;
   }
 
   /** The views' tables that upkeep has written in this transaction. */
