@@ -86,4 +86,11 @@ class ReplicaRoleTest {
     loader.run("ALTER TABLE t ENABLE TRIGGER USER");
     owner.await("SELECT kind, subject FROM logwake.alerts", "capture invalid,public.t");
   }
+
+  @Test
+  void areRefusedOnAView() throws SQLException {
+    owner.run(TABLE, "INSERT INTO t VALUES (1, 1)", "CREATE MATERIALIZED VIEW v AS " + QUERY);
+    assertThat(loader.failure("DELETE FROM v").getSQLState()).isEqualTo("LW005");
+    Oracle.verify(owner, "v", QUERY);
+  }
 }

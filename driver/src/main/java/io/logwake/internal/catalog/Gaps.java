@@ -14,6 +14,10 @@ public record Gaps(Sql sql) {
   private static final int KEPT = 1_000;
   private static final String AROUND = "FROM logwake.gap WHERE last_before < ? AND first_after > ?";
 
+  /** The query of {@link #isSound}, which takes the position three times. */
+  public static final String SOUND =
+      "SELECT last_position >= ? AND NOT EXISTS (SELECT 1 " + AROUND + ") FROM logwake.log_end";
+
   /** Notes that no position lies between these two. */
   public void add(long lastBefore, long firstAfter) throws SQLException {
     sql.run("DELETE FROM logwake.gap WHERE last_before = ?", lastBefore);
@@ -27,11 +31,7 @@ public record Gaps(Sql sql) {
    * Whether a position is neither past the log's end, as this transaction sees it, nor in a gap.
    */
   public boolean isSound(long position) throws SQLException {
-    return sql.holds(
-        "SELECT last_position >= ? AND NOT EXISTS (SELECT 1 " + AROUND + ") FROM logwake.log_end",
-        position,
-        position,
-        position);
+    return sql.holds(SOUND, position, position, position);
   }
 
   public void requireOutside(long position) throws SQLException {

@@ -22,6 +22,10 @@ public record Holder(
     VIEW
   }
 
+  public Holder at(long other) {
+    return new Holder(id, kind, name, other, capacity, overflowed, owner);
+  }
+
   /** How messages refer to it. */
   public String describe() {
     return switch (kind) {

@@ -10,10 +10,20 @@ import java.util.List;
 
 /** A bookmark, as SQL names it and as the status relations show it. */
 final class Bookmark {
-  /** Where it stands, and what it covers. Without a source it shows no position. */
-  record Standing(long acknowledged, List<Name> sources) {}
+  /**
+   * Where it stands, and what it covers. Without a source it shows no position.
+   *
+   * @param keys the key of each source, as the catalog spells it
+   * @param lastDdl the position of the log's last DDL record, or 0
+   */
+  record Standing(long acknowledged, List<Name> sources, List<String> keys, long lastDdl) {}
 
-  private record Subscription(long acknowledged, Name source) {}
+  private record Subscription(long acknowledged, Name source, String key, long lastDdl) {}
+
+  private static final String STANDING =
+      "SELECT h.acknowledged, s.schema_name, s.table_name, s.key_columns, (SELECT MAX(pos) FROM logwake.shape_log)"
+          + " FROM logwake.holder h JOIN logwake.subscription p ON p.holder_id = h.id JOIN logwake.source_def s ON s.id = p.source_id"
+          + " WHERE h.name = ? AND h.kind = 'BOOKMARK' ORDER BY 2, 3";
 
   final Records records;
   private final Name name;
@@ -40,22 +50,36 @@ final class Bookmark {
 
   /** Whether any source's columns have changed in a range. It is much cheaper than reading '*'. */
   boolean mayHaveDdl(long after, long through) throws SQLException {
-    return records.sql.holds(
-        "SELECT COUNT(*) > 0 FROM logwake.shape_log WHERE pos > ? AND pos <= ?", after, through);
+    return !records
+        .session
+        .ask(
+            "SELECT pos FROM logwake.shape_log WHERE pos > ? AND pos <= ?",
+            row -> row.getLong(1),
+            after,
+            through)
+        .isEmpty();
   }
 
   Standing standing() throws SQLException {
     List<Subscription> parts =
-        records.sql.list(
-            "SELECT acknowledged, schema_name, source FROM logwake.subscriptions WHERE bookmark = ? ORDER BY 2, 3",
-            row -> new Subscription(row.getLong(1), new Name(row.getString(2), row.getString(3))),
+        records.session.ask(
+            STANDING,
+            row ->
+                new Subscription(
+                    row.getLong(1),
+                    new Name(row.getString(2), row.getString(3)),
+                    String.valueOf(row.getString(4)),
+                    row.getLong(5)),
             name.name());
     if (parts.isEmpty()) {
       throw State.UNKNOWN_BOOKMARK.error(
           "Bookmark " + name + " has been dropped, or has no source left; create it again");
     }
     return new Standing(
-        parts.get(0).acknowledged(), parts.stream().map(Subscription::source).toList());
+        parts.get(0).acknowledged(),
+        parts.stream().map(Subscription::source).toList(),
+        parts.stream().map(Subscription::key).toList(),
+        parts.get(0).lastDdl());
   }
 
   void lock() throws SQLException {

@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,12 @@ public final class BookmarkReader implements ChangeReader {
   private final Pager pager = new Pager();
   private @Nullable Round round;
   private List<Name> sources;
+  private List<String> keys;
+  private long lastDdl;
+
+  /** Whether its last look at the log found records. */
+  private boolean keepsUp;
+
   private long acknowledged;
   private long position;
   private boolean inTransaction;
@@ -31,12 +38,15 @@ public final class BookmarkReader implements ChangeReader {
 
   public BookmarkReader(Connection connection, String name) throws SQLException {
     this(new Bookmark(connection, name));
+    bookmark.records.rememberShapes();
   }
 
   BookmarkReader(Bookmark bookmark) throws SQLException {
     this.bookmark = bookmark;
     Bookmark.Standing standing = bookmark.standing();
     sources = standing.sources();
+    keys = standing.keys();
+
     acknowledged = standing.acknowledged();
     position = acknowledged;
   }
@@ -52,6 +62,7 @@ public final class BookmarkReader implements ChangeReader {
       try {
         page = pageIfUndisturbed(waitMs);
       } catch (SQLException e) {
+        keepsUp = false;
         boolean altered =
             e instanceof Failures.Again
                 || State.UNKNOWN_SOURCE.matches(e)
@@ -71,21 +82,27 @@ public final class BookmarkReader implements ChangeReader {
   }
 
   private @Nullable List<Change> pageIfUndisturbed(long waitMs) throws SQLException {
+    boolean hasty = false;
     if (round == null && pager.isEmpty()) {
-      if (!stands()) {
-        return null;
+      long start = System.nanoTime();
+      if (keepsUp && sources.size() == 1 && lastDdl <= position) {
+        round = Round.ofOne(bookmark, sources.get(0), position, waitMs).orElse(null);
+        hasty = round != null;
       }
-      round =
-          (sources.size() == 1
-                  ? Round.await(bookmark, sources.get(0), position, waitMs, this::listed)
-                  : Round.await(bookmark, position, waitMs, this::listed))
-              .orElse(null);
+      if (round == null) {
+        if (!stands()) {
+          return null;
+        }
+        long left = waitMs - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
+        round = Round.await(bookmark, position, Math.max(left, 0), this::listed).orElse(null);
+      }
+      keepsUp = round != null;
       if (round == null) {
         return List.of();
       }
     }
     List<Change> page = pager.next(this::next);
-    if (page.isEmpty() || !stands()) {
+    if (page.isEmpty() || !stands() || (hasty && lastDdl > position)) {
       return null;
     }
     Change last = page.get(page.size() - 1);
@@ -105,12 +122,18 @@ public final class BookmarkReader implements ChangeReader {
   private Bookmark.Standing listed() throws SQLException {
     Bookmark.Standing standing = bookmark.standing();
     sources = standing.sources();
+    lastDdl = standing.lastDdl();
+    if (!keys.equals(standing.keys())) {
+      keys = standing.keys();
+      bookmark.records.forgetShapes();
+    }
     return standing;
   }
 
   /** Whether what has been read ahead still holds. If not, it sets where to read again. */
   private boolean stands() throws SQLException {
     List<Name> known = sources;
+    List<String> knownKeys = keys;
     long now = listed().acknowledged();
     boolean passed = now > position;
     boolean rewound = now < acknowledged && !strict;
@@ -127,7 +150,7 @@ public final class BookmarkReader implements ChangeReader {
     if (passed || rewound) {
       position = now;
     }
-    return !passed && !rewound && known.equals(sources);
+    return !passed && !rewound && known.equals(sources) && knownKeys.equals(keys);
   }
 
   private void forget() {
@@ -190,6 +213,7 @@ public final class BookmarkReader implements ChangeReader {
   @Override
   public List<Source> sources() throws SQLException {
     List<Source> shapes = new ArrayList<>();
+    bookmark.records.forgetShapes();
     for (Name source : bookmark.standing().sources()) {
       shapes.add(bookmark.read(source, "max_rows => 0").source());
     }

@@ -7,6 +7,7 @@ import io.logwake.api.Operation;
 import io.logwake.api.Source;
 import io.logwake.internal.db.Sql;
 import io.logwake.internal.jdbc.LogwakeConnection;
+import io.logwake.internal.session.Session;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.Naming;
 import io.logwake.internal.sql.State;
@@ -20,7 +21,9 @@ import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +35,10 @@ final class Records {
   private static final int TAIL = 8;
 
   final Sql sql;
+  final Session session;
   private final Naming naming;
+  private final Map<Name, Source> shapes = new HashMap<>();
+  private boolean remembers;
 
   Records(Connection connection) throws SQLException {
     if (!connection.isWrapperFor(LogwakeConnection.class)) {
@@ -40,7 +46,8 @@ final class Records {
           "Reading changes needs a connection through Logwake; start its URL with jdbc:logwake:");
     }
     sql = new Sql(connection);
-    naming = connection.unwrap(LogwakeConnection.class).session().backend().metadata().naming();
+    session = connection.unwrap(LogwakeConnection.class).session();
+    naming = session.backend().metadata().naming();
   }
 
   /** The name that a user has written as in SQL. */
@@ -65,7 +72,13 @@ final class Records {
     try (PreparedStatement statement = sql.prepare(query, parameters);
         ResultSet rows = statement.executeQuery()) {
       ResultSetMetaData columns = rows.getMetaData();
-      Source shape = shape(source, columns);
+      Source shape = shapes.get(source);
+      if (shape == null || !isShapeOf(shape, columns)) {
+        shape = shape(source, columns);
+        if (remembers) {
+          shapes.put(source, shape);
+        }
+      }
       ValueReader[] readers = new ValueReader[shape.columns().size()];
       for (int i = 0; i < readers.length; i++) {
         readers[i] = ValueReader.of(columns, HEAD + 1 + i);
@@ -117,10 +130,30 @@ final class Records {
     return new Image(source, Collections.unmodifiableList(Arrays.asList(values)));
   }
 
+  /** For a caller who notices when a source's key changes, and then has them forgotten. */
+  void rememberShapes() {
+    remembers = true;
+  }
+
+  void forgetShapes() {
+    shapes.clear();
+  }
+
+  private static boolean isShapeOf(Source shape, ResultSetMetaData result) throws SQLException {
+    List<Column> columns = shape.columns();
+    boolean same = result.getColumnCount() == HEAD + 2 * columns.size() + TAIL;
+    for (int i = 0; same && i < columns.size(); i++) {
+      same =
+          columns.get(i).name().equals(result.getColumnLabel(HEAD + 1 + i))
+              && columns.get(i).typeName().equals(result.getColumnTypeName(HEAD + 1 + i));
+    }
+    return same;
+  }
+
   /** The result has the types. Only the catalog has the key, and names that got a suffix. */
   private Source shape(Name source, ResultSetMetaData result) throws SQLException {
     List<Column> listed =
-        sql.list(
+        session.ask(
             "SELECT name, is_key FROM logwake.columns WHERE schema_name = ? AND source = ? ORDER BY ordinal",
             row -> new Column(row.getString(1), "", row.getBoolean(2)),
             source.schema(),

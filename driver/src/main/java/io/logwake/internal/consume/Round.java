@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,12 +87,10 @@ final class Round {
 
   /**
    * The same for a reader that keeps up with one source, in one typed read. That notices neither
-   * DDL nor a new source, so it waits only briefly, and leaves all else to the general way.
+   * DDL nor a new source, so it waits only briefly. Empty leaves all else to the general way.
    */
-  static Optional<Round> await(
-      Bookmark bookmark, Name only, long after, long waitMs, Standings standings)
+  static Optional<Round> ofOne(Bookmark bookmark, Name only, long after, long waitMs)
       throws SQLException {
-    long start = System.nanoTime();
     List<Entry> entries =
         bookmark
             .read(
@@ -105,12 +102,8 @@ final class Round {
                 Math.min(waitMs, BRIEF_MS))
             .entries();
     Entry last = entries.isEmpty() ? null : entries.get(entries.size() - 1);
-    if (last == null
-        || entries.size() == PROBE
-        || !last.isLast()
-        || bookmark.mayHaveDdl(after, last.position())) {
-      long left = waitMs - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
-      return await(bookmark, after, Math.max(left, 0), standings);
+    if (last == null || entries.size() == PROBE || !last.isLast()) {
+      return Optional.empty();
     }
     Round round = new Round(bookmark, last.position(), 1, entries.get(0).isFirst());
     Lane lane = round.new SourceLane(only, last.position(), last.position());
@@ -202,11 +195,7 @@ final class Round {
     @Override
     void refill() throws SQLException {
       // The read below makes JSON of every record, so it is left out if no table was altered.
-      if (after < end
-          && bookmark.records.sql.holds(
-              "SELECT COUNT(*) > 0 FROM logwake.shape_log WHERE pos > ? AND pos <= ?",
-              after,
-              end)) {
+      if (after < end && bookmark.mayHaveDdl(after, end)) {
         String call = bookmark.all("after => " + after + ", through => " + end);
         entries.addAll(
             bookmark.records.sql.list(

@@ -1,12 +1,14 @@
 package io.logwake.internal.db;
 
 import io.logwake.internal.catalog.Subscription;
+import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.plan.Relation;
 import io.logwake.internal.sql.render.Dialect;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Capture and the log. Each source has a table {@code logwake.log_<id>}; its columns are listed in
@@ -37,6 +39,34 @@ public interface Log {
 
   /** Gives positions to all committed changes, and returns the log's end. */
   long seal() throws SQLException;
+
+  /**
+   * Where a bookmark and the log stand.
+   *
+   * @param version differs from an earlier one if the bookmark or a source is defined otherwise
+   */
+  record Footing(String version, long acknowledged, long end) {}
+
+  /**
+   * In one question, for a bookmark that has not expired, and whose source is intact and may be
+   * read. Otherwise empty, as it always is where questions cost little.
+   *
+   * @param source as the user named it; null for all
+   */
+  default Optional<Footing> footing(String bookmark, @Nullable Name source) throws SQLException {
+    return Optional.empty();
+  }
+
+  /**
+   * Moves the user's own bookmark forward in one statement, where that is quicker than checking
+   * first. If it returns false, nothing was done.
+   */
+  default boolean advance(String bookmark, long position) throws SQLException {
+    return false;
+  }
+
+  /** Like {@link #seal}, but 0 if the database lacks Logwake's schema. */
+  long sealIfInstalled() throws SQLException;
 
   /** Waits up to {@code millis} for the log to grow past {@code position}; returns its end. */
   long await(long position, int millis) throws SQLException;

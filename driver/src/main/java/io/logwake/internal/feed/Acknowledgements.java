@@ -65,6 +65,9 @@ public final class Acknowledgements {
 
   /** Moves the bookmark forward, and returns the update count. */
   public int acknowledge(String name, @Nullable Object through) throws SQLException {
+    if (through instanceof Long given && backend.log().advance(name, given)) {
+      return 1;
+    }
     Holder bookmark = new Bookmarks(backend).owned(name);
     Optional<Long> position = Values.count(through, "The position in ACKNOWLEDGE");
     if (position.isEmpty()) {

@@ -30,6 +30,11 @@ record Feed(@Nullable Holder holder, List<Subscription> parts, long position, bo
     return new Feed(holder, parts, Math.max(position, start), asJson);
   }
 
+  /** The same bookmark's, once it stands at another position. */
+  Feed acknowledged(long moved) {
+    return new Feed(requireNonNull(holder).at(moved), parts, moved, asJson);
+  }
+
   /** The sum of {@code _bytes} in a range. */
   long bytes(Sql sql, long after, long through) throws SQLException {
     long bytes = 0;
@@ -61,23 +66,24 @@ record Feed(@Nullable Holder holder, List<Subscription> parts, long position, bo
     }
   }
 
-  /** Where the first n records end, if one pass over a whole source shows that they fit. */
-  Optional<Long> nthWithin(Sql sql, long through, long n, long maxBytes) throws SQLException {
-    if (asJson || parts.get(0).filter() != null) {
-      return Optional.empty();
-    }
-    return sql.number(
-        "SELECT CASE WHEN SUM(bytes) <= "
-            + maxBytes
-            + " THEN CASE WHEN COUNT(*) < "
-            + n
-            + " THEN "
-            + through
-            + " ELSE MAX(pos) END END FROM (SELECT r.pos, r.bytes"
-            + parts.get(0).range(position, through)
-            + " ORDER BY r.pos FETCH FIRST "
-            + Subscription.count(n)
-            + " ROWS ONLY) f");
+  /** Whether it is one source's records, under no condition. */
+  boolean isWhole() {
+    return !asJson && parts.get(0).filter() == null;
+  }
+
+  /** Some records: how many, the sum of their {@code _bytes}, and the last one's position. */
+  record Page(long records, long bytes, long last) {}
+
+  /** Measures the first n records of a whole source, in one pass. */
+  Page page(Sql sql, long through, long n) throws SQLException {
+    return sql.first(
+            "SELECT COUNT(*), SUM(bytes), MAX(pos) FROM (SELECT r.pos, r.bytes"
+                + parts.get(0).range(position, through)
+                + " ORDER BY r.pos FETCH FIRST "
+                + Subscription.count(n)
+                + " ROWS ONLY) f",
+            row -> new Page(row.getLong(1), row.getLong(2), row.getLong(3)))
+        .orElseThrow();
   }
 
   /** A column of the last record in a range. */

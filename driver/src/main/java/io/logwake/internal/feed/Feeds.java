@@ -15,10 +15,24 @@ import io.logwake.internal.sql.syntax.Tokens;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the feed that the first two arguments of a {@code CHANGES} call denote. */
 record Feeds(Backend backend) {
+  private static final Pattern NUMBER = Pattern.compile("\\s*-?\\d+\\s*");
+
+  /** The exact name of the bookmark that a call reads by, if it does. */
+  Optional<String> bookmarkIn(ChangesCall call, Values values) throws SQLException {
+    return values.of(call.from()) instanceof String text && !NUMBER.matcher(text).matches()
+        ? parse(text).map(Name::name)
+        : Optional.empty();
+  }
+
+  private Optional<Name> parse(String bookmark) {
+    return Tokens.nameIn(bookmark, backend.metadata().naming()).filter(n -> n.schema() == null);
+  }
+
   Feed resolve(ChangesCall call, Values values) throws SQLException {
     Name name = call.source();
     if (call.from() == null) {
@@ -29,7 +43,7 @@ record Feeds(Backend backend) {
       return new Watches(backend).feed(source(name));
     }
     Object from = values.of(call.from());
-    if (from instanceof String text && !text.matches("\\s*-?\\d+\\s*")) {
+    if (from instanceof String text && !NUMBER.matcher(text).matches()) {
       return bookmark(name, text);
     }
     Optional<Long> position = Values.count(from, "The position in CHANGES");
@@ -60,8 +74,7 @@ record Feeds(Backend backend) {
 
   private Feed bookmark(@Nullable Name name, String text) throws SQLException {
     Source source = name == null ? null : source(name);
-    Optional<Name> parsed =
-        Tokens.nameIn(text, backend.metadata().naming()).filter(n -> n.schema() == null);
+    Optional<Name> parsed = parse(text);
     if (parsed.isEmpty()) {
       throw State.UNKNOWN_BOOKMARK.error(
           "The second argument of CHANGES is not a bookmark's name; put an unusual name in double quotes");
@@ -72,18 +85,24 @@ record Feeds(Backend backend) {
       List<Subscription> parts = holders.subscriptions(bookmark.id());
       for (Subscription part : parts) {
         requireRead(part.source());
-        requireTrusted(bookmark, part);
       }
-      new Expiry(backend.sql()).refuse(bookmark, parts);
+      admit(bookmark, parts);
       return new Feed(bookmark, parts, bookmark.position(), true);
     }
     Optional<Subscription> part = holders.subscription(bookmark.id(), source);
     if (part.isEmpty()) {
       throw Bookmarks.notCovered(bookmark, source.name());
     }
-    requireTrusted(bookmark, part.get());
-    new Expiry(backend.sql()).refuse(bookmark, List.of(part.get()));
+    admit(bookmark, List.of(part.get()));
     return new Feed(bookmark, List.of(part.get()), bookmark.position(), false);
+  }
+
+  /** Fails if a subset's condition is not safe for this user, or the bookmark lags too far. */
+  void admit(Holder bookmark, List<Subscription> parts) throws SQLException {
+    for (Subscription part : parts) {
+      requireTrusted(bookmark, part);
+    }
+    new Expiry(backend.sql()).refuse(bookmark, parts);
   }
 
   /** Nobody has rights on a table that was renamed or dropped, and that is the cause to name. */

@@ -43,9 +43,16 @@ public final class Read {
     return !net && !feed.isWatch();
   }
 
+  /** Whether it is known to have no more than so many records. */
+  public boolean hasAtMost(long rows) {
+    return atMost <= rows;
+  }
+
   /** Where a page that starts after {@code start} and has at most {@code rows} records ends. */
   public long pageEnd(long start, long rows) throws SQLException {
-    return atMost <= rows ? through : feed.nth(backend.sql(), start, through, rows).orElse(through);
+    return hasAtMost(rows)
+        ? through
+        : feed.nth(backend.sql(), start, through, rows).orElse(through);
   }
 
   /** The query for a part of its range. */

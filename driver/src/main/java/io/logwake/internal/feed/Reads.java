@@ -1,8 +1,5 @@
 package io.logwake.internal.feed;
 
-import io.logwake.internal.catalog.Captures;
-import io.logwake.internal.catalog.Sources;
-import io.logwake.internal.catalog.Subscription;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.db.Transactions;
 import io.logwake.internal.db.Work;
@@ -19,8 +16,10 @@ public final class Reads {
 
   private final Backend backend;
   private final Acknowledgements acknowledgements;
+  private final Footings footings;
 
   public Reads(Backend backend, Acknowledgements acknowledgements) {
+    this.footings = new Footings(backend);
     this.backend = backend;
     this.acknowledgements = acknowledgements;
   }
@@ -48,16 +47,15 @@ public final class Reads {
     long last = values.count(call.options().get(Option.THROUGH), "through").orElse(Long.MAX_VALUE);
     long started = System.nanoTime();
     Transactions transactions = backend.transactions();
-    long sealed = transactions.quietly(() -> backend.installed() ? backend.log().seal() : 0);
+    long sealed = transactions.quietly(backend.log()::sealIfInstalled);
     while (true) {
-      Feed feed = new Feeds(backend).resolve(call, values);
+      Footings.Checked checked = footings.resolve(call, values, sealed > 0);
+      Feed feed = checked.feed();
       if (feed.holder() == null && feed.position() > sealed) {
         throw Feeds.pastTheEnd(feed.position(), sealed);
       }
       Optional<Long> fixed = acknowledgements.fixedEnd();
-      long logEnd =
-          fixed.isPresent() ? fixed.get() : Math.min(sealed, new Sources(backend.sql()).end());
-      refuseIfUncaptured(feed);
+      long logEnd = fixed.isPresent() ? fixed.get() : Math.min(sealed, checked.end());
       if (feed.isWatch()) {
         new Watches(backend).checkBuffer(feed, logEnd);
       }
@@ -73,8 +71,12 @@ public final class Reads {
       }
       long rows =
           feed.isWatch() && statementMaxRows > 0 ? Math.min(maxRows, statementMaxRows) : maxRows;
-      boolean found = rows > 0 && feed.nth(backend.sql(), feed.position(), end, 1).isPresent();
-      long through = found ? limit(feed, end, rows, maxBytes, net) : end;
+      Optional<Long> some =
+          rows > 0 && end > feed.position()
+              ? some(feed, end, rows, maxBytes, net)
+              : Optional.empty();
+      boolean found = some.isPresent();
+      long through = some.orElse(end);
       found &= !net || waitMs == 0 || nets(feed, through);
       if (found) {
         acknowledgements.fixEnd(logEnd);
@@ -106,22 +108,25 @@ public final class Reads {
         : new Read(backend, feed.after(ddl - 1), false, ddl);
   }
 
-  /** Records must not pass for the whole story where changes may have been missed. */
-  private void refuseIfUncaptured(Feed feed) throws SQLException {
-    for (Subscription part : feed.parts()) {
-      new Captures(backend).requireIntact(part.source());
+  /** Where a read ends that finds any record. */
+  private Optional<Long> some(Feed feed, long end, long rows, long maxBytes, boolean net)
+      throws SQLException {
+    if (!net && rows < Long.MAX_VALUE && feed.isWhole()) {
+      Feed.Page page = feed.page(backend.sql(), end, rows);
+      if (page.records() == 0) {
+        return Optional.empty();
+      }
+      long through = page.records() < rows ? end : page.last();
+      return Optional.of(page.bytes() <= maxBytes ? through : fit(feed, through, maxBytes, false));
     }
+    return feed.nth(backend.sql(), feed.position(), end, 1).isEmpty()
+        ? Optional.empty()
+        : Optional.of(limit(feed, end, rows, maxBytes, net));
   }
 
   /** Where a read of so many records and bytes ends. */
   private long limit(Feed feed, long end, long rows, long maxBytes, boolean net)
       throws SQLException {
-    if (!net && rows < Long.MAX_VALUE && maxBytes < Long.MAX_VALUE) {
-      Optional<Long> page = feed.nthWithin(backend.sql(), end, rows, maxBytes);
-      if (page.isPresent()) {
-        return page.get();
-      }
-    }
     long through = rows == Long.MAX_VALUE ? end : bound(feed, end, rows, net);
     return maxBytes == Long.MAX_VALUE ? through : fit(feed, through, maxBytes, net);
   }

@@ -60,7 +60,7 @@ public final class Execution {
                         () -> {
                           for (Script.Item item : script.items()) {
                             checkInterrupted();
-                            results.add(run(item, alone));
+                            results.add(run(item, alone ? script : null));
                             expected = Request.Expected.ANY;
                           }
                         }));
@@ -72,7 +72,8 @@ public final class Execution {
         });
   }
 
-  private Result run(Script.Item item, boolean alone) throws SQLException {
+  /** {@code whole} is the script if the item is all of it. */
+  private Result run(Script.Item item, @Nullable Script whole) throws SQLException {
     if (item.command() != null) {
       boolean rows =
           item.command() instanceof Command.ExplainView
@@ -83,7 +84,7 @@ public final class Execution {
       expected = Request.Expected.ANY;
       return new Commands(session, this, request).run(item.command(), item.part());
     }
-    return item.calls().isEmpty() ? send(item.part()) : read(item.part(), item.calls(), alone);
+    return item.calls().isEmpty() ? send(item.part()) : read(item.part(), item.calls(), whole);
   }
 
   /** Sends one of the database's own statements, once the schema guard has let it pass. */
@@ -108,11 +109,11 @@ public final class Execution {
   }
 
   /** Runs a statement with CHANGES calls. Only a lone statement is read in pages. */
-  Result read(Part part, List<ChangesCall> calls, boolean alone) throws SQLException {
+  Result read(Part part, List<ChangesCall> calls, @Nullable Script whole) throws SQLException {
     refuseIfStored(part);
     for (int tries = 1; ; tries++) {
       try {
-        return bindAndRead(part, calls, alone);
+        return bindAndRead(part, calls, whole);
       } catch (SQLException e) {
         if (!Overtaking.caused(e, part.text())) {
           throw e;
@@ -124,20 +125,21 @@ public final class Execution {
     }
   }
 
-  private Result bindAndRead(Part part, List<ChangesCall> calls, boolean alone)
+  private Result bindAndRead(Part part, List<ChangesCall> calls, @Nullable Script whole)
       throws SQLException {
     boolean explains = part.verb().equals("EXPLAIN");
     List<Read> reads = new ArrayList<>();
-    Reads opener = new Reads(backend, session.acknowledgements());
+    Reads opener = session.reads();
     for (ChangesCall call : calls) {
       reads.add(
           backend
               .transactions()
               .quietly(() -> opener.open(call, request, maxRows(), this::checkInterrupted)));
     }
-    Transactions.Profile profile = backend.transactions().profile(List.of(part), false);
+    Transactions.Profile profile =
+        whole == null ? backend.transactions().profile(List.of(part), false) : whole.profile();
     boolean streams =
-        alone
+        whole != null
             && expected != Request.Expected.COUNT
             && calls.size() == 1
             && reads.get(0).divisible()
@@ -246,7 +248,7 @@ public final class Execution {
     List<String> queries = new ArrayList<>();
     for (ChangesCall call : item.calls()) {
 
-      queries.add(new Reads(backend, session.acknowledgements()).describe(call).sql(0, 0));
+      queries.add(session.reads().describe(call).sql(0, 0));
     }
     return Optional.of(
         backend

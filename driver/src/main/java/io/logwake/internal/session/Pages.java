@@ -41,7 +41,7 @@ public final class Pages {
     this.query = query;
     this.position = read.after();
     this.left = limit;
-    this.size = Math.min(limit, FIRST_PAGE);
+    this.size = Math.min(limit, read.hasAtMost(PAGE) ? PAGE : FIRST_PAGE);
   }
 
   /** Whether there may be another page, after {@code consumed} more rows have been handed out. */

@@ -7,10 +7,12 @@ import io.logwake.internal.catalog.Teardown;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.db.Backends;
 import io.logwake.internal.db.Opener;
+import io.logwake.internal.db.Sql;
 import io.logwake.internal.db.Transactions;
 import io.logwake.internal.db.Work;
 import io.logwake.internal.feed.Acknowledgements;
 import io.logwake.internal.feed.ChangeTables;
+import io.logwake.internal.feed.Reads;
 import io.logwake.internal.feed.Watches;
 import io.logwake.internal.sql.syntax.ChangesCall;
 import io.logwake.internal.sql.syntax.Command;
@@ -36,6 +38,7 @@ public final class Session {
   private final Settings settings;
   private final boolean strict;
   private final Acknowledgements acknowledgements;
+  private final Reads reads;
   private final Teardown teardown = new Teardown();
   private final ReentrantLock lock = new ReentrantLock();
   private final Map<String, Script> scripts = new LinkedHashMap<>(CACHED_SCRIPTS, 0.75f, true);
@@ -47,6 +50,7 @@ public final class Session {
     this.settings = settings;
     this.strict = settings.get(Setting.DURABILITY).equals("strict");
     this.acknowledgements = new Acknowledgements(backend);
+    this.reads = new Reads(backend, acknowledgements);
     try {
       backend.start();
       if (strict) {
@@ -61,6 +65,17 @@ public final class Session {
 
   public Backend backend() {
     return backend;
+  }
+
+  Reads reads() {
+    return reads;
+  }
+
+  /** Asks the catalog on a consumer's behalf, without the sealing that a status query is owed. */
+  public <T> List<T> ask(String query, Sql.RowReader<T> reader, @Nullable Object... parameters)
+      throws SQLException {
+    return locked(
+        () -> backend.transactions().quietly(() -> backend.sql().list(query, reader, parameters)));
   }
 
   Acknowledgements acknowledgements() {

@@ -60,6 +60,11 @@ final class H2Log implements Log {
   }
 
   @Override
+  public long sealIfInstalled() throws SQLException {
+    return transactions.facts.installedNow() ? seal() : 0;
+  }
+
+  @Override
   public long await(long position, int millis) throws SQLException {
     return sql.number("SELECT logwake.await(?, ?)", position, millis).orElseThrow();
   }

@@ -2,11 +2,13 @@ package io.logwake.internal.db.postgres;
 
 import static java.util.stream.Collectors.joining;
 
+import io.logwake.internal.catalog.Gaps;
 import io.logwake.internal.catalog.Holder;
 import io.logwake.internal.catalog.Holders;
 import io.logwake.internal.catalog.Subscription;
 import io.logwake.internal.db.Log;
 import io.logwake.internal.db.Sql;
+import io.logwake.internal.db.Work;
 import io.logwake.internal.db.postgres.site.Link;
 import io.logwake.internal.db.postgres.site.PostgresSql;
 import io.logwake.internal.db.postgres.site.Spare;
@@ -21,17 +23,26 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Capture and the log, as calls of Logwake's functions in the server. */
 final class PostgresLog implements Log {
-  private static final int LONGEST_POLL_MS = 16;
+  private static final long SHORTEST_POLL_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
+  private static final long LONGEST_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
   private static final int LOCK_TIMEOUT_MS = 5_000;
+  private static final String ADVANCE =
+      "UPDATE logwake.holder SET acknowledged = ? WHERE kind = 'BOOKMARK' AND name = ? AND owner = current_user"
+          + " AND acknowledged < ? AND NOT overflowed AND ("
+          + Gaps.SOUND
+          + ")";
 
   private final Sql sql;
   private final Link link;
   private final PostgresTransactions transactions;
   private final Sealing sealing;
-  private int pollMs = 1;
+  private boolean wasInstalled;
+  private long lastEnd;
+  private long grewAt = System.nanoTime();
 
   PostgresLog(Sql sql, Link link, PostgresTransactions transactions) {
     this.sql = sql;
@@ -75,24 +86,74 @@ final class PostgresLog implements Log {
 
   @Override
   public long seal() throws SQLException {
-    pollMs = 1;
-    return sealing.seal();
+    return noted(sealing.seal());
   }
 
-  /** It polls, since NOTIFY makes all commits take one lock, and LISTEN does not pass a pooler. */
+  @Override
+  public long sealIfInstalled() throws SQLException {
+    return ifInstalled(this::seal).orElse(0L);
+  }
+
+  @Override
+  public boolean advance(String bookmark, long position) throws SQLException {
+    return ifInstalled(
+            () -> sql.run(ADVANCE, position, bookmark, position, position, position, position) > 0)
+        .orElse(false);
+  }
+
+  /** A failure in a transaction of its own does no harm, so there is then no need to ask first. */
+  private <T> Optional<T> ifInstalled(Work<T> work) throws SQLException {
+    if (wasInstalled && transactions.commitsAtOnce()) {
+      try {
+        return Optional.of(work.run());
+      } catch (SQLException e) {
+        if (!PostgresSql.lacksSchema(e)) {
+          throw e;
+        }
+      }
+    }
+    wasInstalled = transactions.installed();
+    return wasInstalled ? Optional.of(work.run()) : Optional.empty();
+  }
+
+  @Override
+  public Optional<Footing> footing(String bookmark, @Nullable Name source) throws SQLException {
+    Sql.RowReader<Footing> reader =
+        row -> new Footing(row.getString(1), row.getLong(2), row.getLong(3));
+    return source == null
+        ? sql.first("SELECT * FROM logwake.footing(?, NULL)", reader, bookmark)
+        : sql.first(
+            "SELECT f.* FROM pg_catalog.to_regclass(?) r, logwake.footing(?, r) f WHERE r IS NOT NULL",
+            reader,
+            source.sql(),
+            bookmark);
+  }
+
+  /**
+   * It polls, since NOTIFY makes all commits take one lock, and LISTEN does not pass a pooler. The
+   * pause is a small part of the time for which the log has stood still.
+   */
   @Override
   public long await(long position, int millis) throws SQLException {
     long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
-    long end = position;
-    while (end <= position
-        && deadline - System.nanoTime() > 0
-        && !Thread.currentThread().isInterrupted()) {
-      LockSupport.parkNanos(
-          Math.min(deadline - System.nanoTime(), TimeUnit.MILLISECONDS.toNanos(pollMs)));
-      pollMs = Math.min(pollMs + 1, LONGEST_POLL_MS);
-      end = sealing.seal();
+    while (deadline - System.nanoTime() > 0 && !Thread.currentThread().isInterrupted()) {
+      long pause = (System.nanoTime() - grewAt) / 16;
+      pause = Math.max(SHORTEST_POLL_NANOS, Math.min(pause, LONGEST_POLL_NANOS));
+      LockSupport.parkNanos(Math.min(deadline - System.nanoTime(), pause));
+      long end = noted(sealing.sealIfAnyEnded().orElse(position));
+      if (end > position) {
+        return end;
+      }
     }
-    return Math.max(end, position);
+    return position;
+  }
+
+  private long noted(long end) {
+    if (end > lastEnd) {
+      lastEnd = end;
+      grewAt = System.nanoTime();
+    }
+    return end;
   }
 
   /**

@@ -8,6 +8,7 @@ import io.logwake.internal.db.postgres.site.Spare;
 import io.logwake.internal.sql.State;
 import java.sql.SQLException;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,11 +26,20 @@ final class Sealing {
       "SELECT true FROM pg_catalog.pg_locks WHERE locktype = 'advisory' AND pid = pg_catalog.pg_backend_pid()"
           + " AND mode = 'ExclusiveLock' AND (classid::bigint << 32 | objid::bigint) = logwake.lock_key('seal')";
 
+  private static final String IF_NEWS =
+      " FROM pg_catalog.pg_current_snapshot() s WHERE s::text <> ?";
+  private static final String LOOK = "SELECT s::text, logwake.sealed_end()" + IF_NEWS;
+  private static final String TRY = "SELECT s::text, logwake.try_seal()" + IF_NEWS;
+
+  /** {@code end} is null if something waits to be sealed. */
+  private record Look(String snapshot, @Nullable Long end) {}
+
   private final Sql sql;
   private final Link link;
   private final PostgresTransactions transactions;
   private boolean mayHoldLock;
   private boolean warned;
+  private String seen = "";
 
   Sealing(Sql sql, Link link, PostgresTransactions transactions) {
     this.sql = sql;
@@ -39,10 +49,26 @@ final class Sealing {
 
   /** Seals what this transaction can see, and returns the log's end. */
   long seal() throws SQLException {
+    seen = "";
+    return sealIfAnyEnded().orElseThrow();
+  }
+
+  /** The same, but empty if no transaction of the server's has ended since the last time. */
+  Optional<Long> sealIfAnyEnded() throws SQLException {
     return transactions.quietly(
         () -> {
-          Optional<Long> end = sql.number("SELECT logwake.sealed_end()");
-          return end.isPresent() ? end.get() : sealAll();
+          Optional<Look> look =
+              sql.first(
+                  link.isIdle() ? TRY : LOOK,
+                  row -> new Look(row.getString(1), row.getObject(2, Long.class)),
+                  seen);
+          if (look.isEmpty()) {
+            return Optional.empty();
+          }
+          Long end = look.get().end();
+          long sealed = end == null ? sealAll() : end;
+          seen = look.get().snapshot();
+          return Optional.of(sealed);
         });
   }
 

@@ -68,11 +68,14 @@ CREATE FUNCTION logwake.column_number(relation regclass, name text) RETURNS inte
 RETURN (SELECT attnum FROM pg_attribute WHERE attrelid = relation AND attname = name);
 
 -- The places of the columns of a table's key. A deferrable key can be duplicated for a while, so it is none.
-CREATE FUNCTION logwake.key_of(relation regclass) RETURNS text LANGUAGE sql STABLE
-RETURN (SELECT '[' || string_agg(place::text, ',' ORDER BY place) || ']'
-        FROM pg_constraint k, (SELECT attnum, row_number() OVER (ORDER BY attnum) - 1 AS place FROM pg_attribute
-                               WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped) a
-        WHERE k.conrelid = relation AND k.contype = 'p' AND NOT k.condeferrable AND attnum = ANY (k.conkey));
+CREATE FUNCTION logwake.key_of(relation regclass) RETURNS text LANGUAGE plpgsql STABLE
+SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+  RETURN (SELECT '[' || string_agg(place::text, ',' ORDER BY place) || ']'
+          FROM pg_constraint k, (SELECT attnum, row_number() OVER (ORDER BY attnum) - 1 AS place FROM pg_attribute
+                                 WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped) a
+          WHERE k.conrelid = relation AND k.contype = 'p' AND NOT k.condeferrable AND attnum = ANY (k.conkey));
+END $$;
 
 -- The partitions beneath a table, as the statement's snapshot has them.
 CREATE FUNCTION logwake.partitions(relation regclass) RETURNS SETOF regclass LANGUAGE sql STABLE

@@ -73,3 +73,20 @@ BEGIN
   RETURN d.schema_name || '.' || d.table_name || cause || CASE WHEN cause ~ '( and|,)$' THEN '' ELSE ';' END
     || pg_catalog.format(' run REPAIR SOURCE %I.%I, or drop what uses it', d.schema_name, d.table_name);
 END $$;
+
+-- All that a read by bookmark asks before it starts, for one of its sources or with NULL for all: a text
+-- that changes whenever their definitions do, where the bookmark stands, and the log's end. There is no
+-- row if anything is amiss, and the driver then finds out what.
+CREATE FUNCTION logwake.footing(bookmark text, target regclass) RETURNS TABLE(version text, acknowledged bigint, log_end bigint)
+LANGUAGE plpgsql STABLE ROWS 1 SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+  RETURN QUERY
+  SELECT concat_ws(' ', (SELECT extract(epoch FROM changed) FROM logwake.format), h.id, h.capacity, parts.list),
+    h.acknowledged, (SELECT last_position FROM logwake.log_end WHERE id = 1)
+  FROM logwake.holder h, LATERAL (
+    SELECT string_agg(concat_ws(',', p.source_id, p.xmin), ' ' ORDER BY p.source_id) AS list,
+      bool_and(logwake.reads_whole(current_user, t.relation) AND logwake.source_problem(p.source_id) IS NULL) AS sound
+    FROM logwake.subscription p JOIN logwake.source_table t ON t.source_id = p.source_id
+    WHERE p.holder_id = h.id AND (target IS NULL OR t.relation = target)) parts
+  WHERE h.kind = 'BOOKMARK' AND h.name = bookmark AND NOT h.overflowed AND parts.sound;
+END $$;

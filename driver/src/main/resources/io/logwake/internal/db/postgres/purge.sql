@@ -122,7 +122,9 @@ END $$;
 
 -- One round of background work, which waits for nobody. Returns whether there is more to purge.
 CREATE FUNCTION logwake.tidy() RETURNS boolean LANGUAGE plpgsql
-SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET lock_timeout = '500ms' SET jit = off AS $$
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET lock_timeout = '500ms' SET jit = off
+-- Without statistics, the planner would sort a whole log to find the end of each step.
+SET enable_seqscan = off SET enable_bitmapscan = off AS $$
 DECLARE
   source integer;
   more boolean := false;

@@ -5,29 +5,47 @@
 CREATE FUNCTION logwake.caller() RETURNS name LANGUAGE sql STABLE
 RETURN CASE current_setting('role') WHEN 'none' THEN session_user ELSE current_setting('role')::name END;
 
-CREATE FUNCTION logwake.owner() RETURNS name LANGUAGE sql STABLE
-RETURN (SELECT pg_get_userbyid(relowner) FROM pg_class WHERE oid = 'logwake.format'::regclass);
+-- Each read calls this and the next few. PostgreSQL would plan an SQL function anew for each statement.
+CREATE FUNCTION logwake.owner() RETURNS name LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN (SELECT pg_get_userbyid(relowner) FROM pg_class WHERE oid = 'logwake.format'::regclass);
+END $$;
 
 -- Whether one role has the rights of another. Either may have been dropped.
-CREATE FUNCTION logwake.acts_as(who text, other text) RETURNS boolean LANGUAGE sql STABLE
-RETURN EXISTS (SELECT FROM pg_roles w, pg_roles o
-               WHERE w.rolname = who AND o.rolname = other AND pg_has_role(w.oid, o.oid, 'USAGE'));
+CREATE FUNCTION logwake.acts_as(who text, other text) RETURNS boolean LANGUAGE plpgsql STABLE
+SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+  RETURN EXISTS (SELECT FROM pg_roles w, pg_roles o
+                 WHERE w.rolname = who AND o.rolname = other AND pg_has_role(w.oid, o.oid, 'USAGE'));
+END $$;
 
 -- Whether a role can read every row and column of a relation.
-CREATE FUNCTION logwake.reads_whole(who name, relation regclass) RETURNS boolean LANGUAGE sql STABLE
-RETURN EXISTS (
-  SELECT FROM pg_class c, pg_roles r
-  WHERE c.oid = relation AND r.rolname = who
-    AND has_table_privilege(r.oid, c.oid, 'SELECT') AND has_schema_privilege(r.oid, c.relnamespace, 'USAGE')
-    AND (NOT c.relrowsecurity OR r.rolsuper OR r.rolbypassrls
-         OR (pg_has_role(r.oid, c.relowner, 'USAGE') AND NOT c.relforcerowsecurity)));
+CREATE FUNCTION logwake.reads_whole(who name, relation regclass) RETURNS boolean LANGUAGE plpgsql STABLE
+SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+  RETURN EXISTS (
+    SELECT FROM pg_class c, pg_roles r
+    WHERE c.oid = relation AND r.rolname = who
+      AND has_table_privilege(r.oid, c.oid, 'SELECT') AND has_schema_privilege(r.oid, c.relnamespace, 'USAGE')
+      AND (NOT c.relrowsecurity OR r.rolsuper OR r.rolbypassrls
+           OR (pg_has_role(r.oid, c.relowner, 'USAGE') AND NOT c.relforcerowsecurity)));
+END $$;
 
-CREATE FUNCTION logwake.may_read(who name, source integer) RETURNS boolean LANGUAGE sql STABLE
-RETURN EXISTS (SELECT FROM logwake.source_table WHERE source_id = source AND logwake.reads_whole(who, relation));
+CREATE FUNCTION logwake.may_read(who name, source integer) RETURNS boolean LANGUAGE plpgsql STABLE
+SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+  RETURN EXISTS (SELECT FROM logwake.source_table WHERE source_id = source AND logwake.reads_whole(who, relation));
+END $$;
 
-CREATE FUNCTION logwake.require_read(who name, source integer) RETURNS boolean LANGUAGE sql STABLE
-RETURN logwake.require(logwake.may_read(who, source), '42501', 'User ' || who || ' may not read the changes of '
-  || coalesce(logwake.source_name(source), 'that source') || '; that needs SELECT on all of its rows');
+CREATE FUNCTION logwake.require_read(who name, source integer) RETURNS boolean LANGUAGE plpgsql STABLE
+SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF logwake.may_read(who, source) THEN
+    RETURN true;
+  END IF;
+  RETURN logwake.fail('42501', 'User ' || who || ' may not read the changes of '
+    || coalesce(logwake.source_name(source), 'that source') || '; that needs SELECT on all of its rows');
+END $$;
 
 -- Takes back what PUBLIC and default privileges give on a function.
 CREATE FUNCTION logwake.withhold(routine regprocedure) RETURNS void LANGUAGE plpgsql AS $$

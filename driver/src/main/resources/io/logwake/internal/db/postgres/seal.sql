@@ -11,6 +11,18 @@ DECLARE
   key_columns text := (SELECT coalesce((SELECT string_agg('c' || slot, ', ' ORDER BY place) FROM logwake.source_column
                                         WHERE source_id = source AND d.key_columns::jsonb @> to_jsonb(place)), '0')
                        FROM logwake.source_def d WHERE id = source AND d.key_columns IS NOT NULL);
+  into_log text := format('INSERT INTO logwake.log_%s(pos, op, txn, txn_end, is_first, is_last, snapshot_id, written, origin, changed, bytes, %s, %s)',
+    source, all_columns, logwake.each_column(source, 'o%1$s'));
+  -- These two are over a new image n and an old one o.
+  changed text := (
+    SELECT '''['' || array_to_string(ARRAY[' || string_agg(
+      format('CASE WHEN record_image_ne(ROW(n.c%1$s), ROW(o.c%1$s)) THEN %2$L END', slot, to_json(name)), ', ' ORDER BY place) || '], '','') || '']'''
+    FROM logwake.source_column WHERE source_id = source AND place IS NOT NULL);
+  bytes text := (
+    SELECT 'least(0::bigint + ' || string_agg(format('coalesce(%s(n.c%s), 0)',
+      CASE WHEN atttypid = ANY ('{text,varchar,bytea}'::regtype[]) THEN 'octet_length' ELSE 'pg_column_size' END, slot), ' + ') || ', 2147483647)'
+    FROM pg_attribute JOIN logwake.source_column ON source_id = source AND place = attnum - 1
+    WHERE attrelid = ('logwake.source_' || source)::regclass);
 BEGIN
   PERFORM logwake.define_function(format('waits_%s(finished int8multirange) RETURNS boolean', source), '',
     format('BEGIN RETURN EXISTS (SELECT FROM %s); END', images));
@@ -39,24 +51,48 @@ END$f$, images, coalesce(key_columns, all_columns), CASE WHEN key_columns IS NUL
 
   PERFORM logwake.define_function(format('append_%s(entries logwake.entry[]) RETURNS void', source), '', format($f$
 BEGIN
-  INSERT INTO logwake.log_%1$s(pos, op, txn, txn_end, is_first, is_last, snapshot_id, written, origin, changed, bytes, %6$s, %7$s)
+  %2$s
   SELECT e.pos, CASE WHEN n.seq IS NULL THEN 'RESET' WHEN e.old_at IS NULL THEN 'INSERT'
                      WHEN e.new_at IS NULL THEN 'DELETE' ELSE 'UPDATE' END,
     e.txn, e.txn_end, e.is_first, e.is_last, e.snapshot_id, e.written, CASE WHEN n.seq IS NULL THEN 'snapshot' ELSE n.origin END,
-    CASE WHEN e.old_at IS NOT NULL AND e.new_at IS NOT NULL THEN '[' || array_to_string(ARRAY[%2$s], ',') || ']' END,
-    least(0::bigint + %3$s, 2147483647), %4$s, %5$s
+    CASE WHEN e.old_at IS NOT NULL AND e.new_at IS NOT NULL THEN %3$s END, %4$s, %5$s, %6$s
   FROM unnest(entries) e
     LEFT JOIN logwake.pending_%1$s n ON n.ctid = coalesce(e.new_at, e.old_at)
     LEFT JOIN logwake.pending_%1$s o ON o.ctid = e.old_at;
-END$f$, source,
-    (SELECT string_agg(format('CASE WHEN record_image_ne(ROW(n.c%1$s), ROW(o.c%1$s)) THEN %2$L END', slot, to_json(name)), ', ' ORDER BY place)
-     FROM logwake.source_column WHERE source_id = source AND place IS NOT NULL),
-    (SELECT string_agg(format('coalesce(%s(n.c%s), 0)',
-       CASE WHEN atttypid = ANY ('{text,varchar,bytea}'::regtype[]) THEN 'octet_length' ELSE 'pg_column_size' END, slot), ' + ')
-     FROM pg_attribute JOIN logwake.source_column ON source_id = source AND place = attnum - 1
-     WHERE attrelid = ('logwake.source_' || source)::regclass),
-    logwake.each_column(source, 'n.c%1$s'), logwake.each_column(source, 'o.c%1$s'),
-    all_columns, logwake.each_column(source, 'o%1$s')));
+END$f$, source, into_log, changed, bytes, logwake.each_column(source, 'n.c%1$s'), logwake.each_column(source, 'o.c%1$s')));
+
+  -- The short way, when no other source waits: if each transaction only adds rows, only removes rows, or
+  -- updates one, then only transactions need be sorted. It returns the last position given, else NULL.
+  PERFORM logwake.define_function(format('move_%s(finished int8multirange, start bigint) RETURNS bigint', source), '', format($f$
+DECLARE
+  last bigint;
+BEGIN
+  WITH judged AS MATERIALIZED (
+    SELECT txid, began, snapshot_id, last_seq, written, high, CASE WHEN low < high THEN old_at END AS old_at,
+      CASE WHEN low = 1 OR (high = -1 AND %7$L) THEN images
+        WHEN images = 2 AND low = -1 AND high = 1 THEN (
+          SELECT CASE WHEN record_image_eq(ROW(%5$s), ROW(%8$s)) THEN 0 WHEN %9$s THEN 1 END
+          FROM logwake.pending_%1$s o, logwake.pending_%1$s n WHERE o.ctid = old_at AND n.ctid = new_at) END AS records
+    FROM (SELECT txid, began, snapshot_id, count(*) AS images, max(seq) AS last_seq, max(written) AS written, min(w) AS low,
+            max(w) AS high, max(at) FILTER (WHERE w < 0) AS old_at, max(at) FILTER (WHERE w > 0) AS new_at
+          FROM %10$s GROUP BY txid, began, snapshot_id) t),
+  moved AS (
+    %2$s
+    SELECT t.txn_end - t.records + n.number, CASE WHEN t.high < 0 THEN 'DELETE' WHEN t.old_at IS NULL THEN 'INSERT' ELSE 'UPDATE' END,
+      t.txn_end - t.records + 1, t.txn_end, n.number = 1, n.number = t.records, t.snapshot_id, t.written, n.origin,
+      CASE WHEN t.old_at IS NOT NULL THEN %3$s END, %4$s, %5$s, %6$s
+    FROM (SELECT *, start + (sum(records) OVER (ORDER BY snapshot_id <= 0, greatest(snapshot_id, 0), last_seq, txid, began ROWS UNBOUNDED PRECEDING))::bigint AS txn_end
+          FROM judged WHERE records > 0 AND NOT EXISTS (SELECT FROM judged WHERE records IS NULL)) t
+      LEFT JOIN logwake.pending_%1$s o ON o.ctid = t.old_at,
+      LATERAL (SELECT row_number() OVER (ORDER BY seq ROWS UNBOUNDED PRECEDING) AS number, * FROM logwake.pending_%1$s p
+               WHERE p.txid = t.txid AND p.began = t.began AND p.snapshot_id = t.snapshot_id AND p.w = t.high) n)
+  SELECT CASE count(records) WHEN count(*) THEN start + coalesce(sum(records), 0) END INTO last FROM judged;
+  RETURN last;
+END$f$, source, into_log, changed, bytes, logwake.each_column(source, 'n.c%1$s'),
+    logwake.each_column(source, 'CASE WHEN t.high < 0 THEN n.c%1$s ELSE o.c%1$s END'), key_columns IS NOT NULL,
+    logwake.each_column(source, 'o.c%1$s'),
+    coalesce('record_image_eq(ROW(' || replace(key_columns, 'c', 'n.c') || '), ROW(' || replace(key_columns, 'c', 'o.c') || '))', 'false'),
+    images));
 
   PERFORM logwake.define_function(format('forget_%s(finished int8multirange) RETURNS void', source), '', format($f$
 DECLARE
@@ -153,9 +189,41 @@ BEGIN
 EXCEPTION WHEN SQLSTATE 'LW999' THEN
 END $$;
 
--- Seals, and returns the log's end; NULL if another is sealing and this one is not to wait.
+-- Logs the net changes of any transactions after a position, and returns the last position given.
 -- Transactions are ordered by their last image: one that waited for another's row wrote it after
 -- that one had ended. A holder's snapshot comes first, since it shows the sources as of the log's end.
+-- Within each SELECT, one window's order is the start of the other's, so that they share a sort.
+CREATE FUNCTION logwake.merge_sources(sources integer[], finished int8multirange, start bigint, restored boolean) RETURNS bigint
+LANGUAGE plpgsql AS $$
+DECLARE
+  batch record;
+  last bigint := start;
+BEGIN
+  FOR batch IN
+    SELECT id, array_agg(ROW(pos, txn, txn + records - 1, is_first, is_last, snapshot_id, written, old_at, new_at)::logwake.entry) AS entries,
+      max(pos) AS last
+    FROM (
+      SELECT id, snapshot_id, written, old_at, new_at, records, number = 1 AS is_first, is_last,
+        start + rank() OVER (ORDER BY era, snapshot_id <= 0, greatest(snapshot_id, 0), last_seq, txid, began) AS txn,
+        start + row_number() OVER (ORDER BY era, snapshot_id <= 0, greatest(snapshot_id, 0), last_seq, txid, began, first_seq, number) AS pos
+      FROM (
+        SELECT id, txid, began, snapshot_id, first_seq, old_at, new_at,
+          row_number() OVER part AS number, lead(false, 1, true) OVER part AS is_last,
+          count(*) OVER own AS records, max(last_seq) OVER own AS last_seq, max(written) OVER own AS written,
+          -- Images from before a restore are ordered by another cluster's write-ahead log.
+          CASE WHEN restored AND snapshot_id <= 0 THEN max(written) OVER own ELSE '-infinity' END AS era
+        FROM unnest(sources) id, logwake.net(id, finished) c
+        WINDOW own AS (PARTITION BY txid, began, snapshot_id),
+          part AS (PARTITION BY txid, began, snapshot_id, id ORDER BY first_seq, old_at)) netted) placed
+    GROUP BY id, pos / 8192 ORDER BY id, pos / 8192
+  LOOP
+    EXECUTE format('SELECT logwake.append_%s($1)', batch.id) USING batch.entries;
+    last := greatest(last, batch.last);
+  END LOOP;
+  RETURN last;
+END $$;
+
+-- Seals, and returns the log's end; NULL if another is sealing and this one is not to wait.
 CREATE FUNCTION logwake.seal(waits boolean DEFAULT true) RETURNS bigint LANGUAGE plpgsql
 SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET work_mem = '16MB' SET jit = off
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
@@ -166,6 +234,7 @@ DECLARE
   source integer;
   batch record;
   start bigint;
+  moved bigint;
 BEGIN
   IF waits THEN
     PERFORM pg_advisory_xact_lock(logwake.lock_key('seal'));
@@ -194,27 +263,15 @@ BEGIN
     state.log_end := start;
     UPDATE logwake.shape_log SET pos = start WHERE ctid = batch.at;
   END LOOP;
-  FOR batch IN
-    SELECT id, array_agg(entry) AS entries, max(pos) AS last FROM (
-      SELECT id, pos, ROW(pos, min(pos) OVER txn, max(pos) OVER txn, pos = min(pos) OVER part, pos = max(pos) OVER part,
-        snapshot_id, written, old_at, new_at)::logwake.entry AS entry
-      FROM (
-        SELECT id, snapshot_id, written, old_at, new_at, dense_rank() OVER turns AS turn,
-          start + row_number() OVER (ORDER BY era, snapshot_id <= 0, greatest(snapshot_id, 0), last_seq, txid, began, first_seq, old_at) AS pos
-        FROM (
-          SELECT id, txid, began, snapshot_id, first_seq, old_at, new_at,
-            max(last_seq) OVER own AS last_seq, max(written) OVER own AS written,
-            -- Images from before a restore are ordered by another cluster's write-ahead log.
-            CASE WHEN state.restored AND snapshot_id <= 0 THEN max(written) OVER own ELSE '-infinity' END AS era
-          FROM unnest(sources) id, logwake.net(id, state.finished) c
-          WINDOW own AS (PARTITION BY txid, began, snapshot_id)) netted
-        WINDOW turns AS (ORDER BY era, snapshot_id <= 0, greatest(snapshot_id, 0), last_seq, txid, began)) placed
-      WINDOW txn AS (PARTITION BY turn), part AS (PARTITION BY turn, id)) entries
-    GROUP BY id, pos / 8192 ORDER BY id, pos / 8192
-  LOOP
-    EXECUTE format('SELECT logwake.append_%s($1)', batch.id) USING batch.entries;
-    state.log_end := greatest(state.log_end, batch.last);
-  END LOOP;
+  IF cardinality(sources) = 1 AND NOT state.restored THEN
+    EXECUTE format('SELECT logwake.move_%s($1, $2)', sources[1]) INTO moved USING state.finished, start;
+  END IF;
+  IF moved IS NULL THEN
+    moved := logwake.merge_sources(sources, state.finished, start, state.restored);
+  END IF;
+  IF moved > start THEN
+    state.log_end := moved;
+  END IF;
   FOREACH source IN ARRAY sources LOOP
     EXECUTE format('SELECT logwake.forget_%s($1)', source) USING state.finished;
   END LOOP;
@@ -228,3 +285,11 @@ BEGIN
   END IF;
   RETURN state.log_end;
 END $$;
+
+-- Like sealed_end, for a statement that is a transaction of its own. It seals at once, if that needs
+-- no wait and none of the session's defaults is in the way.
+CREATE FUNCTION logwake.try_seal() RETURNS bigint LANGUAGE sql
+RETURN coalesce(
+  CASE WHEN logwake.reads_committed() AND current_setting('transaction_read_only') = 'off'
+    AND current_setting('statement_timeout') = '0' AND current_setting('lock_timeout') = '0' THEN logwake.seal(false) END,
+  logwake.sealed_end());

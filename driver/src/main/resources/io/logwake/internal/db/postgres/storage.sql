@@ -143,7 +143,7 @@ CREATE FUNCTION logwake.drop_storage(source integer) RETURNS void LANGUAGE plpgs
 BEGIN
   EXECUTE format($f$
     DROP FUNCTION IF EXISTS logwake.capture_%1$s, logwake.waits_%1$s, logwake.net_%1$s, logwake.append_%1$s,
-      logwake.forget_%1$s CASCADE;
+      logwake.move_%1$s, logwake.forget_%1$s CASCADE;
     DROP VIEW IF EXISTS logwake.source_%1$s CASCADE;
     DROP TABLE IF EXISTS logwake.pending_%1$s, logwake.log_%1$s CASCADE$f$, source);
   DELETE FROM logwake.source_column WHERE source_id = source;

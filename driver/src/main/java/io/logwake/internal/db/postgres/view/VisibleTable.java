@@ -86,6 +86,8 @@ record VisibleTable(Sql sql, Layout layout, List<String> columns) {
             + " BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON "
             + table
             + " FOR EACH STATEMENT WHEN (COALESCE(pg_catalog.current_setting('logwake.keeping', true), '') = '') EXECUTE FUNCTION logwake.refuse_write()");
+    // So that session_replication_role does not turn it off.
+    sql.run("ALTER TABLE " + table + " ENABLE ALWAYS TRIGGER logwake_guard_" + layout.view());
     sql.run(
         "CREATE VIEW "
             + layout.object("rows")
