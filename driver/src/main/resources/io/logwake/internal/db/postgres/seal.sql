@@ -68,31 +68,34 @@ DECLARE
   last bigint;
 BEGIN
   WITH judged AS MATERIALIZED (
-    SELECT txid, began, snapshot_id, last_seq, written, high, CASE WHEN low < high THEN old_at END AS old_at,
-      CASE WHEN low = 1 OR (high = -1 AND %7$L) THEN images
+    SELECT txid, snapshot_id, last_seq, written, high, CASE WHEN low < high THEN old_at END AS old_at, coalesce(new_at, old_at) AS at,
+      CASE WHEN mixed THEN NULL WHEN low = 1 OR (high = -1 AND %7$L) THEN images
         WHEN images = 2 AND low = -1 AND high = 1 THEN (
           SELECT CASE WHEN record_image_eq(ROW(%5$s), ROW(%8$s)) THEN 0 WHEN %9$s THEN 1 END
           FROM logwake.pending_%1$s o, logwake.pending_%1$s n WHERE o.ctid = old_at AND n.ctid = new_at) END AS records
-    FROM (SELECT txid, began, snapshot_id, count(*) AS images, max(seq) AS last_seq, max(written) AS written, min(w) AS low,
-            max(w) AS high, max(at) FILTER (WHERE w < 0) AS old_at, max(at) FILTER (WHERE w > 0) AS new_at
-          FROM %10$s GROUP BY txid, began, snapshot_id) t),
+    FROM unnest(finished) ids, LATERAL (
+      SELECT txid, min(snapshot_id) AS snapshot_id, min(snapshot_id) <> max(snapshot_id) AS mixed, count(*) AS images,
+        max(seq) AS last_seq, max(written) AS written, min(w) AS low, max(w) AS high,
+        max(ctid) FILTER (WHERE w < 0) AS old_at, max(ctid) FILTER (WHERE w > 0) AS new_at
+      FROM logwake.pending_%1$s WHERE txid >= lower(ids) AND txid < upper(ids) GROUP BY txid) t),
   moved AS (
     %2$s
     SELECT t.txn_end - t.records + n.number, CASE WHEN t.high < 0 THEN 'DELETE' WHEN t.old_at IS NULL THEN 'INSERT' ELSE 'UPDATE' END,
       t.txn_end - t.records + 1, t.txn_end, n.number = 1, n.number = t.records, t.snapshot_id, t.written, n.origin,
       CASE WHEN t.old_at IS NOT NULL THEN %3$s END, %4$s, %5$s, %6$s
-    FROM (SELECT *, start + (sum(records) OVER (ORDER BY snapshot_id <= 0, greatest(snapshot_id, 0), last_seq, txid, began ROWS UNBOUNDED PRECEDING))::bigint AS txn_end
+    FROM (SELECT *, start + (sum(records) OVER (ORDER BY snapshot_id <= 0, greatest(snapshot_id, 0), last_seq, txid ROWS UNBOUNDED PRECEDING))::bigint AS txn_end
           FROM judged WHERE records > 0 AND NOT EXISTS (SELECT FROM judged WHERE records IS NULL)) t
       LEFT JOIN logwake.pending_%1$s o ON o.ctid = t.old_at,
-      LATERAL (SELECT row_number() OVER (ORDER BY seq ROWS UNBOUNDED PRECEDING) AS number, * FROM logwake.pending_%1$s p
-               WHERE p.txid = t.txid AND p.began = t.began AND p.snapshot_id = t.snapshot_id AND p.w = t.high) n)
+      LATERAL (SELECT 1 AS number, * FROM logwake.pending_%1$s WHERE t.records = 1 AND ctid = t.at
+        UNION ALL
+        SELECT * FROM (SELECT row_number() OVER (ORDER BY seq ROWS UNBOUNDED PRECEDING), * FROM logwake.pending_%1$s p
+                       WHERE p.txid = t.txid OFFSET 0) p WHERE t.records > 1) n)
   SELECT CASE count(records) WHEN count(*) THEN start + coalesce(sum(records), 0) END INTO last FROM judged;
   RETURN last;
 END$f$, source, into_log, changed, bytes, logwake.each_column(source, 'n.c%1$s'),
     logwake.each_column(source, 'CASE WHEN t.high < 0 THEN n.c%1$s ELSE o.c%1$s END'), key_columns IS NOT NULL,
     logwake.each_column(source, 'o.c%1$s'),
-    coalesce('record_image_eq(ROW(' || replace(key_columns, 'c', 'n.c') || '), ROW(' || replace(key_columns, 'c', 'o.c') || '))', 'false'),
-    images));
+    coalesce('record_image_eq(ROW(' || replace(key_columns, 'c', 'n.c') || '), ROW(' || replace(key_columns, 'c', 'o.c') || '))', 'false')));
 
   PERFORM logwake.define_function(format('forget_%s(finished int8multirange) RETURNS void', source), '', format($f$
 DECLARE

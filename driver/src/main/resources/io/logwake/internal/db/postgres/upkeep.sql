@@ -27,7 +27,8 @@ RETURN logwake.fail('LW005', 'A trigger on a Logwake view may not write to ' || 
 CREATE FUNCTION logwake.rewire() RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
   -- Small changes are looked up by index, in the compiler's order, however small the tables were when
-  -- that was planned. A short cut may meet a user's unique index on the way, or a table that is gone.
+  -- that was planned. A short cut may meet a user's unique index on the way, a row that the transaction
+  -- has removed again, or a table that is gone.
   PERFORM logwake.define_function(
     'keep(sources integer[], me bigint, since pg_lsn, early boolean, careful boolean) RETURNS boolean',
     'SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off'
@@ -38,7 +39,7 @@ DECLARE
 BEGIN
   BEGIN %s
   EXCEPTION WHEN OTHERS THEN
-    IF NOT careful AND SQLSTATE IN ('23505', '23P01', '42P01') THEN
+    IF NOT careful AND SQLSTATE !~ '^(40|5|LW)' THEN
       RETURN logwake.keep(sources, me, since, early, true);
     END IF;
     PERFORM logwake.view_failed(kept, SQLSTATE, SQLERRM);

@@ -30,6 +30,14 @@ RETURN (SELECT min(d.refobjid) FROM pg_rewrite r JOIN pg_depend d ON d.classid =
 CREATE FUNCTION logwake.inputs(view integer) RETURNS integer[] LANGUAGE sql STABLE
 RETURN ARRAY(SELECT input::integer FROM logwake.view_step WHERE view_id = view AND kind = 'INPUT');
 
+-- Whether so many images cost more than reading all of a view's sources. Unlike the planner's count of
+-- rows, the number of pages is never out of date.
+CREATE FUNCTION logwake.outweighs(view integer, images bigint) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN images > 25 * (SELECT sum(pg_relation_size(leaf)) FROM logwake.source_table, logwake.leaves(relation) leaf
+                        WHERE source_id = ANY (logwake.inputs(view))) / current_setting('block_size')::integer;
+END $$;
+
 -- Computes a view anew, applies the difference, and hands that to the views over it.
 CREATE FUNCTION logwake.load_view(view integer) RETURNS void LANGUAGE plpgsql
 SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$

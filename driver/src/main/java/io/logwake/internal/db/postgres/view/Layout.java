@@ -225,6 +225,11 @@ record Layout(int view, Name name, Program program, Map<Name, Source> sources, S
     return query(Lookups.forced(step.query(), syntax), this::unnested);
   }
 
+  /** The query of a step that reads one delta, over a FROM item in place of that. */
+  String forcedQuery(Step step, String from) {
+    return query(Lookups.forced(step.query(), syntax), delta -> from);
+  }
+
   /** The variable that holds a small delta. */
   String array(String delta) {
     return "_d" + number(delta);

@@ -110,6 +110,11 @@ public record PostgresViewStore(
     String settings = admission.settings();
     if (!created.mode().deferred()) {
       define(view, SmallRun.SIGNATURE, settings, new SmallRun(layout).body());
+      TallyRun tally = program.tally() == null ? null : new TallyRun(layout, program.tally());
+      Optional<String> totals = tally == null ? Optional.empty() : tally.totalsBody();
+      if (tally != null && totals.isPresent()) {
+        define(view, tally.totalsSignature(), settings + LargeRun.SETTINGS, totals.get());
+      }
     }
     define(view, LargeRun.SIGNATURE, settings + LargeRun.SETTINGS, new LargeRun(layout).body());
     define(

@@ -28,14 +28,24 @@ record SmallRun(Layout layout) {
     List<Step> steps = layout.program().steps();
     List<Step> inputs = steps.stream().filter(step -> step.kind() == Step.Kind.INPUT).toList();
     StringBuilder code =
-        new StringBuilder("#variable_conflict use_column\nDECLARE\n_shared boolean;\n");
+        new StringBuilder(
+            "#variable_conflict use_column\nDECLARE\n_shared boolean; _many boolean := false;\n");
     List<String> images = inputs.stream().map(Step::target).toList();
     images.forEach(delta -> code.append(declaration(delta)));
     code.append(
         "BEGIN\nIF _careful AND to_regclass('"
             + layout.object("rows")
             + "') IS NULL THEN RETURN false; END IF;\n");
-    inputs.forEach(step -> code.append(input(step)));
+    Tally tally = layout.program().tally();
+    TallyRun shortWay = tally == null ? null : new TallyRun(layout, tally);
+    Step raw =
+        inputs.stream()
+            .filter(step -> step.source().equals(String.valueOf(layout.program().shared())))
+            .filter(step -> shortWay != null && shortWay.reader(step).isPresent())
+            .findFirst()
+            .orElse(null);
+    inputs.forEach(
+        step -> code.append(input(step, step.equals(raw) ? alone(step, inputs) : "false")));
     code.append(
         """
     IF %s THEN
@@ -49,8 +59,9 @@ record SmallRun(Layout layout) {
                 layout.view(),
                 Stream.concat(Stream.of("false"), images.stream().map(this::filled))
                     .collect(joining(" OR "))));
-    Tally tally = layout.program().tally();
-    code.append(tally == null ? "" : new TallyRun(layout, tally).code(inputs));
+    code.append(shortWay == null ? "" : shortWay.code(inputs, raw));
+    code.append(
+        "IF _many THEN RETURN " + layout.object("run") + "(0, false, false, _since); END IF;\n");
     code.append("DECLARE _applied boolean := false; _resume integer; _i integer; _n bigint;\n");
     layout.deltas().stream()
         .filter(delta -> !images.contains(delta))
@@ -100,17 +111,30 @@ record SmallRun(Layout layout) {
     return "ARRAY(SELECT ROW(q.*)::logwake." + delta + " FROM (" + query + ") q" + rest + ")";
   }
 
-  /** Images can cancel only if one is a removal. */
-  private String input(Step step) {
+  /** A condition that no other input has changed, and that short cuts are allowed. */
+  private static String alone(Step step, List<Step> inputs) {
+    return inputs.stream()
+        .filter(other -> !other.equals(step))
+        .map(Step::source)
+        .collect(joining(",", "NOT (_careful OR _changed && '{", "}')"));
+  }
+
+  /**
+   * Images can cancel only if one is a removal.
+   *
+   * @param raw a condition that they are only added up, for which netting costs more than it saves
+   */
+  private String input(Step step, String raw) {
     String delta = step.target();
     return """
-        IF %s = ANY (_changed) THEN
-        %s := %s;
-        IF cardinality(%2$s) > %d THEN RETURN %s(0, false, logwake.lock_view(%d), _since); END IF;
-        FOR _k IN 1..cardinality(%2$s) LOOP IF (%2$s[_k]).w < 0 THEN
-        %s
+        IF %1$s = ANY (_changed) THEN
+        %2$s := %3$s;
+        IF cardinality(%2$s) > 2 AND %8$s THEN _many := cardinality(%2$s) > %4$d;
+        ELSIF cardinality(%2$s) > %4$d THEN RETURN %5$s(0, false, logwake.lock_view(%6$d), _since);
+        ELSE FOR _k IN 1..cardinality(%2$s) LOOP IF (%2$s[_k]).w < 0 THEN
+        %7$s
         EXIT; END IF; END LOOP;
-        END IF;
+        END IF; END IF;
         """
         .formatted(
             step.source(),
@@ -119,7 +143,8 @@ record SmallRun(Layout layout) {
             MOST_IMAGES,
             layout.object("run"),
             layout.view(),
-            net(delta, ""));
+            net(delta, ""),
+            raw);
   }
 
   /** Nets an array. One row, or two that differ, are net as they are. */

@@ -11,10 +11,13 @@ import io.logwake.internal.sql.syntax.Lexer;
 import io.logwake.internal.sql.syntax.Token;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The short way for a {@link Tally} when one input has changed a little: one query for the change
@@ -23,77 +26,168 @@ import java.util.stream.IntStream;
  */
 record TallyRun(Layout layout, Tally tally) {
   private static final Pattern NEW_COLUMN = Pattern.compile("\\bn\\.c(\\d+)");
-  private static final int MOST_GROUPS = 256;
+  private static final int MOST_GROUPS = 2_048;
 
-  /** Statements that return from the function if they have done the upkeep. */
-  String code(List<Step> inputs) {
-    StringBuilder changes = new StringBuilder();
-    for (Step input : inputs) {
-      List<Step> readers =
-          layout.program().steps().stream()
-              .filter(
-                  step ->
-                      step.kind() == Step.Kind.QUERY
-                          && step.when() != Step.When.TOGETHER
-                          && step.source().equals(input.target()))
-              .toList();
-      if (readers.size() == 1
-          && readers.get(0).when() == Step.When.ALONE
-          && readers.get(0).target().equals(tally.rows())) {
-        String alone =
-            inputs.stream()
-                .filter(other -> !other.equals(input))
-                .map(other -> " AND cardinality(" + layout.array(other.target()) + ") = 0")
-                .collect(joining());
-        changes
-            .append(changes.isEmpty() ? "IF" : "ELSIF")
-            .append(
-                " NOT _careful" + alone + " THEN _groups := " + changes(readers.get(0)) + ";\n");
+  /**
+   * The one step that leads from an input's change, when it is alone, to the rows that are added
+   * up.
+   */
+  Optional<Step> reader(Step input) {
+    List<Step> readers =
+        layout.program().steps().stream()
+            .filter(
+                step ->
+                    step.kind() == Step.Kind.QUERY
+                        && step.when() != Step.When.TOGETHER
+                        && step.source().equals(input.target()))
+            .toList();
+    return readers.stream()
+        .filter(only -> readers.size() == 1 && only.when() == Step.When.ALONE)
+        .filter(only -> only.target().equals(tally.rows()))
+        .findFirst();
+  }
+
+  /**
+   * Statements that return from the function if they have done the upkeep.
+   *
+   * @param raw the input, if any, whose images are read from their table if {@code _many}
+   */
+  String code(List<Step> inputs, @Nullable Step raw) {
+    List<String> changes = new ArrayList<>();
+    if (raw != null) {
+      String query = layout.forcedQuery(reader(raw).orElseThrow(), layout.images(raw));
+      if (load().isPresent()) {
+        changes.add(
+            "_many AND logwake.outweighs(%d, (SELECT count(*) FROM %s i)) THEN _groups := %s()"
+                .formatted(layout.view(), layout.images(raw), layout.object("totals")));
       }
+      changes.add("_many THEN _groups := " + changes(query));
+    }
+    for (Step input : inputs) {
+      String alone =
+          inputs.stream()
+              .filter(other -> !other.equals(input))
+              .map(other -> " AND cardinality(" + layout.array(other.target()) + ") = 0")
+              .collect(joining());
+      reader(input)
+          .map(
+              join ->
+                  "NOT _careful" + alone + " THEN _groups := " + changes(layout.smallQuery(join)))
+          .ifPresent(changes::add);
     }
     if (changes.isEmpty()) {
       return "";
     }
     return """
-        DECLARE _groups logwake.%1$s[]; _g logwake.%1$s; _s logwake.%2$s; BEGIN
-        %3$sEND IF;
+        DECLARE _groups logwake.%1$s[]; _g logwake.%1$s; _s logwake.%2$s; _done bigint[]; _shown bigint; BEGIN
+        IF %3$s;
+        END IF;
         IF cardinality(_groups) <= %4$d THEN
-        FOREACH _g IN ARRAY _groups LOOP
-        _shared := _shared AND pg_advisory_xact_lock(_g.w) IS NOT NULL;
+        IF _shared THEN FOREACH _g IN ARRAY _groups LOOP _shared := pg_advisory_xact_lock(_g.w) IS NOT NULL; END LOOP; END IF;
         %5$s
+        FOREACH _g IN ARRAY _groups LOOP
+        %6$s
         END LOOP;
         RETURN true;
         END IF; END;
         """
-        .formatted(tally.delta(), tally.state(), changes, MOST_GROUPS, group());
+        .formatted(
+            tally.delta(),
+            tally.state(),
+            String.join(";\nELSIF ", changes),
+            MOST_GROUPS,
+            lastingGroups(),
+            group());
+  }
+
+  /** The one step that computes all the rows that are added up, from the sources alone. */
+  private Optional<Step> load() {
+    List<Step> loads =
+        layout.program().steps().stream()
+            .filter(step -> step.target().equals(tally.rows()) && step.runs(true, Set.of()))
+            .toList();
+    return loads.stream()
+        .filter(only -> loads.size() == 1 && only.when() == Step.When.LOAD)
+        .findFirst();
+  }
+
+  String totalsSignature() {
+    return "totals() RETURNS logwake." + tally.delta() + "[]";
+  }
+
+  /** The body of a function that gives each group's change as its new totals less its old ones. */
+  Optional<String> totalsBody() {
+    List<String> now = new ArrayList<>(groupColumns(""));
+    List<String> before = new ArrayList<>(groupColumns(""));
+    List<String> terms = new ArrayList<>();
+    for (String term : tally.terms()) {
+      String column = "c" + now.size();
+      now.add("SUM(" + term + ")");
+      before.add(column + " * -1");
+      terms.add(column);
+    }
+    return load()
+        .map(
+            step ->
+                "SELECT %s FROM %s%s UNION ALL SELECT %s FROM logwake.%s"
+                    .formatted(
+                        String.join(", ", now),
+                        named(layout.largeQuery(step)),
+                        tally.groups() == 0
+                            ? ""
+                            : " GROUP BY " + String.join(", ", groupColumns("")),
+                        String.join(", ", before),
+                        tally.state()))
+        .map(
+            both ->
+                "BEGIN RETURN "
+                    + sums("(" + both + ") q(" + Layout.numbered(totals()) + ")", terms)
+                    + "; END");
+  }
+
+  private String changes(String rows) {
+    return sums(named(rows), tally.terms());
+  }
+
+  private String named(String rows) {
+    return "(" + rows + ") q(" + Layout.list("w", layout.columns(tally.rows(), "")) + ")";
   }
 
   /**
    * Each group's change, with the key of its claim in place of the weight, in the order of those.
    */
-  private String changes(Step join) {
+  private String sums(String from, List<String> terms) {
     Step claim =
         layout.program().steps().stream()
             .filter(step -> step.kind() == Step.Kind.CLAIM)
             .findFirst()
             .orElseThrow();
     List<String> row = new ArrayList<>(groupColumns(""));
-    tally.terms().forEach(term -> row.add("SUM(" + term + ")"));
+    terms.forEach(term -> row.add("SUM(" + term + ")"));
     tally.results().forEach(result -> row.add("NULL"));
+    // Not every type that can be added up has a literal 0.
+    String changed =
+        terms.stream()
+            .map(term -> "SUM(%1$s) <> SUM(%1$s) - SUM(%1$s)".formatted(term))
+            .collect(joining(" OR "));
     String key = layout.claimKey(claim, "");
     String groups = Layout.list(key, groupColumns(""));
     return "ARRAY(SELECT ROW("
         + Layout.list(key, row)
         + ")::logwake."
         + tally.delta()
-        + " FROM ("
-        + layout.smallQuery(join)
-        + ") q("
-        + Layout.list("w", layout.columns(tally.rows(), ""))
-        + ")"
+        + " FROM "
+        + from
         + (tally.groups() == 0
             ? ""
-            : " GROUP BY " + groups + " ORDER BY " + groups + " LIMIT " + (MOST_GROUPS + 1))
+            : " GROUP BY "
+                + groups
+                + " HAVING "
+                + changed
+                + " ORDER BY "
+                + groups
+                + " LIMIT "
+                + (MOST_GROUPS + 1))
         + ")";
   }
 
@@ -101,48 +195,45 @@ record TallyRun(Layout layout, Tally tally) {
     return IntStream.range(0, tally.groups()).mapToObj(i -> qualifier + "c" + i).toList();
   }
 
+  /** Updates all groups that had rows and still do, and leaves the others in {@code _groups}. */
+  private String lastingGroups() {
+    if (tally.groups() == 0) {
+      return "";
+    }
+    return """
+        IF cardinality(_groups) > 1 THEN
+        WITH _s AS (UPDATE logwake.%1$s s SET %2$s FROM unnest(_groups) WITH ORDINALITY _g WHERE %3$s AND %4$s RETURNING _g.ordinality, s.*),
+        shown AS (%5$s)
+        SELECT coalesce(array_agg(ordinality), '{}'), (SELECT count(*) FROM shown) INTO _done, _shown FROM _s;
+        IF _shown <> cardinality(_done) THEN %6$s END IF;
+        IF _shown = cardinality(_groups) THEN RETURN true; END IF;
+        _groups := ARRAY(SELECT _groups[i] FROM generate_subscripts(_groups, 1) i WHERE i NOT IN (SELECT unnest(_done)));
+        END IF;"""
+        .formatted(
+            tally.state(),
+            stateSets(),
+            inGroup(),
+            lasts(),
+            shownSets().isEmpty()
+                ? "SELECT FROM _s"
+                : "UPDATE %s s SET %s FROM _s WHERE %s RETURNING 1"
+                    .formatted(layout.object("rows"), shownSets(), shown()),
+            layout.lacksRow());
+  }
+
   /** A group goes on, ends with its last row, or begins with its first. */
   private String group() {
-    int totals = tally.groups() + tally.terms().size();
-    IntFunction<String> merged =
-        i ->
-            i < tally.groups()
-                ? "s.c" + i
-                : "COALESCE(s.c%1$d + _g.c%1$d, s.c%1$d, _g.c%1$d)".formatted(i);
-    List<String> sets = new ArrayList<>();
-    IntStream.range(tally.groups(), totals)
-        .forEach(i -> sets.add("c" + i + " = " + merged.apply(i)));
     List<String> fresh =
-        new ArrayList<>(IntStream.range(0, totals).mapToObj(i -> "_g.c" + i).toList());
-    for (int i = 0; i < tally.results().size(); i++) {
-      sets.add("c" + (totals + i) + " = " + over(tally.results().get(i), merged));
-      fresh.add(over(tally.results().get(i), column -> "_g.c" + column));
-    }
-    List<Dialect.Value> stored =
-        IntStream.range(0, tally.groups())
-            .mapToObj(i -> new Dialect.Value("s.c" + i, layout.types(tally.delta()).get(i)))
-            .toList();
-    String count = "c" + tally.groups();
-    String inGroup =
-        tally.groups() == 0
-            ? "true"
-            : String.join(" AND ", new PostgresDialect().same(stored, groupColumns("_g.")));
-    List<String> outputs =
-        tally.outputs().stream().map(output -> over(output, column -> "_s.c" + column)).toList();
-    List<Integer> key = requireNonNull(layout.program().key());
-    String shownSets =
-        IntStream.range(0, outputs.size())
-            .filter(i -> !key.contains(i))
-            .mapToObj(i -> "c" + i + " = " + outputs.get(i))
-            .collect(joining(", "));
+        new ArrayList<>(IntStream.range(0, totals()).mapToObj(i -> "_g.c" + i).toList());
+    tally.results().forEach(result -> fresh.add(over(result, column -> "_g.c" + column)));
     return """
         UPDATE logwake.%1$s s SET %2$s WHERE %3$s AND %4$s RETURNING s.* INTO _s;
         IF FOUND THEN %5$s
         ELSE
         DELETE FROM logwake.%1$s s WHERE %3$s RETURNING s.* INTO _s;
         IF FOUND THEN DELETE FROM %6$s s WHERE %7$s;
-        ELSIF _g.%8$s = 0 THEN CONTINUE;
-        ELSIF _g.%8$s > 0 THEN
+        ELSIF _g.c%8$d = 0 THEN CONTINUE;
+        ELSIF _g.c%8$d > 0 THEN
         INSERT INTO logwake.%1$s AS s VALUES (%9$s) RETURNING s.* INTO _s;
         INSERT INTO %6$s(%10$s) VALUES (%11$s);
         END IF;
@@ -150,29 +241,78 @@ record TallyRun(Layout layout, Tally tally) {
         IF NOT FOUND THEN %12$s END IF;"""
         .formatted(
             tally.state(),
-            String.join(", ", sets),
-            inGroup,
-            tally.groups() == 0 ? "true" : "s." + count + " + _g." + count + " <> 0",
-            shownSets.isEmpty()
+            stateSets(),
+            inGroup(),
+            lasts(),
+            shownSets().isEmpty()
                 ? "NULL;"
-                : "UPDATE "
-                    + layout.object("rows")
-                    + " s SET "
-                    + shownSets
-                    + " WHERE "
-                    + shown(outputs, key)
-                    + ";",
+                : "UPDATE %s s SET %s WHERE %s;"
+                    .formatted(layout.object("rows"), shownSets(), shown()),
             layout.object("rows"),
-            shown(outputs, key),
-            count,
+            shown(),
+            tally.groups(),
             String.join(", ", fresh),
-            IntStream.range(0, outputs.size()).mapToObj(i -> "c" + i).collect(joining(", ")),
-            String.join(", ", outputs),
+            Layout.numbered(outputs().size()),
+            String.join(", ", outputs()),
             layout.lacksRow());
   }
 
+  /** The number of the state's columns before its results. */
+  private int totals() {
+    return tally.groups() + tally.terms().size();
+  }
+
+  /** The assignments that add the change {@code _g} to the state {@code s}. */
+  private String stateSets() {
+    IntFunction<String> merged =
+        i ->
+            i < tally.groups()
+                ? "s.c" + i
+                : "COALESCE(s.c%1$d + _g.c%1$d, s.c%1$d, _g.c%1$d)".formatted(i);
+    return IntStream.range(tally.groups(), totals() + tally.results().size())
+        .mapToObj(
+            i ->
+                "c"
+                    + i
+                    + " = "
+                    + (i < totals()
+                        ? merged.apply(i)
+                        : over(tally.results().get(i - totals()), merged)))
+        .collect(joining(", "));
+  }
+
+  private String inGroup() {
+    List<Dialect.Value> stored =
+        IntStream.range(0, tally.groups())
+            .mapToObj(i -> new Dialect.Value("s.c" + i, layout.types(tally.delta()).get(i)))
+            .toList();
+    return tally.groups() == 0
+        ? "true"
+        : String.join(" AND ", new PostgresDialect().same(stored, groupColumns("_g.")));
+  }
+
+  /** A condition that the group still has rows afterwards. */
+  private String lasts() {
+    return tally.groups() == 0 ? "true" : "s.c%1$d + _g.c%1$d <> 0".formatted(tally.groups());
+  }
+
+  /** The view's columns, over the state {@code _s}. */
+  private List<String> outputs() {
+    return tally.outputs().stream().map(output -> over(output, column -> "_s.c" + column)).toList();
+  }
+
+  private String shownSets() {
+    List<String> outputs = outputs();
+    return IntStream.range(0, outputs.size())
+        .filter(i -> !requireNonNull(layout.program().key()).contains(i))
+        .mapToObj(i -> "c" + i + " = " + outputs.get(i))
+        .collect(joining(", "));
+  }
+
   /** A condition that row {@code s} of the view is the group's. */
-  private String shown(List<String> outputs, List<Integer> key) {
+  private String shown() {
+    List<String> outputs = outputs();
+    List<Integer> key = requireNonNull(layout.program().key());
     List<Integer> lookup = layout.program().lookup();
     String same =
         Layout.identical(
