@@ -28,7 +28,6 @@ public final class Announcer {
    */
   public static final int ROWS_PER_KIND = 100;
 
-  private static final Logger LOG = LoggerFactory.getLogger(Alerts.class);
   private static final int SUBJECT_LENGTH = 600;
   private static final int MESSAGE_LENGTH = 2_000;
   private static final int MOST_DATABASES = 1_000;
@@ -80,7 +79,7 @@ public final class Announcer {
         return true;
       }
     } catch (SQLException | RuntimeException e) {
-      LOG.debug("An alert could not be stored ({})", Setbacks.describe(e));
+      log().debug("An alert could not be stored ({})", Setbacks.describe(e));
     }
     offerUnstored(kind, about, text);
     return false;
@@ -166,11 +165,12 @@ public final class Announcer {
     known.put(
         new Key(alert.kind(), alert.subject()), new Known(alert, stored, System.nanoTime(), false));
     trim(known, MOST_ALERTS);
-    LOG.warn(
-        "{} ({}{})",
-        alert.message().replaceAll("\\p{Cntrl}", " "),
-        alert.kind().text(),
-        alert.occurrences() > 1 ? ", " + alert.occurrences() + " times" : "");
+    log()
+        .warn(
+            "{} ({}{})",
+            alert.message().replaceAll("\\p{Cntrl}", " "),
+            alert.kind().text(),
+            alert.occurrences() > 1 ? ", " + alert.occurrences() + " times" : "");
     Listeners.tell(alert);
   }
 
@@ -185,5 +185,10 @@ public final class Announcer {
     return clean.codePointCount(0, clean.length()) <= length
         ? clean
         : clean.substring(0, clean.offsetByCodePoints(0, length));
+  }
+
+  /** Starting SLF4J would slow the first connection. */
+  private static Logger log() {
+    return LoggerFactory.getLogger(Alerts.class);
   }
 }

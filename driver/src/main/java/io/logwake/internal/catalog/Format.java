@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.logwake.internal.db.Sql;
 import io.logwake.internal.sql.State;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -68,7 +69,11 @@ public final class Format {
   }
 
   static List<Integer> numbers(String stored) {
-    return words(stored).stream().map(Integer::valueOf).toList();
+    List<Integer> numbers = new ArrayList<>();
+    for (String word : words(stored)) {
+      numbers.add(Integer.valueOf(word));
+    }
+    return List.copyOf(numbers);
   }
 
   static @Nullable List<Integer> key(@Nullable String stored) {

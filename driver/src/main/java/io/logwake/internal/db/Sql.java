@@ -88,7 +88,8 @@ public record Sql(
   /** The first row of a query that returns few. */
   public <T> Optional<T> first(String sql, RowReader<T> reader, @Nullable Object... parameters)
       throws SQLException {
-    return list(sql, reader, parameters).stream().findFirst();
+    List<T> rows = list(sql, reader, parameters);
+    return rows.isEmpty() ? Optional.empty() : Optional.of(rows.get(0));
   }
 
   /** The first value of a query; empty if there is none or it is NULL. */

@@ -19,10 +19,8 @@ public record Settings(Map<Setting, String> values) {
   public static final String URL_PREFIX = "jdbc:logwake:";
 
   private static final String PREFIX = "logwake.";
-  private static final Pattern IN_URL = Pattern.compile("(?i)(?<!\\\\);(logwake\\.[^=;]*)=([^;]*)");
-
-  private static final Pattern IN_QUERY =
-      Pattern.compile("(?i)(?<=[?&])(logwake\\.[^=&]*)=([^&]*)&?");
+  private static final String IN_URL = "(?i)(?<!\\\\);(logwake\\.[^=;]*)=([^;]*)";
+  private static final String IN_QUERY = "(?i)(?<=[?&])(logwake\\.[^=&]*)=([^&]*)&?";
 
   /** Logwake's settings, and the URL and properties without them. */
   public record Split(Settings settings, String url, Properties properties) {}
@@ -32,9 +30,9 @@ public record Settings(Map<Setting, String> values) {
     Settings settings = DEFAULTS;
     Properties properties = new Properties();
     if (given != null) {
-      given
-          .stringPropertyNames()
-          .forEach(key -> properties.setProperty(key, given.getProperty(key)));
+      for (String key : given.stringPropertyNames()) {
+        properties.setProperty(key, given.getProperty(key));
+      }
       properties.putAll(given);
       for (String key : given.stringPropertyNames()) {
         if (key.regionMatches(true, 0, PREFIX, 0, PREFIX.length())) {
@@ -42,9 +40,12 @@ public record Settings(Map<Setting, String> values) {
         }
       }
     }
+    String inner = "jdbc:" + url.substring(URL_PREFIX.length());
+    if (!inner.toLowerCase(Locale.ROOT).contains(PREFIX)) {
+      return new Split(settings, inner, properties);
+    }
     boolean query = url.startsWith(URL_PREFIX + "postgresql:");
-    Matcher inUrl =
-        (query ? IN_QUERY : IN_URL).matcher("jdbc:" + url.substring(URL_PREFIX.length()));
+    Matcher inUrl = Pattern.compile(query ? IN_QUERY : IN_URL).matcher(inner);
     while (inUrl.find()) {
       settings = settings.with(inUrl.group(1), inUrl.group(2));
     }

@@ -1,5 +1,6 @@
 package io.logwake.internal.sql;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The exact, already folded name of a relation. All identifiers reach SQL through this type. */
@@ -20,6 +21,19 @@ public record Name(@Nullable String schema, String name) {
 
   public String sql() {
     return schema == null ? quote(name) : quote(schema) + "." + quote(name);
+  }
+
+  /** A record's own takes 10 ms to link, which the first write would wait for. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Name that
+        && name.equals(that.name)
+        && Objects.equals(schema, that.schema);
+  }
+
+  @Override
+  public int hashCode() {
+    return 31 * Objects.hashCode(schema) + name.hashCode();
   }
 
   @Override

@@ -26,14 +26,12 @@ import java.util.Arrays;
 import java.util.Optional;
 import org.h2.jdbc.JdbcConnection;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * H2. Whatever must happen inside the database is a call of a function in schema {@code logwake}.
  */
 public final class H2Backend implements Backend {
-  private static final Logger LOG = LoggerFactory.getLogger(H2Backend.class);
 
   /** One read of CHANGES asks a dozen questions, and H2 itself keeps eight statements. */
   private static final int KEPT_STATEMENTS = 32;
@@ -242,7 +240,8 @@ public final class H2Backend implements Backend {
       new H2Captures(sql).sweep();
     } catch (SQLException e) {
       sql.connection().rollback();
-      LOG.warn("Unused Logwake objects could not be removed yet (SQLSTATE {})", e.getSQLState());
+      LoggerFactory.getLogger(H2Backend.class)
+          .warn("Unused Logwake objects could not be removed yet (SQLSTATE {})", e.getSQLState());
     }
   }
 

@@ -9,7 +9,6 @@ import io.logwake.internal.sql.State;
 import java.sql.SQLException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -17,7 +16,6 @@ import org.slf4j.LoggerFactory;
  * Without a spare it seals within the open transaction, for whose end other sealers then wait.
  */
 final class Sealing {
-  private static final Logger LOG = LoggerFactory.getLogger(Sealing.class);
   private static final int LOCK_TIMEOUT_MS = 1_000;
   private static final int BUSY_TRIES = 3;
   private static final String CUT_OFF = "08...|57P0.";
@@ -101,7 +99,8 @@ final class Sealing {
           tries++;
         } else {
           // The spare may not see a schema that this transaction has installed.
-          LOG.debug("Sealing on the second connection failed with SQLSTATE {}", e.getSQLState());
+          LoggerFactory.getLogger(Sealing.class)
+              .debug("Sealing on the second connection failed with SQLSTATE {}", e.getSQLState());
           break;
         }
       }
@@ -115,8 +114,9 @@ final class Sealing {
     if (sql.holds("SELECT pg_catalog.current_setting('transaction_read_only')::boolean")) {
       if (!warned) {
         warned = true;
-        LOG.warn(
-            "A read-only transaction could not get a second connection to seal on, so it reads only what is sealed already");
+        LoggerFactory.getLogger(Sealing.class)
+            .warn(
+                "A read-only transaction could not get a second connection to seal on, so it reads only what is sealed already");
       }
       transactions.sealAtEachStart();
       return new Sources(sql).end();

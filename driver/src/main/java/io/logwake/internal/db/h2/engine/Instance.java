@@ -9,7 +9,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -54,7 +53,7 @@ final class Instance {
   /** For each source whose triggers could not be dropped, the transactions that were in the way. */
   final Map<Integer, List<Transaction>> inTheWay = new ConcurrentHashMap<>();
 
-  private final String boot = UUID.randomUUID().toString();
+  private final String boot = Long.toHexString(now()) + Long.toHexString(System.nanoTime());
   private final Map<SessionLocal, Writer> writers = new ConcurrentHashMap<>();
   private final Deque<SessionLocal> idleSessions = new ConcurrentLinkedDeque<>();
   private final AtomicInteger sessionIds = new AtomicInteger();
@@ -118,8 +117,9 @@ final class Instance {
       for (Captured source : current.sources()) {
         // Rows from before a restart or a restore must not be taken for a new transaction's.
         // A table that has just been dropped has no map.
-        if (Internals.maps(source.pending()).stream().findFirst().map(MVMap::lastKey).orElse(null)
-                instanceof Long key
+        List<MVMap<Object, VersionedValue<Object>>> maps = Internals.maps(source.pending());
+        if (!maps.isEmpty()
+            && maps.get(0).lastKey() instanceof Long key
             && lastTransaction.getAndAccumulate(Pending.transaction(key), Math::max)
                 < Pending.transaction(key)) {
           lastInherited = Pending.transaction(key);
@@ -203,7 +203,13 @@ final class Instance {
   /** The time in microseconds, made strictly rising. It orders writes. */
   long stamp() {
     long now = now();
-    return lastStamp.accumulateAndGet(now, (last, time) -> Math.max(last + 1, time));
+    while (true) {
+      long last = lastStamp.get();
+      long next = Math.max(last + 1, now);
+      if (lastStamp.compareAndSet(last, next)) {
+        return next;
+      }
+    }
   }
 
   static long now() {

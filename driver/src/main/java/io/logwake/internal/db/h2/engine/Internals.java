@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.h2.constraint.Constraint;
 import org.h2.engine.Database;
 import org.h2.engine.DbObject;
@@ -51,10 +50,8 @@ final class Internals {
   private static final @Nullable Field RIGHTS = field(RightOwner.class, "grantedRights");
   private static final @Nullable Field CANCEL_AT = field(SessionLocal.class, "cancelAtNs");
   private static final @Nullable Field SESSIONS = field(Database.class, "userSessions");
-  private static final List<Field> LISTS =
-      Stream.of("triggers", "constraints")
-          .flatMap(name -> Stream.ofNullable(field(Table.class, name)))
-          .toList();
+  private static final List<@Nullable Field> LISTS =
+      Arrays.asList(field(Table.class, "triggers"), field(Table.class, "constraints"));
 
   private static final Method TOUCH = method(MVTable.class, "syncLastModificationIdWithDatabase");
   private static final MethodHandle NUMBER = numberMaker();
@@ -186,7 +183,9 @@ final class Internals {
   private static void replaceLists(Table table, Function<List<?>, List<Object>> copy) {
     try {
       for (Field field : LISTS) {
-        field.set(table, copy.apply(field.get(table) instanceof List<?> list ? list : List.of()));
+        if (field != null) {
+          field.set(table, copy.apply(field.get(table) instanceof List<?> list ? list : List.of()));
+        }
       }
     } catch (IllegalAccessException e) {
       throw new LinkageError("The field was made accessible", e);

@@ -49,17 +49,16 @@ final class Json {
 
   static String string(String text) {
     StringBuilder json = new StringBuilder("\"");
-    text.codePoints()
-        .forEach(
-            point -> {
-              if (point == '"' || point == '\\') {
-                json.append('\\').append((char) point);
-              } else if (point < ' ' || Character.getType(point) == Character.SURROGATE) {
-                json.append("\\u").append(HexFormat.of().toHexDigits((char) point));
-              } else {
-                json.appendCodePoint(point);
-              }
-            });
+    for (int i = 0; i < text.length(); i += Character.charCount(text.codePointAt(i))) {
+      int point = text.codePointAt(i);
+      if (point == '"' || point == '\\') {
+        json.append('\\').append((char) point);
+      } else if (point < ' ' || Character.getType(point) == Character.SURROGATE) {
+        json.append("\\u").append(HexFormat.of().toHexDigits((char) point));
+      } else {
+        json.appendCodePoint(point);
+      }
+    }
     return json.append('"').toString();
   }
 }

@@ -13,7 +13,6 @@ import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.delta.Step;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,7 +20,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.h2.engine.Database;
 import org.h2.table.Column;
 import org.h2.table.Table;
@@ -97,7 +95,10 @@ final class Layout {
       dormant.add(id);
     } else if (pending != null && log != null) {
       Table table = names.tableOf(Hook.ROW, id);
-      boolean feedsViews = views.values().stream().anyMatch(view -> view.inputs().contains(id));
+      boolean feedsViews = false;
+      for (Kept view : views.values()) {
+        feedsViews |= view.inputs().contains(id);
+      }
       String problem = problem(source, table, pending, names);
       List<String> jsonNames = new ArrayList<>();
       for (String column : source.columns()) {
@@ -114,8 +115,11 @@ final class Layout {
   private static @Nullable String problem(
       Source source, @Nullable Table table, Table pending, Names names) {
     String cause;
-    if (table == null
-        || Hook.CAPTURE.stream().anyMatch(hook -> names.tableOf(hook, source.id()) == null)) {
+    boolean hooked = true;
+    for (Hook hook : Hook.CAPTURE) {
+      hooked &= names.tableOf(hook, source.id()) != null;
+    }
+    if (table == null || !hooked) {
       cause = "The table or triggers of " + source.name() + " were dropped outside Logwake; ";
     } else if (!Names.of(table).equals(source.name())) {
       cause = source.name() + " was renamed outside Logwake; rename it back, ";
@@ -129,10 +133,15 @@ final class Layout {
 
   private static boolean fits(Table table, Table pending, Source source) {
     Column[] columns = table.getColumns();
-    return Arrays.stream(columns).map(Column::getName).toList().equals(source.columns())
-        && pending.getColumns().length == Pending.WIDTH + columns.length
-        && IntStream.range(0, columns.length)
-            .allMatch(i -> Attachment.sameType(columns[i], pending.getColumn(Pending.WIDTH + i)));
+    boolean fits =
+        columns.length == source.columns().size()
+            && pending.getColumns().length == Pending.WIDTH + columns.length;
+    for (int i = 0; fits && i < columns.length; i++) {
+      fits =
+          columns[i].getName().equals(source.columns().get(i))
+              && Attachment.sameType(columns[i], pending.getColumn(Pending.WIDTH + i));
+    }
+    return fits;
   }
 
   private long catalogVersion() {

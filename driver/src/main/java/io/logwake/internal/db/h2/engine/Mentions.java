@@ -49,10 +49,14 @@ final class Mentions {
   }
 
   static boolean anyProcedure(Database database, Names names) {
-    return database.getAllSchemasNoMeta().stream()
-        .filter(schema -> !schema.equals(names.schema()))
-        .flatMap(schema -> schema.getAllFunctionsAndAggregates().stream())
-        .anyMatch(Mentions::isProcedure);
+    for (Schema schema : database.getAllSchemasNoMeta()) {
+      for (UserDefinedFunction function : schema.getAllFunctionsAndAggregates()) {
+        if (!schema.equals(names.schema()) && isProcedure(function)) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   /** A function is asked no more than this, since looking at its methods would compile it. */

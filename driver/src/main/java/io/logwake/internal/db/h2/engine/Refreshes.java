@@ -7,12 +7,10 @@ import io.logwake.internal.db.Work;
 import java.sql.SQLException;
 import java.time.Duration;
 import org.h2.api.ErrorCode;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Refreshes deferred views, on request or when they are due, each in a transaction of its own. */
 record Refreshes(Instance instance) {
-  private static final Logger LOG = LoggerFactory.getLogger(Refreshes.class);
 
   /** If it fails, the view keeps its contents, and the failure is noted before it is thrown. */
   void run(int id, boolean whole) throws SQLException {
@@ -73,7 +71,8 @@ record Refreshes(Instance instance) {
           try {
             run(view.id(), false);
           } catch (SQLException e) {
-            LOG.debug("A scheduled refresh failed with SQLSTATE {}", e.getSQLState());
+            LoggerFactory.getLogger(Refreshes.class)
+                .debug("A scheduled refresh failed with SQLSTATE {}", e.getSQLState());
           }
         }
         next = Math.min(next, left <= 0 ? every.toMillis() : left);

@@ -45,7 +45,10 @@ final class Standstill {
       }
     }
     for (long start = System.nanoTime(); System.nanoTime() - start < PATIENCE_NANOS; ) {
-      boolean still = ordered.stream().allMatch(this::lock);
+      boolean still = true;
+      for (MVMap<?, ?> map : ordered) {
+        still = still && lock(map);
+      }
       List<Integer> unmarked = still ? unmarked() : List.of();
       if (still && unmarked.isEmpty()) {
         return true;

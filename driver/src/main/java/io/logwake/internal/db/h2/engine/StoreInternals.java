@@ -4,7 +4,6 @@ import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
@@ -22,11 +21,7 @@ final class StoreInternals {
   static final String MARK = "markUndoLogAsCommitted";
 
   private static final @Nullable Method WRITE_HEADER =
-      Arrays.stream(RandomAccessStore.class.getDeclaredMethods())
-          .filter(method -> method.getName().equals("writeStoreHeader"))
-          .map(StoreInternals::open)
-          .findFirst()
-          .orElse(null);
+      find(RandomAccessStore.class, "writeStoreHeader", 0);
 
   private final MVStore store;
   private final TransactionStore transactions;
@@ -39,12 +34,7 @@ final class StoreInternals {
   private final @Nullable MVMap<?, ?>[] undoLogs;
 
   /** Null before H2 2.5, which records a commit before it shows it to others. */
-  private final @Nullable Method lateMark =
-      Arrays.stream(TransactionStore.class.getDeclaredMethods())
-          .filter(method -> method.getName().equals(MARK) && method.getParameterCount() == 2)
-          .map(StoreInternals::open)
-          .findFirst()
-          .orElse(null);
+  private final @Nullable Method lateMark = find(TransactionStore.class, MARK, 2);
 
   StoreInternals(MVStore store, TransactionStore transactions) throws ReflectiveOperationException {
     this.store = store;
@@ -131,6 +121,15 @@ final class StoreInternals {
     } catch (IllegalAccessException | InvocationTargetException e) {
       throw new LinkageError("Cannot call H2's " + method.getName(), e);
     }
+  }
+
+  private static @Nullable Method find(Class<?> owner, String name, int parameters) {
+    for (Method method : owner.getDeclaredMethods()) {
+      if (method.getName().equals(name) && method.getParameterCount() == parameters) {
+        return open(method);
+      }
+    }
+    return null;
   }
 
   private static <T extends AccessibleObject> T open(T member) {

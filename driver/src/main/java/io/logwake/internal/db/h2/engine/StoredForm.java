@@ -16,15 +16,19 @@ import org.jspecify.annotations.Nullable;
 final class StoredForm {
   private static final int BLOCK = 4096;
 
-  private final MessageDigest digest;
   private final ByteBuffer buffer = ByteBuffer.allocate(BLOCK);
+  private @Nullable MessageDigest digest;
 
-  StoredForm() {
-    try {
-      digest = MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every Java platform has SHA-256", e);
+  /** Most sessions need none, and the first takes long to load. */
+  private MessageDigest digest() {
+    if (digest == null) {
+      try {
+        digest = MessageDigest.getInstance("SHA-256");
+      } catch (NoSuchAlgorithmException e) {
+        throw new IllegalStateException("Every Java platform has SHA-256", e);
+      }
     }
+    return digest;
   }
 
   /** A digest that stands for the values in sorts, which then never hold a large object. */
@@ -33,7 +37,7 @@ final class StoredForm {
       add(value);
     }
     flush();
-    return digest.digest();
+    return digest().digest();
   }
 
   @SuppressWarnings("ReferenceEquality") // An update leaves most of a row's very objects in place.
@@ -173,7 +177,7 @@ final class StoredForm {
     flush();
     try (InputStream in = value.getInputStream()) {
       for (int read = in.read(buffer.array()); read >= 0; read = in.read(buffer.array())) {
-        digest.update(buffer.array(), 0, read);
+        digest().update(buffer.array(), 0, read);
       }
     }
   }
@@ -202,7 +206,7 @@ final class StoredForm {
   }
 
   private void flush() {
-    digest.update(buffer.flip());
+    digest().update(buffer.flip());
     buffer.clear();
   }
 }
