@@ -101,14 +101,33 @@ public record Subscription(
 
   /** FROM and WHERE clauses for the delivered records in a range of positions. */
   public String range(long after, long through) {
+    return range(Long.toString(start(after)), Long.toString(through));
+  }
+
+  /** The same with two parameters, for {@link #start} and the last position. */
+  public String openRange() {
+    return range("?", "?");
+  }
+
+  /** The position after which its records follow, from another one on. */
+  public long start(long after) {
+    return Math.max(after, since);
+  }
+
+  private String range(String after, String through) {
     return " FROM "
         + source.log()
         + " r WHERE r.pos > "
-        + Math.max(after, since)
+        + after
         + " AND r.pos <= "
         + through
         + " AND "
         + delivers();
+  }
+
+  /** Unfiltered, if its condition may mean something else in its reader's session. */
+  public Subscription inAnySession() {
+    return filter != null && filter.sessionBound() ? unfiltered() : this;
   }
 
   /** A query for the position of the last RESET in a range, or 0. What precedes that is void. */

@@ -44,17 +44,24 @@ public interface Log {
    * Where a bookmark and the log stand.
    *
    * @param version differs from an earlier one if the bookmark or a source is defined otherwise
+   * @param end the transaction sees no record after this position
    */
   record Footing(String version, long acknowledged, long end) {}
 
   /**
    * In one question, for a bookmark that has not expired, and whose source is intact and may be
-   * read. Otherwise empty, as it always is where questions cost little.
+   * read. Otherwise empty.
    *
    * @param source as the user named it; null for all
    */
-  default Optional<Footing> footing(String bookmark, @Nullable Name source) throws SQLException {
-    return Optional.empty();
+  Optional<Footing> footing(String bookmark, @Nullable Name source) throws SQLException;
+
+  /**
+   * Whether a query that is run again and again should take its range as parameters. That saves
+   * parsing, but PostgreSQL would keep a plan that was made while the log was short.
+   */
+  default boolean bindsPositions() {
+    return false;
   }
 
   /**

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.catalog.Holder;
 import io.logwake.internal.catalog.Subscription;
+import io.logwake.internal.db.Backend;
 import io.logwake.internal.db.Sql;
 import java.sql.SQLException;
 import java.util.List;
@@ -75,14 +76,19 @@ record Feed(@Nullable Holder holder, List<Subscription> parts, long position, bo
   record Page(long records, long bytes, long last) {}
 
   /** Measures the first n records of a whole source, in one pass. */
-  Page page(Sql sql, long through, long n) throws SQLException {
-    return sql.first(
+  Page page(Backend backend, long through, long n) throws SQLException {
+    Subscription part = parts.get(0);
+    boolean binds = backend.log().bindsPositions();
+    return backend
+        .sql()
+        .first(
             "SELECT COUNT(*), SUM(bytes), MAX(pos) FROM (SELECT r.pos, r.bytes"
-                + parts.get(0).range(position, through)
+                + (binds ? part.openRange() : part.range(position, through))
                 + " ORDER BY r.pos FETCH FIRST "
                 + Subscription.count(n)
                 + " ROWS ONLY) f",
-            row -> new Page(row.getLong(1), row.getLong(2), row.getLong(3)))
+            row -> new Page(row.getLong(1), row.getLong(2), row.getLong(3)),
+            binds ? new Object[] {part.start(position), through} : new Object[0])
         .orElseThrow();
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.sql.State;
 import java.sql.SQLException;
+import java.util.List;
 
 /** One {@code CHANGES} call, bound to a range of the log that no longer changes. */
 public final class Read {
@@ -53,6 +54,17 @@ public final class Read {
     return hasAtMost(rows)
         ? through
         : feed.nth(backend.sql(), start, through, rows).orElse(through);
+  }
+
+  /** A query, and the values of its parameters. */
+  public record Page(String sql, List<Long> parameters) {}
+
+  /** Like {@link #sql}, but where that pays, the text is the same for every page of a bookmark. */
+  public Page page(long start, long end) throws SQLException {
+    return feed.holder() != null && feed.isWhole() && backend.log().bindsPositions()
+        ? new Page(
+            new RecordQuery(backend, feed).open(), List.of(feed.parts().get(0).start(start), end))
+        : new Page(sql(start, end), List.of());
   }
 
   /** The query for a part of its range. */

@@ -112,7 +112,7 @@ public final class Reads {
   private Optional<Long> some(Feed feed, long end, long rows, long maxBytes, boolean net)
       throws SQLException {
     if (!net && rows < Long.MAX_VALUE && feed.isWhole()) {
-      Feed.Page page = feed.page(backend.sql(), end, rows);
+      Feed.Page page = feed.page(backend, end, rows);
       if (page.records() == 0) {
         return Optional.empty();
       }

@@ -41,11 +41,7 @@ final class RecordQuery {
   String plain(long after, long through) throws SQLException {
     learnTypes(false);
     if (!feed.asJson()) {
-      Subscription part = feed.parts().get(0);
-      String list =
-          shape.typed(
-              common(part), part.source().columns(), i -> after(part, i), i -> before(part, i));
-      return list + part.range(after, through) + guard() + " ORDER BY r.pos";
+      return typed(feed.parts().get(0).range(after, through));
     }
     if (feed.parts().isEmpty()) {
       return nothing();
@@ -81,6 +77,19 @@ final class RecordQuery {
         + ") u WHERE TRUE"
         + guard()
         + " ORDER BY u.pos";
+  }
+
+  /** The same for a whole source, with the range's two parameters. */
+  String open() {
+    return typed(feed.parts().get(0).openRange());
+  }
+
+  private String typed(String range) {
+    Subscription part = feed.parts().get(0);
+    String list =
+        shape.typed(
+            common(part), part.source().columns(), i -> after(part, i), i -> before(part, i));
+    return list + range + guard() + " ORDER BY r.pos";
   }
 
   /** Only columns that pass through a CASE need their types known. */

@@ -18,6 +18,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -182,7 +183,7 @@ public final class Execution {
               }
               return execute(
                   profile,
-                  Rewrite.of(part, plain.end(), calls, List.of(read.sql(after, through))),
+                  Rewrite.of(part, plain.end(), calls.get(0), read.page(after, through)),
                   rows > Integer.MAX_VALUE ? 0 : rows);
             });
     return new Result(null, pages.next(0), -1, pages);
@@ -209,8 +210,14 @@ public final class Execution {
     PreparedStatement statement = request.prepare(backend.sql().connection(), rewrite.sql());
     try {
       backend.sql().adjustment().apply(statement);
+      Iterator<Long> own = rewrite.own().iterator();
       for (int i = 0; i < rewrite.parameters().size(); i++) {
-        request.bind(statement, i + 1, rewrite.parameters().get(i));
+        int number = rewrite.parameters().get(i);
+        if (number == Rewrite.OWN && own.hasNext()) {
+          statement.setLong(i + 1, own.next());
+        } else {
+          request.bind(statement, i + 1, number);
+        }
       }
       statement.setMaxRows((int) maxRows);
       int fetchSize = request.settings().getFetchSize();

@@ -1,9 +1,11 @@
 package io.logwake.internal.session;
 
+import io.logwake.internal.feed.Read;
 import io.logwake.internal.sql.Syntax;
 import io.logwake.internal.sql.syntax.ChangesCall;
 import io.logwake.internal.sql.syntax.Part;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -12,7 +14,24 @@ import java.util.NavigableMap;
  * A statement with its CHANGES calls replaced, and the application's number for each {@code ?}
  * left.
  */
-record Rewrite(String sql, List<Integer> parameters) {
+record Rewrite(String sql, List<Integer> parameters, List<Long> own) {
+  /** In place of the application's number, for the next of Logwake's {@code own} values. */
+  static final int OWN = 0;
+
+  Rewrite(String sql, List<Integer> parameters) {
+    this(sql, parameters, List.of());
+  }
+
+  /** Rewrites a statement with one call, up to offset {@code end}, for a page of its records. */
+  static Rewrite of(Part part, int end, ChangesCall call, Read.Page page) {
+    Rewrite plain = of(part, end, List.of(call), List.of(page.sql()));
+    List<Integer> parameters = new ArrayList<>(plain.parameters());
+    parameters.addAll(
+        part.parameters().headMap(call.start()).size(),
+        Collections.nCopies(page.parameters().size(), OWN));
+    return new Rewrite(plain.sql(), parameters, page.parameters());
+  }
+
   /**
    * Rewrites the statement's text up to offset {@code end}; {@code queries} has one for each call.
    */

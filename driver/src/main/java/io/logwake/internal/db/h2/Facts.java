@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a connection remembers about the catalog, so that ordinary statements cost no query. It
- * looks again after DDL in this JVM, and after a second for other processes' sake. Stale facts
- * never make a result wrong: at worst a change table is as current as it is without Logwake.
+ * looks again after DDL in this JVM, and after a second for other clients' sake. Stale facts never
+ * make a result wrong: at worst a change table is as current as it is without Logwake.
  */
 final class Facts {
   private static final long LIFETIME = TimeUnit.SECONDS.toNanos(1);
@@ -27,6 +27,7 @@ final class Facts {
   private final Naming naming;
   private final @Nullable Embedded embedded;
   private long epoch = -1;
+  private long version = -1;
   private long readAt;
   private boolean installed;
   private Set<String> logReaders = Set.of();
@@ -54,15 +55,18 @@ final class Facts {
    * Whether {@link #refresh} is due. An embedded database without Logwake's schema has no facts.
    */
   boolean isStale() {
-    return (embedded == null || embedded.installed())
-        && (epoch != EPOCH.get() || System.nanoTime() - readAt > LIFETIME);
+    boolean mayDiffer = embedded == null || version != embedded.schemaVersion();
+    return (epoch != EPOCH.get() || (mayDiffer && System.nanoTime() - readAt > LIFETIME))
+        && (embedded == null || embedded.installed());
   }
 
   void refresh() throws SQLException {
     long current = EPOCH.get();
+    long schema = embedded == null ? 0 : embedded.schemaVersion();
     installed = installedNow();
     logReaders = installed ? findLogReaders() : Set.of();
     epoch = current;
+    version = schema;
     readAt = System.nanoTime();
   }
 

@@ -9,12 +9,14 @@ import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.plan.Relation;
 import io.logwake.internal.sql.render.Dialect;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Capture and the log, as calls into the database's JVM. */
 final class H2Log implements Log {
@@ -62,6 +64,34 @@ final class H2Log implements Log {
   @Override
   public long sealIfInstalled() throws SQLException {
     return transactions.facts.installedNow() ? seal() : 0;
+  }
+
+  @Override
+  public Optional<Footing> footing(String bookmark, @Nullable Name source) throws SQLException {
+    return sql.first(
+            "SELECT logwake.feed_version(id, ?, ?), id, capacity, acknowledged FROM logwake.holder WHERE name = ? AND kind = 'BOOKMARK' AND NOT overflowed",
+            H2Log::footing,
+            source == null ? null : source.schema(),
+            source == null ? null : source.name(),
+            bookmark)
+        .flatMap(footing -> footing);
+  }
+
+  /** There is a version only at READ COMMITTED, where each statement sees all that is sealed. */
+  private static Optional<Footing> footing(ResultSet row) throws SQLException {
+    String version = row.getString(1);
+    return version == null
+        ? Optional.empty()
+        : Optional.of(
+            new Footing(
+                version + " " + row.getInt(2) + " " + row.getLong(3),
+                row.getLong(4),
+                Long.MAX_VALUE));
+  }
+
+  @Override
+  public boolean bindsPositions() {
+    return true;
   }
 
   @Override

@@ -22,7 +22,16 @@ final class H2Profile implements Transactions.Profile {
   private final List<Part> parts;
   private final boolean batch;
   private final Traits traits;
+  private final boolean mayCommit;
+  private final boolean shutsDown;
+  private final boolean begins;
+  private final boolean ends;
   private @Nullable Set<String> names;
+
+  /** The facts by which {@link #readsLog} was last worked out. */
+  private @Nullable Set<String> logReaders;
+
+  private boolean readsLog;
 
   H2Profile(H2Transactions transactions, List<Part> parts, boolean batch) {
     this.transactions = transactions;
@@ -32,6 +41,10 @@ final class H2Profile implements Transactions.Profile {
     this.parts = parts;
     this.batch = batch;
     this.traits = Traits.of(parts, batch);
+    this.mayCommit = traits.mayCommit() || endsWith("CALL") || endsWith("{");
+    this.shutsDown = endsWith("SHUTDOWN");
+    this.begins = parts.size() == 1 && endsWith("BEGIN");
+    this.ends = isOnly("COMMIT") || isOnly("ROLLBACK");
   }
 
   @Override
@@ -47,14 +60,14 @@ final class H2Profile implements Transactions.Profile {
   @Override
   public <T> T run(Work<T> execution) throws SQLException {
     transactions.beforeStatement();
-    if (traits.mayCommit() || endsWith("CALL") || endsWith("{")) {
+    if (mayCommit) {
       transactions.mayCommit();
     }
     T result = send(execution);
-    if (endsWith("SHUTDOWN")) {
+    if (shutsDown) {
       transactions.shutDown();
     }
-    if (isOnly("COMMIT") || isOnly("ROLLBACK")) {
+    if (ends) {
       transactions.ended();
     }
     return result;
@@ -74,7 +87,7 @@ final class H2Profile implements Transactions.Profile {
     if ((traits.reads() || several) && facts.isStale()) {
       transactions.quietly(Work.of(facts::refresh));
     }
-    if (traits.reads() && facts.installed() && !Collections.disjoint(names(), facts.logReaders())) {
+    if (traits.reads() && readsLog() && facts.installed()) {
       transactions.mayCommit();
       transactions.quietly(() -> deferral.call("SELECT logwake.seal() > 0"));
     }
@@ -86,12 +99,22 @@ final class H2Profile implements Transactions.Profile {
     }
     deferral.set(
         !autoCommit && (deferral.isOn() || traits.writes()), traits.writes() || !traits.reads());
-    if (!autoCommit || (parts.size() == 1 && parts.get(0).verb().equals("BEGIN"))) {
+    if (!autoCommit || begins) {
       transactions.join();
     }
     return traits.writesInQuery() && !autoCommit && facts.installed()
         ? undoneOnFailure(execution)
         : execution.run();
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Each refresh of the facts makes a new set.
+  private boolean readsLog() {
+    Set<String> known = facts.logReaders();
+    if (known != logReaders) {
+      readsLog = !known.isEmpty() && !Collections.disjoint(names(), known);
+      logReaders = known;
+    }
+    return readsLog;
   }
 
   /** Returns whether the statements can read a view. */

@@ -23,6 +23,8 @@ CREATE ALIAS IF NOT EXISTS logwake.net
   FOR 'io.logwake.internal.db.h2.hook.Routines.net';
 CREATE ALIAS IF NOT EXISTS logwake.source_problem
   FOR 'io.logwake.internal.db.h2.hook.Routines.sourceProblem';
+CREATE ALIAS IF NOT EXISTS logwake.feed_version
+  FOR 'io.logwake.internal.db.h2.hook.Routines.feedVersion';
 CREATE ALIAS IF NOT EXISTS logwake.log_size
   FOR 'io.logwake.internal.db.h2.hook.Routines.logSize';
 CREATE ALIAS IF NOT EXISTS logwake.backlog

@@ -43,6 +43,11 @@ public final class Embedded {
     return names.find("format") != null;
   }
 
+  /** Changes with each DDL statement. */
+  public long schemaVersion() {
+    return database.getModificationMetaId();
+  }
+
   public boolean due() {
     return session.getVariable(names.due).isTrue();
   }

@@ -156,6 +156,11 @@ final class Layout {
     return metaVersion == database.getModificationMetaId() && catalogVersion == catalogVersion();
   }
 
+  /** Differs from that of any other layout of the open database. */
+  String version() {
+    return metaVersion + " " + catalogVersion;
+  }
+
   boolean installed() {
     return !catalog.isEmpty();
   }

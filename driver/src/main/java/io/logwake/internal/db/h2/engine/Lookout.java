@@ -67,14 +67,13 @@ record Lookout(Instance instance, Sql sql) {
   private long lag(Holder bookmark) throws SQLException {
     long lag = 0;
     for (Subscription part : new Holders(sql).subscriptions(bookmark.id())) {
-      Subscription.Filter filter = part.filter();
       lag =
           Math.max(
               lag,
               instance.access.atMost(
                   sql,
                   bookmark,
-                  filter != null && filter.sessionBound() ? part.unfiltered() : part,
+                  part.inAnySession(),
                   (on, each) -> StatusRoutines.measure(on, each, bookmark.position(), "age")));
     }
     return lag;

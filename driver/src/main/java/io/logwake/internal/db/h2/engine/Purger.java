@@ -68,11 +68,10 @@ record Purger(Instance instance, Sql sql) {
           limit,
           Instant.now().minusMillis(holder.capacity()).atOffset(ZoneOffset.UTC));
     }
-    Subscription.Filter filter = subscription.filter();
     return instance.access.atMost(
         sql,
         holder,
-        filter != null && filter.sessionBound() ? subscription.unfiltered() : subscription,
+        subscription.inAnySession(),
         (on, part) -> on.number("SELECT r.txn" + part.range(holder.position(), limit) + first));
   }
 

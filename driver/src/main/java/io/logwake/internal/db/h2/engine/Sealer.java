@@ -4,8 +4,10 @@ import io.logwake.internal.db.Work;
 import io.logwake.internal.sql.State;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
 import org.h2.engine.SessionLocal;
@@ -16,8 +18,12 @@ import org.h2.table.Table;
  * sees whole transactions, and with each one all that it depended on.
  */
 final class Sealer {
-  /** How long a waiter sleeps at most while some transaction might be about to commit. */
-  private static final long BUSY_POLL_MS = 8;
+  /**
+   * How long a waiter sleeps at first, and at most, while some transaction may be about to commit.
+   */
+  private static final long FIRST_POLL_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
+
+  private static final long LONGEST_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(8);
 
   /** Work at the very point up to which the log is sealed. */
   interface AtEnd<T> {
@@ -27,8 +33,9 @@ final class Sealer {
   private final Instance instance;
   private final ReentrantLock lock = new ReentrantLock(true);
   private final StoredForm form = new StoredForm();
-  private final Object signal = new Object();
-  private final AtomicInteger waiters = new AtomicInteger();
+  private final Set<Thread> waiters = ConcurrentHashMap.newKeySet();
+
+  private volatile long sealed;
 
   Sealer(Instance instance) {
     this.instance = instance;
@@ -55,6 +62,7 @@ final class Sealer {
                           }
                           T result = atEnd.run(reader, log);
                           log.commit();
+                          sealed = log.end();
                           if (log.end() != before) {
                             wake();
                           }
@@ -92,36 +100,36 @@ final class Sealer {
   /** Waits for the log to grow. H2 has no commit hook, so while a writer is open this polls. */
   long await(long position, int millis) throws SQLException {
     long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
-    waiters.incrementAndGet();
+    waiters.add(Thread.currentThread());
     try {
-      for (long poll = 1; ; poll = Math.min(poll * 2, BUSY_POLL_MS)) {
+      for (long poll = FIRST_POLL_NANOS; ; poll = Math.min(poll * 2, LONGEST_POLL_NANOS)) {
         boolean busy = instance.openTransactions().length > 0;
         long end = seal();
-        long left = TimeUnit.NANOSECONDS.toMillis(deadline - System.nanoTime());
+        long left = deadline - System.nanoTime();
         if (end > position || left <= 0) {
           return end;
         }
-        synchronized (signal) {
-          boolean quiet =
-              !busy && instance.layout().sources().stream().noneMatch(Sealer::mayHaveRows);
-          poll = quiet ? 1 : poll;
-          signal.wait(quiet ? left : Math.min(poll, left));
+        if (Thread.currentThread().isInterrupted()) {
+          throw State.CANCELLED.error("Interrupted while waiting for changes");
         }
+        // Waiting for a lock above may have used up a wake-up, so this looks once more.
+        boolean quiet =
+            !busy
+                && instance.openTransactions().length == 0
+                && instance.layout().sources().stream().noneMatch(Sealer::mayHaveRows)
+                && sealed <= position;
+        poll = quiet ? FIRST_POLL_NANOS / 2 : poll;
+        LockSupport.parkNanos(quiet ? left : Math.min(poll, left));
       }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw State.CANCELLED.error("Interrupted while waiting for changes");
     } finally {
-      waiters.decrementAndGet();
+      waiters.remove(Thread.currentThread());
     }
   }
 
   /** Tells waiters that there may be news. */
   void wake() {
-    if (waiters.get() > 0) {
-      synchronized (signal) {
-        signal.notifyAll();
-      }
+    if (!waiters.isEmpty()) {
+      waiters.forEach(LockSupport::unpark);
     }
   }
 }

@@ -5,11 +5,16 @@ import io.logwake.internal.catalog.Holders;
 import io.logwake.internal.catalog.Subscription;
 import io.logwake.internal.db.Sql;
 import io.logwake.internal.feed.Overtaking;
+import io.logwake.internal.sql.Name;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.Optional;
+import org.h2.engine.IsolationLevel;
+import org.h2.engine.SessionLocal;
+import org.h2.index.Cursor;
+import org.h2.table.Table;
 import org.jspecify.annotations.Nullable;
 
 /** The routines behind the status relations. They count nothing that the caller may not read. */
@@ -50,6 +55,44 @@ public class StatusRoutines extends ViewRoutines {
         captured == null
             ? "Logwake's tables for this source were dropped; drop what uses it"
             : layout.doubt(captured));
+  }
+
+  /**
+   * The version in a bookmark's {@link Log.Footing}, for one source or without a name for all. It
+   * is null if anything is amiss, or if the caller may see an older catalog than the one of now.
+   */
+  public static @Nullable String feedVersion(
+      Connection connection, int holder, @Nullable String schema, @Nullable String name)
+      throws SQLException {
+    Instance instance = instance(connection);
+    SessionLocal session = session(connection);
+    Layout layout = instance.layout();
+    Table subscriptions = instance.names.get("subscription");
+    StringBuilder version =
+        new StringBuilder(layout.version() + " " + subscriptions.getMaxDataModificationId());
+    Table named =
+        name == null
+            ? null
+            : instance.names.table(new Name(schema, name).in(session.getCurrentSchemaName()));
+    boolean found = false;
+    for (Cursor rows = subscriptions.getScanIndex(session).find(session, null, null, false);
+        rows.next(); ) {
+      Captured source = layout.source(rows.get().getValue(1).getInt());
+      if (rows.get().getValue(0).getInt() != holder
+          || (name != null && (named == null || source == null || !named.equals(source.table())))) {
+        continue;
+      }
+      if (source == null
+          || layout.doubt(source) != null
+          || !LogAccess.mayRead(session.getUser(), source.table())) {
+        return null;
+      }
+      found = true;
+      version.append(' ').append(source.id());
+    }
+    return found && session.getIsolationLevel() == IsolationLevel.READ_COMMITTED
+        ? version.toString()
+        : null;
   }
 
   /** The number of records in a source's log; null if the caller may not read it. */
