@@ -27,6 +27,9 @@ final class Kept {
 
   private final Map<Step, Index> lookups = new IdentityHashMap<>();
 
+  final Hints stateHints = new Hints();
+  final Hints viewHints = new Hints();
+
   Kept(
       View view,
       Table table,

@@ -32,24 +32,21 @@ record RowWriter(Writer writer, View view, Table table, Index index, @Nullable C
     }
   }
 
-  /**
-   * One removal and one addition, unless the rows differ in an indexed column: H2 would keep an
-   * index entry that is equal but spelled otherwise, and cannot move a row's key.
-   */
-  boolean replaceInPlace(Value[] before, Value[] after) throws SQLException {
-    if (writer.form.same(before, after)) {
-      return true;
-    }
-    if (!keepsIndexes(before, after)) {
-      return false;
-    }
-    Rows.replace(writer.session, table, next(candidates(before), before), after.clone());
-    capture(Pending.REMOVED, before);
+  /** One removal and one addition, of rows for which {@link #keepsIndexes} holds. */
+  void replace(Row old, Value[] after) throws SQLException {
+    Rows.replace(writer.session, table, old, after.clone());
+    capture(Pending.REMOVED, old.getValueList());
     capture(Pending.ADDED, after);
-    return true;
   }
 
-  private boolean keepsIndexes(Value[] before, Value[] after) {
+  Row find(Value[] values) throws SQLException {
+    return next(candidates(values), values);
+  }
+
+  /**
+   * H2 would keep an index entry that is equal but spelled otherwise, and cannot move a row's key.
+   */
+  boolean keepsIndexes(Value[] before, Value[] after) {
     for (Index each : Internals.indexes(table)) {
       for (Column column : each.getIndexType().isScan() ? new Column[0] : each.getColumns()) {
         if (!writer.form.same(before[column.getColumnId()], after[column.getColumnId()])) {

@@ -200,8 +200,10 @@ final class Steps {
       }
       if (first.size() == 2 && first.get(0).weight() * first.get(1).weight() == -1) {
         int removal = first.get(0).weight() < 0 ? 0 : 1;
-        if (rows.replaceInPlace(
-            values.apply(first.get(removal)), values.apply(first.get(1 - removal)))) {
+        Value[] before = values.apply(first.get(removal));
+        Value[] after = values.apply(first.get(1 - removal));
+        if (rows.keepsIndexes(before, after)) {
+          rows.replace(rows.find(before), after);
           return;
         }
       }

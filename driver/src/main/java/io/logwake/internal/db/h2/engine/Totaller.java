@@ -95,7 +95,8 @@ final class Totaller {
     List<Value[]> additions = new ArrayList<>();
     for (Map.Entry<StoredForm.Key, Value[]> change : changes.entrySet()) {
       Value[] group = change.getKey().values;
-      Row old = find(group);
+      int hash = change.getKey().hashCode();
+      Row old = find(group, hash);
       Value[] now = merged(group, old, change.getValue());
       if (old != null && now != null && writer.form.same(old.getValueList(), now)) {
         continue;
@@ -103,7 +104,12 @@ final class Totaller {
       Value[] before = old == null ? null : output(old.getValueList());
       Value[] after = now == null ? null : output(now);
       store(old, now);
-      if (before != null && after != null && shown.replaceInPlace(before, after)) {
+      if (before != null && after != null && shown.keepsIndexes(before, after)) {
+        if (!writer.form.same(before, after)) {
+          Row hinted = view.viewHints.find(writer, view.table(), hash, before);
+          shown.replace(
+              hinted != null ? hinted : view.viewHints.note(hash, shown.find(before)), after);
+        }
         continue;
       }
       if (before != null) {
@@ -118,7 +124,11 @@ final class Totaller {
     }
   }
 
-  private @Nullable Row find(Value[] group) {
+  private @Nullable Row find(Value[] group, int hash) {
+    Row hinted = view.stateHints.find(writer, state, hash, group);
+    if (hinted != null) {
+      return hinted;
+    }
     Row key = null;
     if (groups > 0) {
       key =
@@ -128,7 +138,7 @@ final class Totaller {
     Cursor rows = view.lookup(tally.store()).find(session, key, key, false);
     while (rows.next()) {
       if (writer.form.same(rows.get().getValueList(), group)) {
-        return rows.get();
+        return view.stateHints.note(hash, rows.get());
       }
     }
     return null;

@@ -13,7 +13,9 @@ import org.h2.engine.SessionLocal;
 import org.h2.message.DbException;
 import org.h2.result.Row;
 import org.h2.table.Table;
+import org.h2.value.Value;
 import org.h2.value.ValueBoolean;
+import org.h2.value.ValueNull;
 
 /**
  * A view's lock is its row in {@code logwake.view_lock}, held until the transaction ends. Every
@@ -25,6 +27,10 @@ final class ViewLocks {
   private static final int LOADED = 1;
   private static final int VERSION = 2;
   private static final int REFRESHED = 3;
+
+  private record Moment(long millis, Value value) {}
+
+  private volatile Moment moment = new Moment(0, ValueNull.INSTANCE);
 
   /** For each view, a count that is odd while a holder is running upkeep. */
   private final Map<Integer, AtomicLong> progress = new ConcurrentHashMap<>();
@@ -73,11 +79,22 @@ final class ViewLocks {
           row -> {
             row[LOADED] = ValueBoolean.TRUE;
             row[VERSION] = Internals.number(row[VERSION].getLong() + 1);
-            row[REFRESHED] = Rows.time(Instance.now());
+            row[REFRESHED] = now();
           });
     } finally {
       count.incrementAndGet();
     }
+  }
+
+  /** The time to the millisecond, whose value many upkeeps can share. */
+  private Value now() {
+    long millis = System.currentTimeMillis();
+    Moment known = moment;
+    if (known.millis() != millis) {
+      known = new Moment(millis, Rows.time(millis * 1_000));
+      moment = known;
+    }
+    return known.value();
   }
 
   void forget(int view) {
