@@ -9,7 +9,7 @@ import java.util.List;
 /** Measures what the wrapper, capture and one view leave of H2's throughput in memory. */
 final class H2Speed {
   private static final int WARM_UP = 3;
-  private static final int ROUNDS = 7;
+  private static final int ROUNDS = 11;
   private static final int ROWS = 200_000;
 
   private H2Speed() {}
@@ -20,13 +20,14 @@ final class H2Speed {
     for (int batch : new int[] {1, 1_000}) {
       Rounds.Measurement<Setup> insert =
           setup -> Ledger.insertRate(setup, setup == Setup.VIEW ? ROWS / 5 : ROWS, batch);
-      List<Setup> setups = List.of(Setup.BARE, Setup.CAPTURE, Setup.VIEW);
+      List<Setup> setups = List.of(Setup.BARE, Setup.CAPTURE, Setup.VIEW, Setup.AUDIT);
       Rounds.run(setups, WARM_UP, insert);
       double[][] rates = Rounds.run(setups, ROUNDS, insert);
       System.out.printf(" inserts, %d to a commit%n", batch);
       print("bare, rows per second", rates[0]);
       print(
           "capture to bare (target: " + (batch == 1 ? 0.4 : 0.5) + ")", ratios(rates[1], rates[0]));
+      print("a hand-written audit trigger to bare", ratios(rates[3], rates[0]));
       print("view to bare" + (batch == 1 ? " (target: 0.2)" : ""), ratios(rates[2], rates[0]));
     }
   }

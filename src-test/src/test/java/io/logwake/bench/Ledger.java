@@ -21,6 +21,8 @@ final class Ledger implements AutoCloseable {
     WRAPPED,
     /** Nothing, through Logwake, while another table has a view and a bookmark. */
     BESIDE,
+    /** An {@link AuditTrigger}, and H2's own driver reaches them. */
+    AUDIT,
     CAPTURE,
     VIEW
   }
@@ -36,7 +38,8 @@ final class Ledger implements AutoCloseable {
 
   Ledger(Setup setup) throws SQLException {
     this.setup = setup;
-    this.client = setup == Setup.BARE ? database.connectPlain() : database.connect();
+    this.client =
+        setup == Setup.BARE || setup == Setup.AUDIT ? database.connectPlain() : database.connect();
     client.run(
         "CREATE TABLE accounts(id INT PRIMARY KEY, region INT NOT NULL) AS SELECT x, MOD(x, 50) FROM "
             + client.range(0, ACCOUNTS - 1),
@@ -47,6 +50,7 @@ final class Ledger implements AutoCloseable {
           client.run(
               "CREATE MATERIALIZED VIEW regions AS SELECT DISTINCT region FROM accounts",
               "CREATE BOOKMARK reader FOR accounts");
+      case AUDIT -> client.run(AuditTrigger.DEFINITION.toArray(String[]::new));
       case CAPTURE -> client.run("CREATE BOOKMARK reader FOR entries");
       case VIEW -> client.run("CREATE MATERIALIZED VIEW balances AS " + BALANCES);
     }
@@ -104,9 +108,16 @@ final class Ledger implements AutoCloseable {
   }
 
   private void verify() throws SQLException {
-    if (setup == Setup.CAPTURE) {
-      assertThat(client.rows("SELECT COUNT(*), SUM(amount) FROM CHANGES('entries', reader)"))
-          .isEqualTo(client.rows("SELECT COUNT(*), SUM(amount) FROM entries"));
+    if (setup == Setup.CAPTURE || setup == Setup.AUDIT) {
+      String copies = setup == Setup.AUDIT ? "audit" : "CHANGES('entries', reader)";
+      assertThat(client.number("SELECT COUNT(*) FROM " + copies)).isEqualTo(entries);
+      assertThat(
+              client.number(
+                  "SELECT COUNT(DISTINCT e.id) FROM "
+                      + copies
+                      + " c LEFT JOIN entries e ON e.id = c.id"
+                      + " AND (e.account, e.amount, e.note) = (c.account, c.amount, c.note)"))
+          .isEqualTo(entries);
     } else if (setup == Setup.VIEW) {
       Oracle.verify(client, "balances", BALANCES);
     }

@@ -78,9 +78,13 @@ final class Load {
     return commits;
   }
 
+  /** Counts the records that show what an update did. */
   private long acknowledgeAll() throws SQLException {
     List<String> read =
-        reader.table("SELECT COUNT(*), MAX(_position) FROM CHANGES('orders', reader)").get(0);
+        reader
+            .table(
+                "SELECT COUNT(CASE WHEN amount = _old_amount + 1 THEN 1 END), MAX(_position) FROM CHANGES('orders', reader)")
+            .get(0);
     if (read.get(1) != null) {
       reader.update("ACKNOWLEDGE reader THROUGH ?", Long.parseLong(read.get(1)));
     }

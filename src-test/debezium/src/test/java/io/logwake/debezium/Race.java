@@ -22,9 +22,10 @@ public final class Race {
   private static final String TABLE =
       "CREATE TABLE events(id INT PRIMARY KEY, sent BIGINT, note VARCHAR(60))";
   private static final int BACKLOG = 500_000;
+  private static final int ROUNDS = 3;
   private static final int ROWS_PER_TRANSACTION = 100;
   private static final int PER_SECOND = 200;
-  private static final int WARM_UP = 5 * PER_SECOND;
+  private static final int WARM_UP = 10 * PER_SECOND;
   private static final int TIMED = 10 * PER_SECOND;
 
   private interface Maker {
@@ -37,19 +38,28 @@ public final class Race {
     if (!"debezium".startsWith(System.getProperty("benchmark", ""))) {
       return;
     }
-    double logwake = drain(LogwakeTap::on, false);
-    double debezium = drain(DebeziumTap::on, true);
-    System.out.printf(
-        "Draining %,d rows: Logwake %,.0f a second, Debezium %,.0f, ratio %.2f (target: 3)%n",
-        BACKLOG, logwake, debezium, logwake / debezium);
+    System.out.printf("Draining %,d rows, in rows a second; the first round warms up%n", BACKLOG);
+    for (int round = 0; round <= ROUNDS; round++) {
+      Drained logwake = drain(LogwakeTap::on);
+      Drained debezium = drain(DebeziumTap::on);
+      System.out.printf(
+          "  Logwake %,8.0f (once sealed %,8.0f)  Debezium %,8.0f  ratio %.2f (target: 3)%n",
+          logwake.fromStart(),
+          logwake.fromFirstRow(),
+          debezium.fromFirstRow(),
+          logwake.fromStart() / debezium.fromFirstRow());
+    }
     System.out.printf("Commit to consumer at %d transactions a second, in ms%n", PER_SECOND);
     latency("Logwake on PostgreSQL", Deployment.POSTGRES, LogwakeTap::on);
     latency("Debezium on PostgreSQL", Deployment.POSTGRES, DebeziumTap::on);
     latency("Logwake on H2 in memory", Deployment.MEMORY, LogwakeTap::on);
   }
 
-  /** Nothing is sealed beforehand. An engine that is slow to start is timed from its first row. */
-  private static double drain(Maker maker, boolean fromFirstRow) throws Exception {
+  /** Rows a second. Debezium is slow to start, so only the second figure is fair to it. */
+  private record Drained(double fromStart, double fromFirstRow) {}
+
+  /** Nothing is sealed beforehand. */
+  private static Drained drain(Maker maker) throws Exception {
     try (TestDatabase database = new TestDatabase(Deployment.POSTGRES)) {
       Client writer = database.connectPlain();
       writer.run(TABLE, "SET synchronous_commit = off");
@@ -61,20 +71,21 @@ public final class Race {
       }
       Semaphore rows = new Semaphore(0);
       LongAdder sum = new LongAdder();
-      AtomicLong start = new AtomicLong(fromFirstRow ? 0 : System.nanoTime());
+      AtomicLong first = new AtomicLong();
+      long start = System.nanoTime();
       try (AutoCloseable unused =
           tap.open(
               sent -> {
-                if (start.get() == 0) {
-                  start.set(System.nanoTime());
+                if (first.get() == 0) {
+                  first.set(System.nanoTime());
                 }
                 sum.add(sent);
                 rows.release();
               })) {
         assertThat(rows.tryAcquire(BACKLOG, 3, TimeUnit.MINUTES)).isTrue();
-        double seconds = (System.nanoTime() - start.get()) / 1e9;
+        long end = System.nanoTime();
         assertThat(sum.sum()).isEqualTo(BACKLOG * (BACKLOG + 1L) / 2);
-        return BACKLOG / seconds;
+        return new Drained(BACKLOG * 1e9 / (end - start), BACKLOG * 1e9 / (end - first.get()));
       }
     }
   }

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** Capture and the log, as calls of Logwake's functions in the server. */
 final class PostgresLog implements Log {
   private static final long SHORTEST_POLL_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
-  private static final long LONGEST_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+  private static final long LONGEST_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(16);
   private static final int LOCK_TIMEOUT_MS = 5_000;
   private static final String ADVANCE =
       "UPDATE logwake.holder SET acknowledged = ? WHERE kind = 'BOOKMARK' AND name = ? AND owner = current_user"

@@ -25,7 +25,7 @@ final class Kept {
   /** The view's lock guards these. */
   private final Map<String, Delta> deltas = new HashMap<>();
 
-  private final Map<Step, Index> lookups = new IdentityHashMap<>();
+  private final IdentityHashMap<Step, Index> lookups = new IdentityHashMap<>();
 
   final Hints stateHints = new Hints();
   final Hints viewHints = new Hints();
