@@ -26,6 +26,7 @@ record Installation(Sql sql) {
           "recovery",
           "upkeep",
           "storage",
+          "netting",
           "seal",
           "drift",
           "whole",

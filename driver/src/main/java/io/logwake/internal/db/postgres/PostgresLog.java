@@ -20,15 +20,12 @@ import io.logwake.internal.sql.render.Dialect;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Capture and the log, as calls of Logwake's functions in the server. */
 final class PostgresLog implements Log {
-  private static final long SHORTEST_POLL_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
-  private static final long LONGEST_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(16);
+
   private static final int LOCK_TIMEOUT_MS = 5_000;
   private static final String ADVANCE =
       "UPDATE logwake.holder SET acknowledged = ? WHERE kind = 'BOOKMARK' AND name = ? AND owner = current_user"
@@ -40,15 +37,15 @@ final class PostgresLog implements Log {
   private final Link link;
   private final PostgresTransactions transactions;
   private final Sealing sealing;
+  private final Polling polling;
   private boolean wasInstalled;
-  private long lastEnd;
-  private long grewAt = System.nanoTime();
 
   PostgresLog(Sql sql, Link link, PostgresTransactions transactions) {
     this.sql = sql;
     this.link = link;
     this.transactions = transactions;
     this.sealing = transactions.sealing();
+    this.polling = new Polling(sealing);
   }
 
   /**
@@ -86,7 +83,7 @@ final class PostgresLog implements Log {
 
   @Override
   public long seal() throws SQLException {
-    return noted(sealing.seal());
+    return polling.noted(sealing.seal());
   }
 
   @Override
@@ -129,31 +126,9 @@ final class PostgresLog implements Log {
             bookmark);
   }
 
-  /**
-   * It polls, since NOTIFY makes all commits take one lock, and LISTEN does not pass a pooler. The
-   * pause is a small part of the time for which the log has stood still.
-   */
   @Override
   public long await(long position, int millis) throws SQLException {
-    long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
-    while (deadline - System.nanoTime() > 0 && !Thread.currentThread().isInterrupted()) {
-      long pause = (System.nanoTime() - grewAt) / 16;
-      pause = Math.max(SHORTEST_POLL_NANOS, Math.min(pause, LONGEST_POLL_NANOS));
-      LockSupport.parkNanos(Math.min(deadline - System.nanoTime(), pause));
-      long end = noted(sealing.sealIfAnyEnded().orElse(position));
-      if (end > position) {
-        return end;
-      }
-    }
-    return position;
-  }
-
-  private long noted(long end) {
-    if (end > lastEnd) {
-      lastEnd = end;
-      grewAt = System.nanoTime();
-    }
-    return end;
+    return polling.await(position, millis);
   }
 
   /**

@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The only code that reaches H2 by reflection: methods whose signatures differ between 2.3 and 2.5,
  * a transaction's snapshot, which H2 offers no way to set aside, a table's list of triggers, a
- * role's rights, and a session's deadline.
+ * role's rights, a session's deadline, a table's count of changes, and a number's constructor.
  */
 final class Internals {
   private static final Method INDEXES = method(Table.class, "getIndexes");

@@ -66,7 +66,7 @@ final class OpenStatements {
    */
   boolean isSole(Captured source) {
     Command command = running(source);
-    return command != null && autoCommitted && !command.isQuery();
+    return command != null && autoCommitted && open.isEmpty() && !command.isQuery();
   }
 
   /**

@@ -1,6 +1,5 @@
 package io.logwake.internal.db.h2.engine;
 
-
 import static java.util.Objects.requireNonNull;
 
 import java.sql.SQLException;

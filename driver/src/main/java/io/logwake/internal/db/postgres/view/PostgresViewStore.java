@@ -110,7 +110,8 @@ public record PostgresViewStore(
     String settings = admission.settings();
     if (!created.mode().deferred()) {
       define(view, SmallRun.SIGNATURE, settings, new SmallRun(layout).body());
-      TallyRun tally = program.tally() == null ? null : new TallyRun(layout, program.tally());
+      GroupChanges tally =
+          program.tally() == null ? null : new GroupChanges(layout, program.tally());
       Optional<String> totals = tally == null ? Optional.empty() : tally.totalsBody();
       if (tally != null && totals.isPresent()) {
         define(view, tally.totalsSignature(), settings + LargeRun.SETTINGS, totals.get());

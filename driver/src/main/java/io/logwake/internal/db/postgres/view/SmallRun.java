@@ -37,11 +37,12 @@ record SmallRun(Layout layout) {
             + layout.object("rows")
             + "') IS NULL THEN RETURN false; END IF;\n");
     Tally tally = layout.program().tally();
-    TallyRun shortWay = tally == null ? null : new TallyRun(layout, tally);
+
     Step raw =
         inputs.stream()
             .filter(step -> step.source().equals(String.valueOf(layout.program().shared())))
-            .filter(step -> shortWay != null && shortWay.reader(step).isPresent())
+            .filter(
+                step -> tally != null && new GroupChanges(layout, tally).reader(step).isPresent())
             .findFirst()
             .orElse(null);
     inputs.forEach(
@@ -59,7 +60,7 @@ record SmallRun(Layout layout) {
                 layout.view(),
                 Stream.concat(Stream.of("false"), images.stream().map(this::filled))
                     .collect(joining(" OR "))));
-    code.append(shortWay == null ? "" : shortWay.code(inputs, raw));
+    code.append(tally == null ? "" : new TallyRun(layout, tally).code(inputs, raw));
     code.append(
         "IF _many THEN RETURN " + layout.object("run") + "(0, false, false, _since); END IF;\n");
     code.append("DECLARE _applied boolean := false; _resume integer; _i integer; _n bigint;\n");

@@ -11,8 +11,6 @@ import io.logwake.internal.sql.syntax.Lexer;
 import io.logwake.internal.sql.syntax.Token;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -20,32 +18,12 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The short way for a {@link Tally} when one input has changed a little: one query for the change
- * of each group, then an UPDATE of its state and one of its row. PostgreSQL's cost is in starting
+ * The short way for a {@link Tally} when only one input has changed: one query for the change of
+ * each group, then an UPDATE of the state and of the view. PostgreSQL's cost is in starting
  * statements, and the general steps need three times as many.
  */
 record TallyRun(Layout layout, Tally tally) {
   private static final Pattern NEW_COLUMN = Pattern.compile("\\bn\\.c(\\d+)");
-  private static final int MOST_GROUPS = 2_048;
-
-  /**
-   * The one step that leads from an input's change, when it is alone, to the rows that are added
-   * up.
-   */
-  Optional<Step> reader(Step input) {
-    List<Step> readers =
-        layout.program().steps().stream()
-            .filter(
-                step ->
-                    step.kind() == Step.Kind.QUERY
-                        && step.when() != Step.When.TOGETHER
-                        && step.source().equals(input.target()))
-            .toList();
-    return readers.stream()
-        .filter(only -> readers.size() == 1 && only.when() == Step.When.ALONE)
-        .filter(only -> only.target().equals(tally.rows()))
-        .findFirst();
-  }
 
   /**
    * Statements that return from the function if they have done the upkeep.
@@ -53,15 +31,16 @@ record TallyRun(Layout layout, Tally tally) {
    * @param raw the input, if any, whose images are read from their table if {@code _many}
    */
   String code(List<Step> inputs, @Nullable Step raw) {
+    GroupChanges queries = new GroupChanges(layout, tally);
     List<String> changes = new ArrayList<>();
     if (raw != null) {
-      String query = layout.forcedQuery(reader(raw).orElseThrow(), layout.images(raw));
-      if (load().isPresent()) {
+      String query = layout.forcedQuery(queries.reader(raw).orElseThrow(), layout.images(raw));
+      if (queries.load().isPresent()) {
         changes.add(
             "_many AND logwake.outweighs(%d, (SELECT count(*) FROM %s i)) THEN _groups := %s()"
                 .formatted(layout.view(), layout.images(raw), layout.object("totals")));
       }
-      changes.add("_many THEN _groups := " + changes(query));
+      changes.add("_many THEN _groups := " + queries.over(query));
     }
     for (Step input : inputs) {
       String alone =
@@ -69,10 +48,14 @@ record TallyRun(Layout layout, Tally tally) {
               .filter(other -> !other.equals(input))
               .map(other -> " AND cardinality(" + layout.array(other.target()) + ") = 0")
               .collect(joining());
-      reader(input)
+      queries
+          .reader(input)
           .map(
               join ->
-                  "NOT _careful" + alone + " THEN _groups := " + changes(layout.smallQuery(join)))
+                  "NOT _careful"
+                      + alone
+                      + " THEN _groups := "
+                      + queries.over(layout.smallQuery(join)))
           .ifPresent(changes::add);
     }
     if (changes.isEmpty()) {
@@ -95,104 +78,9 @@ record TallyRun(Layout layout, Tally tally) {
             tally.delta(),
             tally.state(),
             String.join(";\nELSIF ", changes),
-            MOST_GROUPS,
+            GroupChanges.MOST,
             lastingGroups(),
             group());
-  }
-
-  /** The one step that computes all the rows that are added up, from the sources alone. */
-  private Optional<Step> load() {
-    List<Step> loads =
-        layout.program().steps().stream()
-            .filter(step -> step.target().equals(tally.rows()) && step.runs(true, Set.of()))
-            .toList();
-    return loads.stream()
-        .filter(only -> loads.size() == 1 && only.when() == Step.When.LOAD)
-        .findFirst();
-  }
-
-  String totalsSignature() {
-    return "totals() RETURNS logwake." + tally.delta() + "[]";
-  }
-
-  /** The body of a function that gives each group's change as its new totals less its old ones. */
-  Optional<String> totalsBody() {
-    List<String> now = new ArrayList<>(groupColumns(""));
-    List<String> before = new ArrayList<>(groupColumns(""));
-    List<String> terms = new ArrayList<>();
-    for (String term : tally.terms()) {
-      String column = "c" + now.size();
-      now.add("SUM(" + term + ")");
-      before.add(column + " * -1");
-      terms.add(column);
-    }
-    return load()
-        .map(
-            step ->
-                "SELECT %s FROM %s%s UNION ALL SELECT %s FROM logwake.%s"
-                    .formatted(
-                        String.join(", ", now),
-                        named(layout.largeQuery(step)),
-                        tally.groups() == 0
-                            ? ""
-                            : " GROUP BY " + String.join(", ", groupColumns("")),
-                        String.join(", ", before),
-                        tally.state()))
-        .map(
-            both ->
-                "BEGIN RETURN "
-                    + sums("(" + both + ") q(" + Layout.numbered(totals()) + ")", terms)
-                    + "; END");
-  }
-
-  private String changes(String rows) {
-    return sums(named(rows), tally.terms());
-  }
-
-  private String named(String rows) {
-    return "(" + rows + ") q(" + Layout.list("w", layout.columns(tally.rows(), "")) + ")";
-  }
-
-  /**
-   * Each group's change, with the key of its claim in place of the weight, in the order of those.
-   */
-  private String sums(String from, List<String> terms) {
-    Step claim =
-        layout.program().steps().stream()
-            .filter(step -> step.kind() == Step.Kind.CLAIM)
-            .findFirst()
-            .orElseThrow();
-    List<String> row = new ArrayList<>(groupColumns(""));
-    terms.forEach(term -> row.add("SUM(" + term + ")"));
-    tally.results().forEach(result -> row.add("NULL"));
-    // Not every type that can be added up has a literal 0.
-    String changed =
-        terms.stream()
-            .map(term -> "SUM(%1$s) <> SUM(%1$s) - SUM(%1$s)".formatted(term))
-            .collect(joining(" OR "));
-    String key = layout.claimKey(claim, "");
-    String groups = Layout.list(key, groupColumns(""));
-    return "ARRAY(SELECT ROW("
-        + Layout.list(key, row)
-        + ")::logwake."
-        + tally.delta()
-        + " FROM "
-        + from
-        + (tally.groups() == 0
-            ? ""
-            : " GROUP BY "
-                + groups
-                + " HAVING "
-                + changed
-                + " ORDER BY "
-                + groups
-                + " LIMIT "
-                + (MOST_GROUPS + 1))
-        + ")";
-  }
-
-  private List<String> groupColumns(String qualifier) {
-    return IntStream.range(0, tally.groups()).mapToObj(i -> qualifier + "c" + i).toList();
   }
 
   /** Updates all groups that had rows and still do, and leaves the others in {@code _groups}. */
@@ -288,7 +176,11 @@ record TallyRun(Layout layout, Tally tally) {
             .toList();
     return tally.groups() == 0
         ? "true"
-        : String.join(" AND ", new PostgresDialect().same(stored, groupColumns("_g.")));
+        : String.join(
+            " AND ",
+            new PostgresDialect()
+                .same(
+                    stored, IntStream.range(0, tally.groups()).mapToObj(i -> "_g.c" + i).toList()));
   }
 
   /** A condition that the group still has rows afterwards. */
