@@ -47,7 +47,8 @@ class PostgresGrantsTest {
             "ALTER DEFAULT PRIVILEGES GRANT ALL ON SEQUENCES TO PUBLIC",
             "ALTER DEFAULT PRIVILEGES GRANT ALL ON SCHEMAS TO guest",
             "ALTER DEFAULT PRIVILEGES GRANT ALL ON FUNCTIONS TO guest")) {
-      assertThat(vault.guest.rows(privileges)).containsExactlyInAnyOrderElementsOf(usual);
+      assertThat(withoutIds(vault.guest.rows(privileges)))
+          .containsExactlyInAnyOrderElementsOf(withoutIds(usual));
     }
   }
 
@@ -124,5 +125,10 @@ class PostgresGrantsTest {
       }
     }
     return plans.toString().replaceAll("\\s+", " ");
+  }
+
+  /** An id is skipped if the background thread removes a source before its bookmark is stored. */
+  private static List<String> withoutIds(List<String> privileges) {
+    return privileges.stream().map(row -> row.replaceAll("\\d+", "")).toList();
   }
 }
