@@ -16,6 +16,15 @@ BEGIN
   RETURN false;
 END $$;
 
+-- The same at READ COMMITTED, for a writer who needs only to claim some groups. It returns true.
+CREATE FUNCTION logwake.share_view(view integer) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+  locked boolean := pg_advisory_xact_lock_shared(logwake.lock_key('view', view)) IS NOT NULL;
+BEGIN
+  UPDATE logwake.view_version SET refreshed = clock_timestamp() WHERE view_id = view AND slot = pg_backend_pid() % 32;
+  RETURN locked;
+END $$;
+
 CREATE FUNCTION logwake.refuse_write() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
   RAISE USING ERRCODE = 'LW005', MESSAGE = pg_catalog.format(

@@ -29,7 +29,7 @@ record SmallRun(Layout layout) {
     List<Step> inputs = steps.stream().filter(step -> step.kind() == Step.Kind.INPUT).toList();
     StringBuilder code =
         new StringBuilder(
-            "#variable_conflict use_column\nDECLARE\n_shared boolean; _many boolean := false;\n");
+            "#variable_conflict use_column\nDECLARE\n_shared boolean; _many boolean;\n");
     List<String> images = inputs.stream().map(Step::target).toList();
     images.forEach(delta -> code.append(declaration(delta)));
     code.append(
@@ -50,8 +50,7 @@ record SmallRun(Layout layout) {
     code.append(
         """
     IF %s THEN
-    _shared := pg_advisory_xact_lock_shared(logwake.lock_key('view', %d)) IS NOT NULL;
-    UPDATE logwake.view_version SET refreshed = clock_timestamp() WHERE view_id = %2$d AND slot = pg_backend_pid() %% 32;
+    _shared := logwake.share_view(%d);
     ELSIF %s THEN _shared := logwake.lock_view(%2$d);
     ELSE RETURN false; END IF;
     """
@@ -130,12 +129,14 @@ record SmallRun(Layout layout) {
     return """
         IF %1$s = ANY (_changed) THEN
         %2$s := %3$s;
+        IF %9$s THEN
         IF cardinality(%2$s) > 2 AND %8$s THEN _many := cardinality(%2$s) > %4$d;
         ELSIF cardinality(%2$s) > %4$d THEN RETURN %5$s(0, false, logwake.lock_view(%6$d), _since);
         ELSE FOR _k IN 1..cardinality(%2$s) LOOP IF (%2$s[_k]).w < 0 THEN
         %7$s
         EXIT; END IF; END LOOP;
-        END IF; END IF;
+        END IF; END IF; END IF;
+
         """
         .formatted(
             step.source(),
@@ -145,25 +146,26 @@ record SmallRun(Layout layout) {
             layout.object("run"),
             layout.view(),
             net(delta, ""),
-            raw);
+            raw,
+            mayCancel(delta));
   }
 
-  /** Nets an array. One row, or two that differ, are net as they are. */
-  private String net(String delta, String order) {
+  /** A condition on an array. One row, or two that differ, are net as they are. */
+  private String mayCancel(String delta) {
     String array = layout.array(delta);
-    return "IF cardinality("
-        + array
-        + ") > 2 OR (cardinality("
-        + array
-        + ") = 2 AND "
-        + Layout.identical(
-            layout.columns(delta, "(" + array + "[1])."),
-            layout.columns(delta, "(" + array + "[2])."))
-        + ") THEN\n"
-        + array
+    return "cardinality(%1$s) > 2 OR (cardinality(%1$s) = 2 AND %2$s)"
+        .formatted(
+            array,
+            Layout.identical(
+                layout.columns(delta, "(" + array + "[1])."),
+                layout.columns(delta, "(" + array + "[2]).")));
+  }
+
+  private String net(String delta, String order) {
+    return layout.array(delta)
         + " := "
         + collected(delta, layout.netted(delta, layout.unnested(delta)), order)
-        + ";\nEND IF;";
+        + ";";
   }
 
   /**
@@ -240,12 +242,15 @@ record SmallRun(Layout layout) {
     String delta = step.source();
     String array = layout.array(delta);
     String net =
-        net(
+        "IF "
+            + mayCancel(delta)
+            + " THEN "
+            + net(
                 delta,
                 " ORDER BY "
                     + (step.columns().isEmpty() ? "" : Layout.hash(step, "q.") + ", ")
                     + "q.w")
-            + "\n"
+            + " END IF;\n"
             + "IF cardinality(%1$s) = 2 AND (%1$s[1]).w > 0 THEN %1$s := ARRAY[%1$s[2], %1$s[1]]; END IF;\n"
                 .formatted(array);
     if (!step.target().isEmpty()) {

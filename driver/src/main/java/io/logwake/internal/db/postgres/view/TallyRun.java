@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * statements, and the general steps need three times as many.
  */
 record TallyRun(Layout layout, Tally tally) {
+  private static final String CLAIM =
+      "_shared := _shared AND pg_advisory_xact_lock(_g.w) IS NOT NULL;";
   private static final Pattern NEW_COLUMN = Pattern.compile("\\bn\\.c(\\d+)");
 
   /**
@@ -35,12 +37,13 @@ record TallyRun(Layout layout, Tally tally) {
     List<String> changes = new ArrayList<>();
     if (raw != null) {
       String query = layout.forcedQuery(queries.reader(raw).orElseThrow(), layout.images(raw));
-      if (queries.load().isPresent()) {
-        changes.add(
-            "_many AND logwake.outweighs(%d, (SELECT count(*) FROM %s i)) THEN _groups := %s()"
-                .formatted(layout.view(), layout.images(raw), layout.object("totals")));
-      }
-      changes.add("_many THEN _groups := " + queries.over(query));
+      String follow = "_groups := " + queries.over(query) + ";";
+      // A condition with a subquery would start the executor for each small change too.
+      changes.add(
+          queries.load().isEmpty()
+              ? "_many THEN " + follow
+              : "_many THEN IF logwake.outweighs(%d, (SELECT count(*) FROM %s i)) THEN _groups := %s(); ELSE %s END IF;"
+                  .formatted(layout.view(), layout.images(raw), layout.object("totals"), follow));
     }
     for (Step input : inputs) {
       String alone =
@@ -55,31 +58,32 @@ record TallyRun(Layout layout, Tally tally) {
                   "NOT _careful"
                       + alone
                       + " THEN _groups := "
-                      + queries.over(layout.smallQuery(join)))
+                      + queries.over(layout.smallQuery(join))
+                      + ";")
           .ifPresent(changes::add);
     }
     if (changes.isEmpty()) {
       return "";
     }
     return """
-        DECLARE _groups logwake.%1$s[]; _g logwake.%1$s; _s logwake.%2$s; _done bigint[]; _shown bigint; BEGIN
-        IF %3$s;
-        END IF;
-        IF cardinality(_groups) <= %4$d THEN
-        IF _shared THEN FOREACH _g IN ARRAY _groups LOOP _shared := pg_advisory_xact_lock(_g.w) IS NOT NULL; END LOOP; END IF;
-        %5$s
+        <<tally>> DECLARE _groups logwake.%1$s[]; _g logwake.%1$s; _s logwake.%2$s; _done bigint[]; _shown bigint; BEGIN
+        IF %3$s
+        ELSE EXIT tally; END IF;
+        %4$s
         FOREACH _g IN ARRAY _groups LOOP
+        %5$s
         %6$s
         END LOOP;
         RETURN true;
-        END IF; END;
+        END;
+
         """
         .formatted(
             tally.delta(),
             tally.state(),
-            String.join(";\nELSIF ", changes),
-            GroupChanges.MOST,
+            String.join("\nELSIF ", changes),
             lastingGroups(),
+            CLAIM,
             group());
   }
 
@@ -90,6 +94,8 @@ record TallyRun(Layout layout, Tally tally) {
     }
     return """
         IF cardinality(_groups) > 1 THEN
+        EXIT tally WHEN cardinality(_groups) > %7$d;
+        FOREACH _g IN ARRAY _groups LOOP %8$s END LOOP;
         WITH _s AS (UPDATE logwake.%1$s s SET %2$s FROM unnest(_groups) WITH ORDINALITY _g WHERE %3$s AND %4$s RETURNING _g.ordinality, s.*),
         shown AS (%5$s)
         SELECT coalesce(array_agg(ordinality), '{}'), (SELECT count(*) FROM shown) INTO _done, _shown FROM _s;
@@ -106,7 +112,9 @@ record TallyRun(Layout layout, Tally tally) {
                 ? "SELECT FROM _s"
                 : "UPDATE %s s SET %s FROM _s WHERE %s RETURNING 1"
                     .formatted(layout.object("rows"), shownSets(), shown()),
-            layout.lacksRow());
+            layout.lacksRow(),
+            GroupChanges.MOST,
+            CLAIM);
   }
 
   /** A group goes on, ends with its last row, or begins with its first. */
