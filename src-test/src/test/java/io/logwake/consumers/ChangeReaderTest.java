@@ -119,6 +119,21 @@ class ChangeReaderTest {
         .containsExactly(Operation.RESET, Operation.RESET, Operation.INSERT, Operation.INSERT);
   }
 
+  /** A reader of one source that keeps up takes a short cut, and remembers the source's shape. */
+  @Test
+  void aReaderThatKeepsUpNoticesWhatElseChanges() throws SQLException {
+    db.run("CREATE TABLE c(id INT NOT NULL, n INT NOT NULL, CONSTRAINT c_key PRIMARY KEY(id))");
+    db.run("CREATE BOOKMARK one FOR c", "INSERT INTO c VALUES (1, 10)");
+    ChangeReader reader = ChangeReader.bookmark(database.connect().connection(), "one");
+    assertThat(poll(reader)).containsExactly("[INSERT c[1]]");
+    db.run("ALTER TABLE c DROP CONSTRAINT c_key", "INSERT INTO c VALUES (2, 20)");
+    assertThat(poll(reader)).containsExactly("[INSERT c[2, 20]]");
+    db.run("ALTER TABLE c ADD x INT", "INSERT INTO c VALUES (3, 30, 0)");
+    assertThat(poll(reader)).containsExactly("[DDL c[]]", "[INSERT c[3, 30, 0]]");
+    db.run("ALTER BOOKMARK one ADD b", "INSERT INTO b VALUES (4)", "DELETE FROM c WHERE id = 3");
+    assertThat(poll(reader)).containsExactly("[INSERT b[4]]", "[DELETE c[3, 30, 0]]");
+  }
+
   @Test
   void resumesOnlyWhereTheLogLeadsOn() throws SQLException {
     db.run("INSERT INTO a VALUES (1, 'x')", "INSERT INTO a VALUES (2, 'y')");

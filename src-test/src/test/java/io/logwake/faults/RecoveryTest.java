@@ -7,6 +7,7 @@ import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.TestDatabase;
 import java.sql.SQLException;
+import java.util.List;
 import org.h2.tools.Server;
 import org.junit.jupiter.api.Test;
 
@@ -45,6 +46,24 @@ class RecoveryTest {
       assertThat(next.rows(ALERTS))
           .containsExactlyInAnyOrder(
               "unclean shutdown,DB", "internal check failed,PUBLIC.V", "capture invalid,PUBLIC.T");
+    }
+  }
+
+  /** Delta rows bypass the transaction, so a crash or a backup amid an upkeep keeps them. */
+  @Test
+  void rowsLeftInDeltaTablesDoNotReachTheView() throws Exception {
+    try (TestDatabase database = new TestDatabase(Deployment.FILE)) {
+      Client client = create(database.connect());
+      List<String> deltas =
+          client.rows("SELECT DISTINCT output FROM logwake.view_step WHERE kind <> 'APPLY'");
+      assertThat(deltas).isNotEmpty();
+      for (String delta : deltas) {
+        client.run("INSERT INTO logwake." + delta + "(_ROWID_, w, c0) VALUES (7, 1, 99)");
+      }
+      database.disconnect();
+      Client next = database.connect();
+      next.run("INSERT INTO t VALUES (2)");
+      assertThat(next.rows("SELECT id FROM v")).containsExactlyInAnyOrder("1", "2");
     }
   }
 

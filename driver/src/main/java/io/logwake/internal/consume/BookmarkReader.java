@@ -27,7 +27,9 @@ public final class BookmarkReader implements ChangeReader {
   private List<String> keys;
   private long lastDdl;
 
-  /** Whether its last look at the log found records. */
+  /**
+   * Whether the last poll gave records, after which it had just checked where the bookmark stands.
+   */
   private boolean keepsUp;
 
   private long acknowledged;
@@ -62,7 +64,6 @@ public final class BookmarkReader implements ChangeReader {
       try {
         page = pageIfUndisturbed(waitMs);
       } catch (SQLException e) {
-        keepsUp = false;
         boolean altered =
             e instanceof Failures.Again
                 || State.UNKNOWN_SOURCE.matches(e)
@@ -85,18 +86,22 @@ public final class BookmarkReader implements ChangeReader {
     boolean hasty = false;
     if (round == null && pager.isEmpty()) {
       long start = System.nanoTime();
-      if (keepsUp && sources.size() == 1 && lastDdl <= position) {
+      boolean checksLater = keepsUp;
+      keepsUp = false;
+      if (!checksLater && !stands()) {
+        return null;
+      }
+      if (sources.size() == 1 && lastDdl <= position) {
         round = Round.ofOne(bookmark, sources.get(0), position, waitMs).orElse(null);
         hasty = round != null;
       }
       if (round == null) {
-        if (!stands()) {
+        if (checksLater && !stands()) {
           return null;
         }
         long left = waitMs - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
         round = Round.await(bookmark, position, Math.max(left, 0), this::listed).orElse(null);
       }
-      keepsUp = round != null;
       if (round == null) {
         return List.of();
       }
@@ -108,6 +113,7 @@ public final class BookmarkReader implements ChangeReader {
     Change last = page.get(page.size() - 1);
     position = last.position();
     inTransaction = !last.isLast();
+    keepsUp = true;
     return page;
   }
 
