@@ -116,5 +116,8 @@ BEGIN
   FOR visible IN SELECT t FROM logwake.view_def, logwake.view_table(id) t WHERE t IS NOT NULL ORDER BY id DESC LOOP
     EXECUTE format('DROP TABLE %s CASCADE', visible);
   END LOOP;
-  DROP SCHEMA logwake CASCADE;
+  -- A background thread may hold some of the tables, and wait for others.
+  IF NOT logwake.acquire(ARRAY['SELECT', 'DROP SCHEMA logwake CASCADE'], true) THEN
+    PERFORM logwake.busy('schema logwake');
+  END IF;
 END $$;
