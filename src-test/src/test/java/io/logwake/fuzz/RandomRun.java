@@ -140,11 +140,11 @@ final class RandomRun {
     }
   }
 
-  private void verify(Client client, String view) throws SQLException {
+  private static void verify(Client client, String view, String query) throws SQLException {
     try {
-      Oracle.verify(client, view, views.get(view));
+      Oracle.verify(client, view, query);
     } catch (SQLException e) {
-      if (!QueryRun.failsOnH2(client, views.get(view))) {
+      if (!QueryRun.failsOnH2(client, query)) {
         throw e;
       }
     }
@@ -214,7 +214,7 @@ final class RandomRun {
         : client.connection().getTransactionIsolation() <= Connection.TRANSACTION_READ_COMMITTED) {
       String view = "v" + random.nextInt(VIEWS);
       note(client, "SELECT * FROM " + view);
-      verify(client, view);
+      verify(client, view, views.get(view));
     }
   }
 
@@ -241,12 +241,12 @@ final class RandomRun {
   /** The deferred view takes in several transactions at once. */
   private void refreshDeferred() throws SQLException {
     must(main, "REFRESH MATERIALIZED VIEW d" + (random.nextInt(6) == 0 ? " FULL" : ""));
-    Oracle.verify(judge, "d", deferred);
+    verify(judge, "d", deferred);
   }
 
   private void verify() throws SQLException {
     for (String view : views.keySet()) {
-      verify(judge, view);
+      verify(judge, view, views.get(view));
     }
     for (Map.Entry<Replay, String> replay : replays.entrySet()) {
       if (random.nextInt(3) == 0) {
