@@ -84,3 +84,94 @@ SELECT COUNT(*), MIN(n), MAX(n) FROM v;
 -- expect: 300,2,2
 CHECK MATERIALIZED VIEW v;
 -- expect: 0,0
+
+-- case: equal numbers of different scales are one group
+CREATE TABLE a(id INT PRIMARY KEY, n NUMERIC(9,2));
+CREATE TABLE b(id INT PRIMARY KEY, n INT);
+CREATE MATERIALIZED VIEW v AS SELECT n, COUNT(*) k FROM (SELECT n FROM a UNION ALL SELECT n FROM b) u GROUP BY n;
+CREATE MATERIALIZED VIEW w AS SELECT n FROM a UNION SELECT n FROM b;
+INSERT INTO a VALUES (1, 1);
+INSERT INTO b VALUES (1, 1);
+SELECT k, (SELECT COUNT(*) FROM w) FROM v;
+-- expect: 2,1
+BEGIN;
+DELETE FROM a;
+INSERT INTO b VALUES (2, 1), (3, 2);
+INSERT INTO a VALUES (3, 2);
+COMMIT;
+SELECT k FROM v;
+-- expect: 2;2
+DELETE FROM b;
+DELETE FROM a;
+
+-- case: one column holds a number in two scales ;MODE=Oracle
+-- only: h2
+-- follow: none
+CREATE TABLE t(id INT PRIMARY KEY, n NUMERIC(9,2), list NUMERIC(9,2) ARRAY);
+INSERT INTO t VALUES (1, 1.5, ARRAY[1.5]), (2, 1.50, ARRAY[1.50]);
+CREATE MATERIALIZED VIEW v AS SELECT n, COUNT(*) k FROM t GROUP BY n;
+CREATE MATERIALIZED VIEW w AS SELECT list, COUNT(*) k FROM t GROUP BY list;
+INSERT INTO t VALUES (3, 1.50, ARRAY[1.50]), (4, 1.5, ARRAY[1.5]);
+SELECT v.k, w.k FROM v, w;
+-- expect: 4,4
+DELETE FROM t;
+SELECT k FROM v UNION ALL SELECT k FROM w;
+-- expect:
+
+-- case: a failing row is gone again, a megabyte later
+-- only: h2
+CREATE TABLE t(id INT PRIMARY KEY, g INT, x INT, pad VARCHAR);
+CREATE MATERIALIZED VIEW v AS SELECT g, SUM(CAST(LN(x) AS INT)) s FROM t GROUP BY g;
+BEGIN;
+INSERT INTO t VALUES (0, 1, 0, '');
+INSERT INTO t SELECT x, 1, 3, REPEAT('x', 1000) FROM SYSTEM_RANGE(1, 2000);
+DELETE FROM t WHERE id = 0;
+COMMIT;
+SELECT * FROM v;
+-- expect: 1,2000
+
+-- case: a row that fails an assertion is gone again
+-- only: postgres
+CREATE TABLE t(id INT PRIMARY KEY, g INT, x INT);
+CREATE FUNCTION f(x int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS $$ BEGIN ASSERT x > 0; RETURN x; END $$;
+CREATE MATERIALIZED VIEW v AS SELECT g, SUM(f(x)) s FROM t GROUP BY g;
+BEGIN;
+INSERT INTO t VALUES (1, 1, 0), (2, 1, 2);
+DELETE FROM t WHERE id = 1;
+COMMIT;
+SELECT * FROM v;
+-- expect: 1,2
+
+-- case: a function commits, or rolls back, within an autocommitted statement
+-- only: h2
+-- follow: none
+CREATE TABLE t(id INT PRIMARY KEY, g INT, x INT);
+CREATE MATERIALIZED VIEW v AS SELECT g, SUM(x) s FROM t GROUP BY g;
+CREATE TABLE u(id INT PRIMARY KEY);
+CREATE MATERIALIZED VIEW w AS SELECT COUNT(*) n FROM u;
+CREATE ALIAS commits AS $$ int f(java.sql.Connection c, int x) throws Exception { c.commit(); return x; } $$;
+CREATE ALIAS undoes AS $$ int f(java.sql.Connection c, int x) throws Exception { java.sql.Savepoint s = c.setSavepoint(); c.createStatement().execute("INSERT INTO u VALUES (1)"); c.rollback(s); return x; } $$;
+INSERT INTO t VALUES (1, 1, 10), (2, 1, commits(20));
+SELECT * FROM v;
+-- eventually: 1,30
+INSERT INTO t VALUES (3, 1, 100), (4, 1, undoes(200));
+SELECT * FROM v;
+-- eventually: 1,330
+
+-- case: a large write to one partition does not wait for another
+-- only: postgres
+-- follow: none
+CREATE TABLE t(id INT, g INT, x INT) PARTITION BY LIST (g);
+CREATE TABLE p1 PARTITION OF t FOR VALUES IN (1);
+CREATE TABLE p2 PARTITION OF t FOR VALUES IN (2);
+INSERT INTO t VALUES (0, 2, 1);
+CREATE MATERIALIZED VIEW v AS SELECT g, SUM(x) s FROM t GROUP BY g;
+BEGIN;
+TRUNCATE p2;
+-- on: other
+SET lock_timeout = '2s';
+INSERT INTO p1 SELECT i, 1, 1 FROM generate_series(1, 300) i;
+-- on: main
+COMMIT;
+SELECT * FROM v;
+-- expect: 1,300

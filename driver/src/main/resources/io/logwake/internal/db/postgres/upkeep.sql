@@ -38,7 +38,7 @@ DECLARE
   kept text := set_config('logwake.keeping', 'on', true);
 BEGIN
   BEGIN %s
-  EXCEPTION WHEN OTHERS THEN
+  EXCEPTION WHEN OTHERS OR assert_failure THEN
     IF NOT careful AND SQLSTATE !~ '^(40|5|LW)' THEN
       RETURN logwake.keep(sources, me, since, early, true);
     END IF;

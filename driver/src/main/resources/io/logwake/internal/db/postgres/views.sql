@@ -40,11 +40,16 @@ CREATE FUNCTION logwake.inputs(view integer) RETURNS integer[] LANGUAGE sql STAB
 RETURN ARRAY(SELECT input::integer FROM logwake.view_step WHERE view_id = view AND kind = 'INPUT');
 
 -- Whether so many images cost more than reading all of a view's sources. Unlike the planner's count of
--- rows, the number of pages is never out of date.
+-- rows, the number of pages is never out of date. The caller has the view's lock, so it must not wait for
+-- a table or partition that the images alone would not make it read.
 CREATE FUNCTION logwake.outweighs(view integer, images bigint) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
+  EXECUTE (SELECT format('LOCK TABLE %s IN ACCESS SHARE MODE NOWAIT', string_agg(relation::text, ', '))
+           FROM logwake.source_table WHERE source_id = ANY (logwake.inputs(view)));
   RETURN images > 25 * (SELECT sum(pg_relation_size(leaf)) FROM logwake.source_table, logwake.leaves(relation) leaf
                         WHERE source_id = ANY (logwake.inputs(view))) / current_setting('block_size')::integer;
+EXCEPTION WHEN lock_not_available THEN
+  RETURN false;
 END $$;
 
 -- Computes a view anew, applies the difference, and hands that to the views over it.

@@ -10,6 +10,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.Arrays;
 import java.util.Optional;
 import org.h2.engine.IsolationLevel;
 import org.h2.engine.SessionLocal;
@@ -69,7 +70,8 @@ public class StatusRoutines extends ViewRoutines {
     Layout layout = instance.layout();
     Table subscriptions = instance.names.get("subscription");
     StringBuilder version =
-        new StringBuilder(layout.version() + " " + subscriptions.getMaxDataModificationId());
+        new StringBuilder(instance.token(session)).append(' ').append(layout.version());
+    version.append(' ').append(subscriptions.getMaxDataModificationId());
     Table named =
         name == null
             ? null
@@ -88,7 +90,12 @@ public class StatusRoutines extends ViewRoutines {
         return null;
       }
       found = true;
-      version.append(' ').append(source.id());
+      // The table's counter moves a moment after a commit is visible.
+      version
+          .append(' ')
+          .append(source.id())
+          .append(' ')
+          .append(Arrays.hashCode(rows.get().getValueList()));
     }
     return found && session.getIsolationLevel() == IsolationLevel.READ_COMMITTED
         ? version.toString()

@@ -81,7 +81,7 @@ final class Steps {
       return false;
     } catch (DbException e) {
       // The query may have met a row that exact netting cancels.
-      if (String.valueOf(e.getSQLException().getSQLState()).startsWith("22") && !load) {
+      if (Upkeep.isViewsFault(e) && !load) {
         return false;
       }
       throw e;

@@ -3,9 +3,9 @@ package io.logwake.internal.db.h2.engine;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.h2.engine.SessionLocal;
 import org.h2.index.Cursor;
 import org.h2.result.Row;
@@ -38,7 +38,7 @@ final class Totaller {
   private final Formulas formulas;
   private final Table state;
   private final int groups;
-  private final Map<StoredForm.Key, Value[]> changes = new LinkedHashMap<>(4);
+  private final Map<Value[], Value[]> changes = new TreeMap<>(this::compare);
   private long bytes;
 
   Totaller(Writer writer, Layout layout, Kept view, Tallied tally) {
@@ -73,7 +73,7 @@ final class Totaller {
     for (int i = 0; i < terms.length; i++) {
       terms[i] = ViewSession.fit(session, state.getColumn(groups + i), terms[i]);
     }
-    Value[] sums = changes.putIfAbsent(writer.form.key(group), terms);
+    Value[] sums = changes.putIfAbsent(group, terms);
     if (sums != null) {
       for (int i = 0; i < sums.length; i++) {
         sums[i] = plus(sums[i], terms[i]);
@@ -81,6 +81,15 @@ final class Totaller {
     } else if ((bytes += Rows.memory(group) + Rows.memory(terms)) > MOST_BYTES) {
       throw new TooManyGroups();
     }
+  }
+
+  /** Compares the groups that two rows start with as GROUP BY does, for which 1.5 is 1.50. */
+  private int compare(Value[] left, Value[] right) {
+    int order = 0;
+    for (int i = 0; i < groups && order == 0; i++) {
+      order = session.compare(left[i], right[i]);
+    }
+    return order;
   }
 
   /** A total is NULL until a term is not. */
@@ -93,9 +102,9 @@ final class Totaller {
   /** Writes the groups. Removals come first, so that a user's unique index sees no duplicate. */
   void apply(RowWriter shown) throws SQLException {
     List<Value[]> additions = new ArrayList<>();
-    for (Map.Entry<StoredForm.Key, Value[]> change : changes.entrySet()) {
-      Value[] group = change.getKey().values;
-      int hash = change.getKey().hashCode();
+    for (Map.Entry<Value[], Value[]> change : changes.entrySet()) {
+      Value[] group = change.getKey();
+      int hash = Arrays.hashCode(group);
       Row old = find(group, hash);
       Value[] now = merged(group, old, change.getValue());
       if (old != null && now != null && writer.form.same(old.getValueList(), now)) {
@@ -106,9 +115,11 @@ final class Totaller {
       store(old, now);
       if (before != null && after != null && shown.keepsIndexes(before, after)) {
         if (!writer.form.same(before, after)) {
-          Row hinted = view.viewHints.find(writer, view.table(), hash, before);
-          shown.replace(
-              hinted != null ? hinted : view.viewHints.note(hash, shown.find(before)), after);
+          Row row = view.viewHints.guess(session, view.table(), hash);
+          if (row == null || !writer.form.same(row.getValueList(), before)) {
+            row = view.viewHints.note(hash, shown.find(before));
+          }
+          shown.replace(row, after);
         }
         continue;
       }
@@ -125,8 +136,8 @@ final class Totaller {
   }
 
   private @Nullable Row find(Value[] group, int hash) {
-    Row hinted = view.stateHints.find(writer, state, hash, group);
-    if (hinted != null) {
+    Row hinted = view.stateHints.guess(session, state, hash);
+    if (hinted != null && compare(hinted.getValueList(), group) == 0) {
       return hinted;
     }
     Row key = null;
@@ -137,7 +148,7 @@ final class Totaller {
     }
     Cursor rows = view.lookup(tally.store()).find(session, key, key, false);
     while (rows.next()) {
-      if (writer.form.same(rows.get().getValueList(), group)) {
+      if (compare(rows.get().getValueList(), group) == 0) {
         return view.stateHints.note(hash, rows.get());
       }
     }
@@ -146,7 +157,9 @@ final class Totaller {
 
   /** The group's new state; null if it has no row left. The one total of no groups always stays. */
   private Value @Nullable [] merged(Value[] group, @Nullable Row old, Value[] sums) {
-    Value[] row = Arrays.copyOf(group, state.getColumns().length);
+    // A group keeps the spelling that the state's index has.
+    Value[] row =
+        Arrays.copyOf(old == null ? group : old.getValueList(), state.getColumns().length);
     int results = groups + sums.length;
     for (int i = groups; i < results; i++) {
       row[i] = old == null ? sums[i - groups] : plus(old.getValue(i), sums[i - groups]);

@@ -203,10 +203,12 @@ final class Upkeep {
                   view.view(),
                   () -> run(new Steps(writer, layout, view, inputs), view, way)));
     } catch (DbException e) {
-      throw NOT_THE_VIEWS_FAULT.contains(e.getErrorCode())
-          ? e.getSQLException()
-          : failure(view, e.getSQLException());
+      throw isViewsFault(e) ? failure(view, e.getSQLException()) : e.getSQLException();
     }
+  }
+
+  static boolean isViewsFault(DbException e) {
+    return !NOT_THE_VIEWS_FAULT.contains(e.getErrorCode());
   }
 
   private static void run(Steps steps, Kept view, Way way) throws SQLException {

@@ -136,7 +136,9 @@ final class Writer {
   }
 
   void capture(Captured source, int weight, Value[] row, Value origin) throws SQLException {
-    boolean prompt = source.feedsViews() && statements.isSole(source);
+    // A function may commit half a statement, or roll back the upkeep of that half.
+    boolean prompt =
+        source.feedsViews() && statements.isSole(source) && !instance.layout().hasProcedures();
     add(
         source,
         prompt ? Pending.PROMPT * weight : weight,
