@@ -7,6 +7,8 @@ import io.logwake.harness.Deployment;
 import io.logwake.harness.Oracle;
 import io.logwake.harness.Replay;
 import io.logwake.harness.TestDatabase;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -108,6 +110,8 @@ class ColumnTypesTest {
           .containsExactly("TRUE");
       Oracle.verifyColumns(
           client, "(SELECT v, _old_v w FROM CHANGES('t', 'subset'))", "SELECT v, v w FROM t");
+      client.run("INSERT INTO t VALUES (3, " + type.get(1) + ")");
+      moveRowsInOneBatch(client);
       for (Map.Entry<String, String> view : views.entrySet()) {
         Oracle.verify(client, view.getKey(), view.getValue());
         assertThat(client.rows("CHECK MATERIALIZED VIEW " + view.getKey())).containsExactly("0,0");
@@ -115,6 +119,17 @@ class ColumnTypesTest {
       for (Replay replay : replays) {
         replay.verify(client, "SELECT * FROM " + replay.source());
       }
+    }
+  }
+
+  /** The last statements' images are stored in a bundle. */
+  private static void moveRowsInOneBatch(Client client) throws SQLException {
+    try (PreparedStatement move = client.prepare("UPDATE t SET id = 4 - id + ?")) {
+      for (int i = 1; i <= 10; i++) {
+        move.setInt(1, i);
+        move.addBatch();
+      }
+      move.executeBatch();
     }
   }
 }

@@ -23,6 +23,7 @@ final class H2Profile implements Transactions.Profile {
   private final boolean batch;
   private final Traits traits;
   private final boolean mayCommit;
+  private final boolean plainBatch;
   private final boolean shutsDown;
   private final boolean begins;
   private final boolean ends;
@@ -42,6 +43,11 @@ final class H2Profile implements Transactions.Profile {
     this.batch = batch;
     this.traits = Traits.of(parts, batch);
     this.mayCommit = traits.mayCommit() || endsWith("CALL") || endsWith("{");
+    this.plainBatch =
+        batch
+            && parts.size() == 1
+            && !traits.reads()
+            && (endsWith("INSERT") || endsWith("UPDATE") || endsWith("DELETE"));
     this.shutsDown = endsWith("SHUTDOWN");
     this.begins = parts.size() == 1 && endsWith("BEGIN");
     this.ends = isOnly("COMMIT") || isOnly("ROLLBACK");
@@ -63,7 +69,7 @@ final class H2Profile implements Transactions.Profile {
     if (mayCommit) {
       transactions.mayCommit();
     }
-    T result = send(execution);
+    T result = send(plainBatch ? () -> transactions.plainBatch(execution) : execution);
     if (shutsDown) {
       transactions.shutDown();
     }

@@ -125,6 +125,13 @@ final class H2Transactions implements Transactions {
     }
   }
 
+  /** Runs a batch of one statement that has no query or call in it. */
+  <T> T plainBatch(Work<T> batch) throws SQLException {
+    return embedded != null && deferral.isOn() && embedded.installed()
+        ? embedded.holdingImages(batch, this::abort)
+        : batch.run();
+  }
+
   void abort(Exception cause) {
     Work.cleanUp(cause, () -> rollingBack(true, connection::rollback));
   }

@@ -1,12 +1,15 @@
 package io.logwake.internal.db.h2.engine;
 
+import io.logwake.internal.db.Work;
 import io.logwake.internal.sql.Naming;
 import io.logwake.internal.sql.State;
 import java.sql.SQLException;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.h2.engine.Database;
 import org.h2.engine.SessionLocal;
 import org.h2.jdbc.JdbcConnection;
+import org.h2.message.DbException;
 
 /** The driver's shortcuts for a database in its own JVM, which spare it a statement. */
 public final class Embedded {
@@ -50,6 +53,49 @@ public final class Embedded {
 
   public boolean due() {
     return session.getVariable(names.due).isTrue();
+  }
+
+  /**
+   * Runs a batch of one statement that has no query or call in it; see {@link HeldImages}.
+   *
+   * @param abort must roll the transaction back, if the images cannot be stored
+   */
+  public <T> T holdingImages(Work<T> batch, Consumer<SQLException> abort) throws SQLException {
+    // No other thread may commit between the batch's end and the storing.
+    session.lock();
+    try {
+      Writer writer = Instance.of(session).writer(session);
+      HeldImages images = new HeldImages(writer);
+      writer.hold(images);
+      T result;
+      try {
+        result = batch.run();
+      } catch (SQLException | RuntimeException | Error e) {
+        try {
+          store(writer, images, abort);
+        } catch (SQLException lost) {
+          lost.addSuppressed(e);
+          throw lost;
+        }
+        throw e;
+      }
+      store(writer, images, abort);
+      return result;
+    } finally {
+      session.unlock();
+    }
+  }
+
+  private static void store(Writer writer, HeldImages images, Consumer<SQLException> abort)
+      throws SQLException {
+    writer.hold(null);
+    try {
+      images.store();
+    } catch (RuntimeException | Error e) {
+      SQLException failure = DbException.toSQLException(e);
+      abort.accept(failure);
+      throw failure;
+    }
   }
 
   /** After a failed write, H2 tells most callers only that the database is closed. */

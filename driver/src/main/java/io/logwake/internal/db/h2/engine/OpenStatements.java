@@ -24,6 +24,9 @@ final class OpenStatements {
   private static final StackWalker STACK = StackWalker.getInstance();
   private static final String DML = "org.h2.command.dml.";
 
+  /** Its method only calls the statement's own, and is skipped where keys are returned. */
+  private static final String DELEGATING = DML + "DataChangeStatement";
+
   private record Open(int depth, Table pending, long mark) {}
 
   private final Writer writer;
@@ -99,18 +102,25 @@ final class OpenStatements {
   }
 
   private int closeFrom(boolean row) {
-    long statements =
-        STACK.walk(
-            frames ->
-                frames
-                    .filter(
-                        f -> f.getMethodName().equals("update") && f.getClassName().startsWith(DML))
-                    .count());
-    int depth = 2 * (int) statements + (row ? 1 : 0);
+    int depth = 2 * depth() + (row ? 1 : 0);
     while (!open.isEmpty() && open.getFirst().depth() >= depth) {
       open.pop();
     }
     return depth;
+  }
+
+  /** How many of H2's statements this thread is within. */
+  static int depth() {
+    long frames =
+        STACK.walk(
+            all ->
+                all.filter(f -> f.getClassName().startsWith(DML))
+                    .filter(
+                        f ->
+                            !f.getClassName().equals(DELEGATING)
+                                && f.getMethodName().equals("update"))
+                    .count());
+    return (int) frames;
   }
 
   /** Whether a write to the table can run other statements before it ends. */

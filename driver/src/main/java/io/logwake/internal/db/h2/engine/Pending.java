@@ -6,18 +6,24 @@ import java.util.stream.Stream;
 import org.h2.engine.SessionLocal;
 import org.h2.result.Row;
 import org.h2.table.Table;
+import org.h2.value.Value;
+import org.h2.value.ValueInteger;
+import org.h2.value.ValueNull;
 
 /**
  * The layout of a source's pending table. A row's key is its transaction's number, then its own
  * within the transaction, so one range of the primary key holds a transaction and no index is
- * needed.
+ * needed. A row may carry a {@link Bundle} of the images before it.
  */
 final class Pending {
-  static final String COLUMNS = "id BIGINT PRIMARY KEY, kind INT, stamp BIGINT, origin VARCHAR";
+  static final String COLUMNS =
+      "id BIGINT PRIMARY KEY, kind INT, stamp BIGINT, origin VARCHAR, earlier VARBINARY";
+  static final int KEY = 0;
   static final int KIND = 1;
   static final int STAMP = 2;
   static final int ORIGIN = 3;
-  static final int WIDTH = 4;
+  static final int EARLIER = 4;
+  static final int WIDTH = 5;
 
   /** The kinds of row. For an image, the kind is its weight. */
   static final int REMOVED = -1;
@@ -57,13 +63,20 @@ final class Pending {
     return Rows.map(pending.getScanIndex(null)).containsKey(key);
   }
 
+  /** A row's values, but for its key and stamp. */
+  static Value[] row(int kind, Value origin, Value[] image) {
+    Value none = ValueNull.INSTANCE;
+    return Rows.join(new Value[] {none, ValueInteger.get(kind), none, origin, none}, image);
+  }
+
   static int kind(Row row) {
     return row.getValue(KIND).getInt();
   }
 
   /** The rows of the transaction of {@code key}, from that key on. */
   static Stream<Row> from(SessionLocal session, Table pending, long key) {
-    return Rows.range(session, pending, key, key(transaction(key), MAX_ROWS));
+    return Rows.range(session, pending, key, key(transaction(key), MAX_ROWS))
+        .mapMulti((stored, rows) -> Bundle.unpack(pending, stored).forEach(rows));
   }
 
   static Stream<Netting.Image> images(Stream<Row> rows) {

@@ -57,6 +57,7 @@ final class PendingCursor {
     return head == null ? NONE : Pending.transaction(head.getKey());
   }
 
+  /** The next row as it is stored. */
   Row next() {
     Row row = requireNonNull(head);
     passed = row.getKey();
@@ -68,9 +69,10 @@ final class PendingCursor {
   List<Row> some(long transaction) {
     List<Row> rows = new ArrayList<>(2);
     for (long bytes = 0; transaction() == transaction && bytes <= Netting.KEPT_BYTES; ) {
-      Row row = next();
-      rows.add(row);
-      bytes += Rows.memory(row.getValueList());
+      for (Row row : Bundle.unpack(pending, next())) {
+        rows.add(row);
+        bytes += Rows.memory(row.getValueList());
+      }
     }
     return rows;
   }

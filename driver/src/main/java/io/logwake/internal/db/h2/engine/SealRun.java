@@ -125,6 +125,7 @@ final class SealRun {
     /** Null if they are too many to keep. */
     private final @Nullable List<Row> rows;
 
+    private @Nullable PendingLookup lookup;
     private @Nullable Netting netting;
     private Iterator<Netting.Change> changes = Collections.emptyIterator();
     private Netting.@Nullable Change change;
@@ -162,9 +163,13 @@ final class SealRun {
     }
 
     private Row row(long key) {
-      return rows == null
-          ? source.pending().getRow(reader, key)
-          : Rows.search(rows, key, Row::getKey);
+      if (rows != null) {
+        return Rows.search(rows, key, Row::getKey);
+      }
+      if (lookup == null) {
+        lookup = new PendingLookup(reader, source.pending());
+      }
+      return lookup.row(key);
     }
 
     void append() {
@@ -193,7 +198,9 @@ final class SealRun {
         int kind = Pending.kind(row);
         growth += Pending.weight(row);
         applied = kind == Pending.APPLIED || (applied && Math.abs(kind) != Pending.ADDED);
-        Rows.delete(writer, source.pending(), row);
+        if (!Bundle.isCarried(row)) {
+          Rows.delete(writer, source.pending(), row);
+        }
         uncommitted++;
       }
       log.grow(source, growth);

@@ -30,6 +30,10 @@ public final class Triggers {
       return;
     }
     Writer writer = instance.writer(session);
+    HeldImages held = writer.held();
+    if (held != null && held.fire(trigger, before, after)) {
+      return;
+    }
     if (hook == Hook.ROW) {
       writer.touch(trigger.id());
     } else if ((hook == Hook.OPEN || hook == Hook.MERGE)
@@ -64,15 +68,13 @@ public final class Triggers {
     }
     Table table = source.intact();
     if (hook == Hook.ROW) {
-      if (before != null) {
-        writer.capture(source, Pending.REMOVED, before);
-      }
-      if (after != null) {
-        writer.capture(source, Pending.ADDED, after);
-      }
+      writer.captureChange(source, before, after);
     }
     if (source.feedsViews()) {
       keepViews(writer, layout, source, table, hook, before == null);
+    }
+    if (held != null && hook == Hook.CLOSE) {
+      held.closed(source, table, layout);
     }
   }
 
@@ -81,7 +83,7 @@ public final class Triggers {
       throws SQLException {
     SessionLocal session = writer.session;
     Names names = writer.instance.names;
-    boolean deferred = session.getVariable(names.defer).isTrue() && !writer.autoCommits();
+    boolean deferred = writer.defers();
     if (deferred && !session.getVariable(names.due).isTrue()) {
       session.setVariable(names.due, ValueBoolean.TRUE);
     }

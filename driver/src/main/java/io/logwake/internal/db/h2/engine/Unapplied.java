@@ -37,9 +37,8 @@ record Unapplied(
             Pending.images(Pending.from(session, source.pending(), start))
                 .map(i -> cut(i, columns));
     try (Netting net = new Netting(session, form, images, null)) {
-      net.feed(
-          id -> Rows.pick(Rows.tail(source.pending().getRow(session, id), Pending.WIDTH), columns),
-          output);
+      PendingLookup lookup = new PendingLookup(session, source.pending());
+      net.feed(id -> Rows.pick(Rows.tail(lookup.row(id), Pending.WIDTH), columns), output);
     }
   }
 

@@ -20,7 +20,6 @@ import org.h2.result.Row;
 import org.h2.table.Table;
 import org.h2.value.TypeInfo;
 import org.h2.value.Value;
-import org.h2.value.ValueInteger;
 import org.h2.value.ValueNull;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +55,7 @@ final class Writer {
   private final IdentityHashMap<Tallied, Formulas> formulas = new IdentityHashMap<>();
   private @Nullable Layout queriesFor;
   private volatile @Nullable Visits open;
+  private @Nullable HeldImages held;
   private long unsealed;
   private long rows;
   private boolean autoCommits;
@@ -130,6 +130,34 @@ final class Writer {
     return autoCommits;
   }
 
+  /** Whether upkeep waits for the driver, which will see the commit. */
+  boolean defers() {
+    return session.getVariable(instance.names.defer).isTrue() && !autoCommits();
+  }
+
+  /** The images of the batch that is running, if they may wait for its end. */
+  @Nullable HeldImages held() {
+    return held;
+  }
+
+  void hold(@Nullable HeldImages images) {
+    held = images;
+  }
+
+  long nextKey() {
+    return Pending.key(join().id, rows + 1);
+  }
+
+  void captureChange(Captured source, Value @Nullable [] before, Value @Nullable [] after)
+      throws SQLException {
+    if (before != null) {
+      capture(source, Pending.REMOVED, before);
+    }
+    if (after != null) {
+      capture(source, Pending.ADDED, after);
+    }
+  }
+
   /** Captures a row image, with the session's origin. */
   void capture(Captured source, int weight, Value[] row) throws SQLException {
     capture(source, weight, row, session.getVariable(instance.names.origin));
@@ -177,10 +205,12 @@ final class Writer {
               + " row images; commit more often");
     }
     long key = Pending.key(transaction, ++rows);
-    Value[] head = {
-      Internals.number(key), ValueInteger.get(kind), Internals.number(instance.stamp()), origin
-    };
-    Rows.insertUnseen(session, source.pending(), Rows.join(head, row));
+    Value[] values = Pending.row(kind, origin, row);
+    if (held == null || !held.take(values)) {
+      values[Pending.KEY] = Internals.number(key);
+      values[Pending.STAMP] = Internals.number(instance.stamp());
+      Rows.insertUnseen(session, source.pending(), values);
+    }
     return key;
   }
 
