@@ -1,6 +1,5 @@
 package io.logwake.internal.db.h2.engine;
 
-import org.h2.engine.SessionLocal;
 import org.h2.result.Row;
 import org.h2.table.Table;
 import org.jspecify.annotations.Nullable;
@@ -15,8 +14,8 @@ final class Hints {
   private final long[] keys = new long[SLOTS];
 
   /** The row that is now where one with this hash was. */
-  @Nullable Row guess(SessionLocal session, Table table, int hash) {
-    return Rows.find(session, table, keys[slot(hash)]).orElse(null);
+  @Nullable Row guess(Table table, int hash) {
+    return Rows.latest(table, keys[slot(hash)]);
   }
 
   Row note(int hash, Row row) {

@@ -39,9 +39,11 @@ final class Rows {
    * Inserts into a table that has no secondary index, and that no query reads. H2 is not told,
    * since it would look through each of the session's cached queries for results to forget.
    */
-  static void insertUnseen(SessionLocal session, Table table, Value[] values) {
+  static Row insertUnseen(SessionLocal session, Table table, Value[] values) {
     table.lock(session, Table.WRITE_LOCK);
-    table.getScanIndex(session).add(session, table.createRow(values, SearchRow.MEMORY_CALCULATE));
+    Row row = table.createRow(values, SearchRow.MEMORY_CALCULATE);
+    table.getScanIndex(session).add(session, row);
+    return row;
   }
 
   /** Likewise for {@link #replace}, in a table that only queries on a {@link Delta} read. */
@@ -74,6 +76,17 @@ final class Rows {
   static Optional<Row> find(SessionLocal session, Table table, long key) {
     Cursor cursor = cursor(session, table, key, key);
     return cursor.next() ? Optional.of(cursor.get()) : Optional.empty();
+  }
+
+  /** A row as it was last written, for the one transaction that may be writing the table. */
+  static @Nullable Row latest(Table table, long key) {
+    VersionedValue<Object> stored = map(table.getScanIndex(null)).get(key);
+    if (stored == null || !(stored.getCurrentValue() instanceof Row row)) {
+      return null;
+    }
+    // A row that was read from the file does not have its key.
+    row.setKey(key);
+    return row;
   }
 
   static Stream<Row> all(SessionLocal session, Table table) {

@@ -115,7 +115,7 @@ final class Totaller {
       store(old, now);
       if (before != null && after != null && shown.keepsIndexes(before, after)) {
         if (!writer.form.same(before, after)) {
-          Row row = view.viewHints.guess(session, view.table(), hash);
+          Row row = view.viewHints.guess(view.table(), hash);
           if (row == null || !writer.form.same(row.getValueList(), before)) {
             row = view.viewHints.note(hash, shown.find(before));
           }
@@ -136,7 +136,7 @@ final class Totaller {
   }
 
   private @Nullable Row find(Value[] group, int hash) {
-    Row hinted = view.stateHints.guess(session, state, hash);
+    Row hinted = view.stateHints.guess(state, hash);
     if (hinted != null && compare(hinted.getValueList(), group) == 0) {
       return hinted;
     }

@@ -28,20 +28,6 @@ final class Writer {
   /** After so many pending rows, the background thread is asked to seal. */
   private static final int ROWS_PER_SEAL = 2_000;
 
-  /** How far views have followed a transaction in one source. */
-  private static final class Progress {
-    /** The key of its last APPLIED row, or 0. */
-    long mark;
-
-    /** The last row that was applied without one. No rollback undoes that and leaves the row. */
-    long unmarked;
-
-    boolean needsMark;
-
-    /** How many rows it has removed since. A rollback does not lower the count. */
-    long removed;
-  }
-
   final Instance instance;
   final SessionLocal session;
   final StoredForm form = new StoredForm();
@@ -167,36 +153,38 @@ final class Writer {
     // A function may commit half a statement, or roll back the upkeep of that half.
     boolean prompt =
         source.feedsViews() && statements.isSole(source) && !instance.layout().hasProcedures();
-    add(
-        source,
-        prompt ? Pending.PROMPT * weight : weight,
-        row,
-        origin.convertTo(TypeInfo.TYPE_VARCHAR));
+    Value[] values =
+        Pending.row(
+            prompt ? Pending.PROMPT * weight : weight,
+            origin.convertTo(TypeInfo.TYPE_VARCHAR),
+            row);
+    Row stored = null;
+    long key = takeKey();
+    if (held == null || !held.take(values)) {
+      stored = store(source, key, values);
+    }
     if (source.feedsViews()) {
-      Progress known = progress.computeIfAbsent(source.id(), id -> new Progress());
-      known.removed += weight < 0 ? 1 : 0;
-      known.needsMark |= !prompt;
+      progress.computeIfAbsent(source.id(), id -> new Progress()).captured(weight, prompt, stored);
     }
   }
 
   /** Notes that views have taken in all of a source's images so far. */
   void applied(Captured source) throws SQLException {
     Progress known = requireNonNull(progress.get(source.id()));
-    if (known.needsMark) {
-      known.mark = mark(source, Pending.APPLIED);
+    if (known.needsMark()) {
+      known.marked(mark(source, Pending.APPLIED));
     } else {
-      known.unmarked = rows;
+      known.appliedThrough(rows);
     }
-    known.removed = 0;
   }
 
   /** Adds a row that is no image, and returns its key. It is undone when the statement is. */
   long mark(Captured source, int kind) throws SQLException {
 
-    return add(source, kind, source.nulls(), ValueNull.INSTANCE);
+    return store(source, takeKey(), Pending.row(kind, ValueNull.INSTANCE, source.nulls())).getKey();
   }
 
-  private long add(Captured source, int kind, Value[] row, Value origin) throws SQLException {
+  private long takeKey() throws SQLException {
     long transaction = join().id;
     if (rows == Pending.MAX_ROWS) {
       throw State.LIMIT.error(
@@ -204,14 +192,13 @@ final class Writer {
               + Pending.MAX_ROWS
               + " row images; commit more often");
     }
-    long key = Pending.key(transaction, ++rows);
-    Value[] values = Pending.row(kind, origin, row);
-    if (held == null || !held.take(values)) {
-      values[Pending.KEY] = Internals.number(key);
-      values[Pending.STAMP] = Internals.number(instance.stamp());
-      Rows.insertUnseen(session, source.pending(), values);
-    }
-    return key;
+    return Pending.key(transaction, ++rows);
+  }
+
+  private Row store(Captured source, long key, Value[] values) {
+    values[Pending.KEY] = Internals.number(key);
+    values[Pending.STAMP] = Internals.number(instance.stamp());
+    return Rows.insertUnseen(session, source.pending(), values);
   }
 
   /** Whether the current transaction has written a source of a view. */
@@ -228,25 +215,13 @@ final class Writer {
    */
   @Nullable Unapplied unapplied(Captured source) {
     Progress known = progress.get(source.id());
-    if (known == null) {
-      return null;
-    }
-    long start = Pending.key(join().id, known.unmarked + 1);
-    if (known.mark != 0 && !Pending.exists(source.pending(), known.mark)) {
-      known.mark =
-          Pending.from(session, source.pending(), start)
-              .filter(row -> Pending.kind(row) == Pending.APPLIED)
-              .mapToLong(Row::getKey)
-              .max()
-              .orElse(0);
-    }
-    return Unapplied.from(session, source, Math.max(start, known.mark));
+    return known == null ? null : known.unapplied(session, source, join().id);
   }
 
   /** About how many rows of a source have been updated or deleted since views last took them in. */
   long removedFrom(int source) {
     Progress known = progress.get(source);
-    return known == null ? 0 : known.removed;
+    return known == null ? 0 : known.removed();
   }
 
   /** The views' tables that upkeep has written in this transaction. */
