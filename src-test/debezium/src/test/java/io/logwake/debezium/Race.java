@@ -5,32 +5,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.TestDatabase;
-import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.concurrent.locks.LockSupport;
 
 /**
  * Measures Logwake beside Debezium: draining a backlog, and the time from a commit to its consumer.
  */
 public final class Race {
-  private static final String TABLE =
+  static final String TABLE =
       "CREATE TABLE events(id INT PRIMARY KEY, sent BIGINT, note VARCHAR(60))";
   private static final int BACKLOG = 500_000;
   private static final int ROUNDS = 3;
   private static final int ROWS_PER_TRANSACTION = 100;
-  private static final int PER_SECOND = 200;
-  private static final int WARM_UP = 10 * PER_SECOND;
-  private static final int TIMED = 10 * PER_SECOND;
-
-  private interface Maker {
-    Tap on(TestDatabase database) throws SQLException;
-  }
+  private static final int WARM_UP_TURNS = 10;
+  private static final int TURNS = 25;
 
   private Race() {}
 
@@ -49,17 +39,33 @@ public final class Race {
           debezium.fromFirstRow(),
           logwake.fromStart() / debezium.fromFirstRow());
     }
-    System.out.printf("Commit to consumer at %d transactions a second, in ms%n", PER_SECOND);
-    latency("Logwake on PostgreSQL", Deployment.POSTGRES, LogwakeTap::on);
-    latency("Debezium on PostgreSQL", Deployment.POSTGRES, DebeziumTap::on);
-    latency("Logwake on H2 in memory", Deployment.MEMORY, LogwakeTap::on);
+    System.out.printf("Commit to consumer at %d transactions a second, in ms%n", Ticker.PER_SECOND);
+    try (Ticker logwake = new Ticker(Deployment.POSTGRES, LogwakeTap::on);
+        Ticker debezium = new Ticker(Deployment.POSTGRES, DebeziumTap::on)) {
+      inTurns(logwake, debezium);
+      logwake.print("Logwake on PostgreSQL");
+      debezium.print("Debezium on PostgreSQL");
+    }
+    try (Ticker embedded = new Ticker(Deployment.MEMORY, LogwakeTap::on)) {
+      inTurns(embedded);
+      embedded.print("Logwake on H2 in memory");
+    }
+  }
+
+  /** The disk's slow moments decide the p99, so each side must get its share of them. */
+  private static void inTurns(Ticker... tickers) throws Exception {
+    for (int turn = -WARM_UP_TURNS; turn < TURNS; turn++) {
+      for (Ticker ticker : tickers) {
+        ticker.runOneSecond(turn >= 0);
+      }
+    }
   }
 
   /** Rows a second. Debezium is slow to start, so only the second figure is fair to it. */
   private record Drained(double fromStart, double fromFirstRow) {}
 
   /** Nothing is sealed beforehand. */
-  private static Drained drain(Maker maker) throws Exception {
+  private static Drained drain(Tap.Maker maker) throws Exception {
     try (TestDatabase database = new TestDatabase(Deployment.POSTGRES)) {
       Client writer = database.connectPlain();
       writer.run(TABLE, "SET synchronous_commit = off");
@@ -87,37 +93,6 @@ public final class Race {
         assertThat(sum.sum()).isEqualTo(BACKLOG * (BACKLOG + 1L) / 2);
         return new Drained(BACKLOG * 1e9 / (end - start), BACKLOG * 1e9 / (end - first.get()));
       }
-    }
-  }
-
-  /** A row's time is taken just before its autocommitted insert, so the write itself counts. */
-  private static void latency(String name, Deployment deployment, Maker maker) throws Exception {
-    try (TestDatabase database = new TestDatabase(deployment)) {
-      Client writer = database.isPostgres() ? database.connectPlain() : database.connect();
-      writer.run(TABLE);
-      List<Long> nanos = Collections.synchronizedList(new ArrayList<>());
-      Semaphore rows = new Semaphore(0);
-      try (AutoCloseable unused =
-          maker
-              .on(database)
-              .open(
-                  sent -> {
-                    nanos.add(System.nanoTime() - sent);
-                    rows.release();
-                  })) {
-        writer.update("INSERT INTO events VALUES (0, ?, '')", System.nanoTime());
-        assertThat(rows.tryAcquire(1, TimeUnit.MINUTES)).isTrue();
-        long start = System.nanoTime();
-        for (int id = 1; id < WARM_UP + TIMED; id++) {
-          LockSupport.parkNanos(start + id * 1_000_000_000L / PER_SECOND - System.nanoTime());
-          writer.update("INSERT INTO events VALUES (?, ?, '')", id, System.nanoTime());
-        }
-        assertThat(rows.tryAcquire(WARM_UP + TIMED - 1, 1, TimeUnit.MINUTES)).isTrue();
-      }
-      List<Long> timed = nanos.stream().skip(WARM_UP).sorted().toList();
-      System.out.printf(
-          "  %-24s p50 %6.2f  p99 %6.2f%n",
-          name, timed.get(TIMED / 2) / 1e6, timed.get(TIMED * 99 / 100) / 1e6);
     }
   }
 }
