@@ -55,6 +55,18 @@ COMMIT;
 SELECT * FROM v;
 -- expect: 1001,1000
 
+-- case: a savepoint undoes one row that no view has taken in
+CREATE TABLE t(id INT PRIMARY KEY, x INT);
+CREATE MATERIALIZED VIEW v AS SELECT SUM(x) s FROM t;
+BEGIN;
+INSERT INTO t VALUES (1, 1);
+SAVEPOINT a;
+INSERT INTO t VALUES (2, 10);
+ROLLBACK TO SAVEPOINT a;
+COMMIT;
+SELECT * FROM v;
+-- expect: 1
+
 -- case: failed statements leave nothing
 CREATE TABLE t(id INT PRIMARY KEY, x INT CHECK (x < 100));
 CREATE MATERIALIZED VIEW v AS SELECT COUNT(*) n, SUM(x) s FROM t;

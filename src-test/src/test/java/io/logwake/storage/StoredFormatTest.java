@@ -13,10 +13,12 @@ import io.logwake.internal.sql.syntax.Part;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -46,7 +48,22 @@ class StoredFormatTest {
   void onH2(int version) throws Exception {
     try (TestDatabase database = new TestDatabase(Deployment.FILE)) {
       Files.write(StoredSamples.fileOf(database), sample(version, "h2.mv.db"));
-      carryOn(database.connect());
+      carryOn(database.connect(), "1", "2");
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("versions")
+  void fromAScriptOfH2(int version, @TempDir Path folder) throws Exception {
+    try (TestDatabase database = new TestDatabase()) {
+      Path script = Files.write(folder.resolve("h2.sql"), sample(version, "h2.sql"));
+      database.connectPlain().run("RUNSCRIPT FROM '" + script + "'");
+      Client client = database.connect();
+      assertThat(client.rows("SELECT id, note FROM CHANGES('batched', 'behind')"))
+          .hasSize(StoredSamples.BATCHED)
+          .isEqualTo(client.rows("SELECT * FROM batched ORDER BY id"));
+      // A restore from a script recomputes the deferred view too.
+      carryOn(client, "2");
     }
   }
 
@@ -62,11 +79,11 @@ class StoredFormatTest {
           plain.run(statement.text());
         }
       }
-      carryOn(database.connect());
+      carryOn(database.connect(), "1", "2");
     }
   }
 
-  private static void carryOn(Client client) throws SQLException {
+  private static void carryOn(Client client, String... quiet) throws SQLException {
     client.run("INSERT INTO orders VALUES (3, 2, 20)");
     assertThat(client.rows("SELECT _op, region, total FROM CHANGES('revenue', 'dashboard')"))
         .containsExactly("INSERT,north,55", "UPDATE,north,75", "INSERT,south,20");
@@ -75,7 +92,7 @@ class StoredFormatTest {
     assertThat(client.rows("SELECT _op FROM CHANGES('*', 'large')"))
         .containsExactly("INSERT", "DDL", "UPDATE", "INSERT");
     assertThat(client.rows("SELECT COUNT(*) FROM history")).containsExactly("4");
-    assertThat(client.rows("SELECT id FROM quiet ORDER BY id")).containsExactly("1", "2");
+    assertThat(client.rows("SELECT id FROM quiet ORDER BY id")).containsExactly(quiet);
 
     client.run(
         "ALTER TABLE orders ADD COLUMN note VARCHAR(9)",

@@ -1,7 +1,9 @@
 package io.logwake.storage;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.TestDatabase;
 import io.logwake.harness.server.PostgresServer;
@@ -9,6 +11,7 @@ import io.logwake.internal.catalog.Format;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.zip.GZIPOutputStream;
@@ -25,6 +28,8 @@ final class StoredSamples {
   static final String QUIET =
       "SELECT c.id FROM customers c WHERE NOT EXISTS (SELECT 1 FROM orders o WHERE o.customer = c.id)";
 
+  static final int BATCHED = 20;
+
   private StoredSamples() {}
 
   static void write() throws Exception {
@@ -36,6 +41,7 @@ final class StoredSamples {
           new GZIPOutputStream(Files.newOutputStream(folder.resolve("h2.mv.db.gz")))) {
         Files.copy(fileOf(database), out);
       }
+      dumpWithBundle(database.connect(), folder.resolve("h2.sql.gz"));
     }
     try (TestDatabase database = new TestDatabase(Deployment.POSTGRES);
         OutputStream out =
@@ -52,6 +58,25 @@ final class StoredSamples {
       Process process = dump.start();
       process.getInputStream().transferTo(out);
       assertThat(process.waitFor()).isZero();
+    }
+  }
+
+  /** A closed file is sealed, but a dump can hold pending rows in each of their forms. */
+  private static void dumpWithBundle(Client client, Path file) throws Exception {
+    client.run(
+        "CREATE TABLE batched(id INT PRIMARY KEY, note VARCHAR(9))",
+        "CREATE BOOKMARK behind FOR batched");
+    try (PreparedStatement insert = client.prepare("INSERT INTO batched VALUES (?1, 'n' || ?1)")) {
+      for (int id = 1; id <= BATCHED; id++) {
+        insert.setInt(1, id);
+        insert.addBatch();
+      }
+      insert.executeBatch();
+    }
+    String script = String.join("\n", client.rows("SCRIPT NOPASSWORDS"));
+    assertThat(script).as("the dump, unless the batch was sealed first").contains(", NULL, X'");
+    try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(file))) {
+      out.write(script.getBytes(UTF_8));
     }
   }
 
