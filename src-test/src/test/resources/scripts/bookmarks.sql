@@ -21,6 +21,75 @@ ACKNOWLEDGE b THROUGH NULL;
 ACKNOWLEDGE b THROUGH 9007199254740991;
 -- error: LW003
 
+-- case: under the lock, a record that an empty read missed is not acknowledged
+CREATE TABLE t(id INT PRIMARY KEY);
+CREATE TABLE u(id INT PRIMARY KEY);
+CREATE TABLE sink(id INT);
+CREATE BOOKMARK b FOR t, u;
+SET AUTOCOMMIT FALSE;
+LOCK BOOKMARK b;
+INSERT INTO sink SELECT id FROM CHANGES('t', 'b');
+-- on: rival
+INSERT INTO t VALUES (1);
+-- on: main
+INSERT INTO sink SELECT -id FROM CHANGES('t', 'b');
+-- count: 0
+ACKNOWLEDGE b THROUGH (SELECT MAX(_position) FROM CHANGES('t', 'b'));
+-- count: 0
+COMMIT;
+LOCK BOOKMARK b;
+ACKNOWLEDGE b THROUGH (SELECT MAX(_position) FROM CHANGES('t', 'b'));
+-- count: 1
+COMMIT;
+LOCK BOOKMARK b;
+SELECT id FROM CHANGES('t', 'b');
+-- expect:
+-- on: rival
+INSERT INTO t VALUES (2);
+-- on: main
+ACKNOWLEDGE b THROUGH (SELECT MAX(_position) FROM CHANGES('t', 'b'));
+-- count: 0
+COMMIT;
+LOCK BOOKMARK b;
+SELECT id FROM CHANGES('u', 'b');
+-- expect:
+-- on: rival
+INSERT INTO u VALUES (3);
+INSERT INTO t VALUES (4);
+-- on: main
+SELECT id FROM CHANGES('t', 'b');
+-- expect: 2
+ACKNOWLEDGE b THROUGH (SELECT MAX(_position) FROM CHANGES('*', 'b'));
+COMMIT;
+SELECT id FROM CHANGES('u', 'b') UNION ALL SELECT id FROM CHANGES('t', 'b');
+-- expect: 3;4
+
+-- case: under the lock, a worker can look again after an empty read
+CREATE TABLE t(id INT PRIMARY KEY);
+CREATE TABLE u(id INT PRIMARY KEY);
+CREATE TABLE sink(id INT);
+CREATE BOOKMARK b FOR t, u;
+SET AUTOCOMMIT FALSE;
+LOCK BOOKMARK b;
+SELECT COUNT(*) FROM CHANGES('t', 'b');
+SELECT COUNT(*) FROM CHANGES('u', 'b');
+-- on: rival
+INSERT INTO t VALUES (1);
+-- on: main
+SELECT id FROM CHANGES('t', 'b');
+-- expect: 1
+ACKNOWLEDGE b THROUGH (SELECT MAX(_position) FROM CHANGES('t', 'b'));
+COMMIT;
+LOCK BOOKMARK b;
+INSERT INTO sink SELECT id FROM CHANGES('t', 'b');
+-- count: 0
+-- on: rival
+INSERT INTO t VALUES (2);
+-- on: main
+INSERT INTO sink SELECT id FROM CHANGES('t', 'b');
+-- count: 1
+COMMIT;
+
 -- case: lock, read, write, acknowledge, commit
 CREATE TABLE t(id INT PRIMARY KEY);
 CREATE TABLE sink(id INT PRIMARY KEY);

@@ -19,7 +19,7 @@ public final class Acknowledgements {
 
   private final Backend backend;
   private final Map<Integer, Lock> locks = new HashMap<>();
-  private @Nullable Long fixedEnd;
+  private @Nullable LockedEnd end;
 
   public Acknowledgements(Backend backend) {
     this.backend = backend;
@@ -110,16 +110,20 @@ public final class Acknowledgements {
     }
   }
 
-  /** The log's end for this transaction, once a read under a lock has fixed it. */
-  Optional<Long> fixedEnd() throws SQLException {
-    forgetLostLocks();
-    return Optional.ofNullable(fixedEnd);
+  boolean holdsLock() {
+    return !locks.isEmpty();
   }
 
-  void fixEnd(long end) {
-    if (!locks.isEmpty()) {
-      fixedEnd = end;
+  /** Where the log ends for this transaction. Without a lock, each read has an end of its own. */
+  LockedEnd end() throws SQLException {
+    forgetLostLocks();
+    if (locks.isEmpty()) {
+      return new LockedEnd();
     }
+    if (end == null) {
+      end = new LockedEnd();
+    }
+    return end;
   }
 
   /**
@@ -143,7 +147,7 @@ public final class Acknowledgements {
       }
     }
     if (locks.isEmpty()) {
-      fixedEnd = null;
+      end = null;
     }
   }
 }

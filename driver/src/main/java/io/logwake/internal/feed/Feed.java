@@ -26,6 +26,17 @@ record Feed(@Nullable Holder holder, List<Subscription> parts, long position, bo
     return holder != null && holder.kind() == Holder.Kind.WATCH;
   }
 
+  /** Whether it is the same reader's, and of at least the other's sources. */
+  boolean covers(Feed other) {
+    return holderId() == other.holderId()
+        && (asJson
+            || (!other.asJson && parts.get(0).source().id() == other.parts.get(0).source().id()));
+  }
+
+  private int holderId() {
+    return holder == null ? 0 : holder.id();
+  }
+
   /** The same records, less those up to a position. */
   Feed after(long start) {
     return new Feed(holder, parts, Math.max(position, start), asJson);

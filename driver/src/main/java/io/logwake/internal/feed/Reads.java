@@ -5,6 +5,7 @@ import io.logwake.internal.db.Transactions;
 import io.logwake.internal.db.Work;
 import io.logwake.internal.sql.syntax.ChangesCall;
 import io.logwake.internal.sql.syntax.ChangesCall.Option;
+import io.logwake.internal.sql.syntax.Part;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -13,6 +14,14 @@ import java.util.concurrent.TimeUnit;
 public final class Reads {
   /** How long a wait goes on without looking at cancellation. */
   private static final int WAIT_SLICE_MS = 50;
+
+  /**
+   * The statement that a call stands in.
+   *
+   * @param mayRepeat whether the call may be a worker's next look for records; see {@link
+   *     LockedEnd}
+   */
+  public record Caller(Part statement, boolean mayRepeat) {}
 
   private final Backend backend;
   private final Acknowledgements acknowledgements;
@@ -35,7 +44,12 @@ public final class Reads {
    * @param statementMaxRows the statement's own limit, which bounds a watch; 0 for none
    * @param interruption fails once the statement is cancelled or has timed out
    */
-  public Read open(ChangesCall call, Values values, long statementMaxRows, Work.Action interruption)
+  public Read open(
+      ChangesCall call,
+      Caller caller,
+      Values values,
+      long statementMaxRows,
+      Work.Action interruption)
       throws SQLException {
     long maxRows =
         values.count(call.options().get(Option.MAX_ROWS), "max_rows").orElse(Long.MAX_VALUE);
@@ -54,7 +68,11 @@ public final class Reads {
       if (feed.holder() == null && feed.position() > sealed) {
         throw Feeds.pastTheEnd(feed.position(), sealed);
       }
-      Optional<Long> fixed = acknowledgements.fixedEnd();
+      LockedEnd locked = acknowledgements.end();
+      if (caller.mayRepeat() && maxRows > 0) {
+        locked.repeat(feed, caller.statement());
+      }
+      Optional<Long> fixed = locked.fixed(backend.sql(), Math.min(sealed, checked.end()));
       long logEnd = fixed.isPresent() ? fixed.get() : Math.min(sealed, checked.end());
       if (feed.isWatch()) {
         new Watches(backend).checkBuffer(feed, logEnd);
@@ -66,7 +84,7 @@ public final class Reads {
               ? new ShapeRecords(feed.parts()).first(backend.sql(), feed.position(), end)
               : Optional.empty();
       if (ddl.isPresent()) {
-        acknowledgements.fixEnd(logEnd);
+        locked.foundRecords(logEnd);
         return upTo(ddl.get(), feed, maxRows, maxBytes);
       }
       long rows =
@@ -79,7 +97,7 @@ public final class Reads {
       long through = some.orElse(end);
       found &= !net || waitMs == 0 || nets(feed, through);
       if (found) {
-        acknowledgements.fixEnd(logEnd);
+        locked.foundRecords(logEnd);
       }
       boolean waits = !found && rows > 0 && fixed.isEmpty() && logEnd < last;
       long before = sealed;
@@ -94,6 +112,9 @@ public final class Reads {
         }
       }
       if (!waits) {
+        if (!found && rows > 0 && acknowledgements.holdsLock()) {
+          locked.foundNone(feed, caller.statement(), logEnd);
+        }
         return new Read(
             backend, feed, net, rows == 0 ? feed.position() : through, net ? Long.MAX_VALUE : rows);
       }

@@ -177,7 +177,7 @@ final class Commands {
     Result result =
         calls.isEmpty()
             ? execution.send(command.query())
-            : execution.read(command.query(), calls, null);
+            : execution.readToAcknowledge(command.query(), calls);
     try {
       ResultSet rows = requireNonNull(result.rows());
       return rows.next() ? rows.getObject(1) : null;

@@ -35,6 +35,7 @@ public final class Execution {
   private final List<String> warnings = new ArrayList<>();
   private final long started = System.nanoTime();
   private Request.Expected expected = Request.Expected.ANY;
+  private boolean acknowledging;
   private volatile boolean cancelled;
   private volatile @Nullable Statement running;
 
@@ -126,16 +127,30 @@ public final class Execution {
     }
   }
 
+  /**
+   * Runs the subquery of an ACKNOWLEDGE, which must see no record that the reads before it missed.
+   */
+  Result readToAcknowledge(Part part, List<ChangesCall> calls) throws SQLException {
+    acknowledging = true;
+    try {
+      return read(part, calls, null);
+    } finally {
+      acknowledging = false;
+    }
+  }
+
   private Result bindAndRead(Part part, List<ChangesCall> calls, @Nullable Script whole)
       throws SQLException {
     boolean explains = part.verb().equals("EXPLAIN");
     List<Read> reads = new ArrayList<>();
     Reads opener = session.reads();
     for (ChangesCall call : calls) {
+      Reads.Caller caller = new Reads.Caller(part, reads.isEmpty() && !acknowledging);
       reads.add(
           backend
               .transactions()
-              .quietly(() -> opener.open(call, request, maxRows(), this::checkInterrupted)));
+              .quietly(
+                  () -> opener.open(call, caller, request, maxRows(), this::checkInterrupted)));
     }
     Transactions.Profile profile =
         whole == null ? backend.transactions().profile(List.of(part), false) : whole.profile();
