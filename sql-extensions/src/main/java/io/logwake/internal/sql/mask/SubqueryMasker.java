@@ -110,7 +110,7 @@ record SubqueryMasker(QueryMasker queries, Scope scope, ScalarMasker scalars) {
     Masked query = queries.query(span.inside(open), scope);
     if (all
         && (comparison.equals("<>") || comparison.equals("!="))
-        && (query.columns().size() == 1 || queries.lookup().dialect().hasStandardRowIn())) {
+        && queries.lookup().dialect().hasStandardRowIn()) {
       comparison = "=";
       all = false;
       negated = true;

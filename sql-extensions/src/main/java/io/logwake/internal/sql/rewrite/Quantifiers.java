@@ -18,7 +18,8 @@ import java.util.stream.IntStream;
  * exchanged.
  *
  * <p>H2 departs from that for rows of several values. Unless S is empty, a NULL in x makes the
- * result NULL. And an IN without a match is NULL if any row of S has a NULL.
+ * result NULL. And an IN without a match is NULL if any row of S has a NULL. It treats one value
+ * that is an array or a row likewise.
  */
 public final class Quantifiers {
   private static final String IS_NULL = "%s IS NOT DISTINCT FROM NULL";
@@ -44,25 +45,27 @@ public final class Quantifiers {
    */
   public Expr compare(List<Expr> values, String comparison, boolean all, boolean onlyTruthCounts) {
     boolean in = !all && comparison.equals("=");
-    boolean single = values.size() == 1;
+    boolean byEquality = in || (all && comparison.matches("<>|!="));
+    boolean ordered = Orders.hasOneOrder(rows, rows.output(0));
+    boolean single = values.size() == 1 && (standard || ordered);
     Expr decided =
-        in
+        byEquality
             ? exists(rows, values, Quantifiers::equalities)
-            : single && isComparison(comparison) && Orders.hasOneOrder(rows, rows.output(0))
+            : single && isComparison(comparison) && ordered
                 ? byExtremes(values.get(0), comparison, all)
                 : exists(
                     rows,
                     values,
                     (r, left) ->
                         List.of(Expr.format(all ? "NOT (%s)" : "%s", test(left, comparison, r))));
-    boolean nullDecides = !standard && !single && !in;
+    boolean nullDecides = !standard && !single && !in && isComparison(comparison);
     if (onlyTruthCounts && !all && !nullDecides) {
       return decided;
     }
     Expr unknown;
     if (single ? isComparison(comparison) : in && !standard) {
       unknown = Expr.format("%s OR %s", exists(withNull(), parameters), facesNull(values));
-    } else if (in) {
+    } else if (byEquality) {
       unknown = unknownIn(values);
     } else {
       unknown = isUnknown(rows, values, comparison);
@@ -134,9 +137,15 @@ public final class Quantifiers {
     return rows.where(List.of(hasNull(rows.outputs())));
   }
 
-  private static Expr hasNull(List<Expr> values) {
+  /** On H2, a value with a NULL at any depth is not known to equal itself. */
+  private Expr hasNull(List<Expr> values) {
     String any = String.join(" OR ", Collections.nCopies(values.size(), IS_NULL));
-    return Expr.format("(" + any + ")", values.stream().map(Expr::enclosed).toArray(Expr[]::new));
+    return Expr.format(
+        "(" + any + ")",
+        values.stream()
+            .map(Expr::enclosed)
+            .map(value -> standard ? value : Expr.format("(%s = %s)", value, value))
+            .toArray(Expr[]::new));
   }
 
   private static List<Expr> equalities(Block some, List<Expr> left) {
