@@ -21,6 +21,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.h2.engine.Mode;
+import org.h2.jdbc.JdbcConnection;
 import org.jspecify.annotations.Nullable;
 
 /** A view on H2 is an ordinary table with triggers that refuse writes. */
@@ -32,7 +34,7 @@ record H2ViewStore(Sql sql) implements ViewStore {
 
   @Override
   public void createTable(String name, String definition, boolean delta) throws SQLException {
-    sql.run("CREATE TABLE logwake." + name + " AS " + definition + " WITH NO DATA");
+    sql.run("CREATE TABLE logwake." + name + " AS " + withoutRows(definition));
   }
 
   @Override
@@ -52,8 +54,7 @@ record H2ViewStore(Sql sql) implements ViewStore {
     Name building = building(view, name.schema());
     String schema = Name.quote(requireNonNull(name.schema()));
     try {
-      sql.run(
-          "CREATE TABLE " + building.sql() + quoted(columns) + " AS " + query + " WITH NO DATA");
+      sql.run("CREATE TABLE " + building.sql() + quoted(columns) + " AS " + withoutRows(query));
       sql.run(Hook.GUARD.create(view, building));
     } catch (SQLException e) {
       Work.cleanUp(e, () -> sql.run("DROP TABLE IF EXISTS " + building.sql()));
@@ -70,6 +71,16 @@ record H2ViewStore(Sql sql) implements ViewStore {
               + building.sql()
               + quoted(program.lookup().stream().map(columns::get).toList()));
     }
+  }
+
+  /**
+   * In the modes of DB2 and Derby, a query's first WITH clause after its end is an isolation level.
+   */
+  private String withoutRows(String query) throws SQLException {
+    Mode mode = sql.connection().unwrap(JdbcConnection.class).getMode();
+    return query
+        + (mode.isolationLevelInSelectOrInsertStatement ? " WITH CS" : "")
+        + " WITH NO DATA";
   }
 
   /** Whether its groups can be found by index, and its totals added without rounding. */
