@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.Oracle;
 import io.logwake.harness.TestDatabase;
 import java.sql.SQLException;
 import java.util.List;
@@ -46,6 +47,50 @@ class RecoveryTest {
       assertThat(next.rows(ALERTS))
           .containsExactlyInAnyOrder(
               "unclean shutdown,DB", "internal check failed,PUBLIC.V", "capture invalid,PUBLIC.T");
+    }
+  }
+
+  /** H2 reads the pages of an open transaction's rows before it knows their types. */
+  @Test
+  void enumsStayEnumsAfterACrashAmidATransaction() throws Exception {
+    String query = "SELECT id, UPPER(e) AS u, e FROM t";
+    try (TestDatabase database = new TestDatabase(Deployment.FILE)) {
+      database
+          .connect()
+          .run(
+              "CREATE TABLE t(id INT PRIMARY KEY, x INT, e ENUM('a', 'b', 'c', 'd', 'e', 'f', 'g',"
+                  + " 'h', 'i', 'j', 'k', 'l', 'm', 'n', 'o', 'p', 'q') UNIQUE)",
+              "CREATE MATERIALIZED VIEW v AS " + query,
+              "INSERT INTO t VALUES (1, 0, 'a'), (2, 0, 'q')",
+              "CREATE BOOKMARK b FOR t");
+      database.connectPlain().manual().run("INSERT INTO t VALUES (3, 0, 'b')");
+      Client plain = database.connectPlain();
+      plain.run("CHECKPOINT SYNC");
+      crash(plain);
+
+      Client next = database.connect();
+      next.run("UPDATE t SET x = 1 WHERE id = 1");
+      assertThat(next.rows("SELECT e, _changed FROM CHANGES('t', b)")).containsExactly("a,[\"X\"]");
+      assertThat(next.rows(ALERTS)).containsExactly("unclean shutdown,DB");
+      next.close();
+      Client last = database.connect();
+      assertThat(last.rows("SELECT * FROM v")).containsExactlyInAnyOrder("1,A,a", "2,Q,q");
+      last.run("DELETE FROM t WHERE id = 2");
+      Oracle.verify(last, "v", query);
+    }
+  }
+
+  @Test
+  void aTableThatLosesItsRowsAtCloseIsRefused() throws Exception {
+    try (TestDatabase database = new TestDatabase(Deployment.FILE)) {
+      Client client = create(database.connect());
+      client.run("CREATE MEMORY TABLE m(id INT PRIMARY KEY) NOT PERSISTENT");
+      for (String user : List.of("BOOKMARK c FOR m", "MATERIALIZED VIEW w AS SELECT id FROM m")) {
+        assertThat((Throwable) client.failure("CREATE " + user))
+            .hasFieldOrPropertyWithValue("SQLState", "LW001")
+            .hasMessageContaining("NOT PERSISTENT");
+      }
+      assertThat(client.rows("SELECT name FROM logwake.sources")).containsExactly("T");
     }
   }
 

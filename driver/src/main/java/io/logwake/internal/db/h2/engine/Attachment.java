@@ -7,6 +7,7 @@ import io.logwake.internal.catalog.Source;
 import io.logwake.internal.catalog.Sources;
 import io.logwake.internal.catalog.View;
 import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.State;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
@@ -36,6 +37,12 @@ record Attachment(Instance instance) {
     Source source =
         instance.apart(session -> new Sources(Instance.sql(session)).find(id).orElseThrow());
     Table table = requireNonNull(instance.names.table(source.name()));
+    if (instance.database.isPersistent() && !table.isPersistData()) {
+      throw State.UNKNOWN_SOURCE.error(
+          "Cannot capture "
+              + source.name()
+              + ", which loses its rows unseen when the database closes; create it without NOT PERSISTENT");
+    }
     instance.apart(
         session -> {
           createLog(session, source.log(), source, table);

@@ -81,6 +81,13 @@ final class Recovery {
                         "SELECT is_open, image FROM logwake.run",
                         row -> new Run(row.getBoolean(1), row.getLong(2))));
     if (last.isPresent()) {
+      if (last.get().open()) {
+        instance.apart(
+            session -> {
+              new Enums(session, new StoredForm()).restore(instance.layout());
+              return true;
+            });
+      }
       long end =
           instance.sealer.paused(() -> instance.apart(session -> noteGap(Instance.sql(session))));
       if (last.get().open()) {
