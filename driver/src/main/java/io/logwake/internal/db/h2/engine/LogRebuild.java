@@ -36,8 +36,12 @@ record LogRebuild(Instance instance, SessionLocal session) {
   private static final int ROWS_PER_COMMIT = 10_000;
   private static final Pattern JSON_STRING = Pattern.compile("\"(?:[^\"\\\\]|\\\\.)*+\"");
 
-  /** Returns false if a record had a value that its column's new type cannot hold. */
-  boolean run(Evolution evolution, Table table) throws SQLException {
+  /**
+   * Returns false if a record had a value that its column's new type cannot hold.
+   *
+   * @param caller the session that altered the table, in whose time zone values are converted
+   */
+  boolean run(Evolution evolution, Table table, SessionLocal caller) throws SQLException {
     Source source = evolution.after();
     String log = "log_" + source.id();
     String pending = "pending_" + source.id();
@@ -46,7 +50,8 @@ record LogRebuild(Instance instance, SessionLocal session) {
     }
     Attachment.createLog(session, "logwake." + log + "_new", source, table);
     Attachment.createPending(session, "logwake." + pending + "_new", source, table);
-    boolean whole = copy(evolution, instance.names.get(log), instance.names.get(log + "_new"));
+    boolean whole =
+        copy(evolution, instance.names.get(log), instance.names.get(log + "_new"), caller);
     for (String name : List.of(log, pending)) {
       rename(name, name + "_old_" + instance.stamp());
       rename(name + "_new", name);
@@ -54,7 +59,7 @@ record LogRebuild(Instance instance, SessionLocal session) {
     return whole;
   }
 
-  private boolean copy(Evolution evolution, Table old, Table log) {
+  private boolean copy(Evolution evolution, Table old, Table log, SessionLocal caller) {
     Column[] columns = log.getColumns();
     int[] from =
         IntStream.range(0, columns.length).map(i -> origin(evolution, old, columns[i])).toArray();
@@ -73,7 +78,7 @@ record LogRebuild(Instance instance, SessionLocal session) {
         for (int i = 0; i < values.length; i++) {
           Value value = from[i] < 0 ? ValueNull.INSTANCE : row.getValue(from[i]);
           try {
-            values[i] = value.convertForAssignTo(columns[i].getType(), session, columns[i]);
+            values[i] = value.convertForAssignTo(columns[i].getType(), caller, columns[i]);
           } catch (DbException e) {
             values[i] = ValueNull.INSTANCE;
             whole = false;

@@ -36,14 +36,26 @@ import org.jspecify.annotations.Nullable;
  */
 record Reshaping(Instance instance, SessionLocal caller) {
 
+  /** Whether the table has values that its records do not explain, and where. */
+  private enum Outcome {
+    EXPLAINED,
+    /** In the altered columns, which no view uses. */
+    NEW_VALUES,
+    BYSTANDERS_CHANGED
+  }
+
   void alter(int id, String statement, List<Edit> edits) throws SQLException {
     Attachment attachment = new Attachment(instance);
     new Stillness(instance, caller, id, instance.layout().requireSource(id).intact())
         .around(
-            () -> {
+            still -> {
               instance.sealer.seal();
               Captured before = instance.layout().requireSource(id);
-              boolean reset =
+              Bystanders bystanders =
+                  instance.apart(
+                      session ->
+                          Bystanders.of(session, before.intact(), edits, instance.names.naming()));
+              Outcome outcome =
                   instance.reshape(
                       session -> {
                         markRebuilt(id, true);
@@ -57,9 +69,14 @@ record Reshaping(Instance instance, SessionLocal caller) {
                           throw e;
                         }
                         anchor(session, id);
-                        return follow(session, before, edits);
+                        return follow(session, before, edits, bystanders);
                       });
-              conclude(id, edits, reset);
+              tellReaders(id, edits, outcome != Outcome.EXPLAINED);
+              if (outcome == Outcome.BYSTANDERS_CHANGED) {
+                recomputeViews(still, id);
+              }
+              markRebuilt(id, false);
+              return true;
             });
   }
 
@@ -107,16 +124,20 @@ record Reshaping(Instance instance, SessionLocal caller) {
     new Attachment(instance).reattach(caller, id, table);
     new Stillness(instance, caller, id, table)
         .around(
-            () -> {
+            still -> {
               instance.sealer.seal();
               Captured before = instance.layout().requireSource(id);
-              boolean reset = instance.reshape(session -> follow(session, before, drift.edits()));
-              conclude(id, drift.edits(), reset || drift.missed());
+              Outcome outcome =
+                  instance.reshape(
+                      session -> follow(session, before, drift.edits(), Bystanders.NONE));
+              tellReaders(id, drift.edits(), outcome != Outcome.EXPLAINED || drift.missed());
+              markRebuilt(id, false);
+              return true;
             });
   }
 
-  /** Returns whether the table has values that its records do not explain. */
-  private boolean follow(SessionLocal session, Captured before, List<Edit> edits)
+  private Outcome follow(
+      SessionLocal session, Captured before, List<Edit> edits, Bystanders bystanders)
       throws SQLException {
     Sql sql = Instance.sql(session);
     Table table = requireNonNull(instance.names.tableOf(Hook.ROW, before.id()));
@@ -142,13 +163,27 @@ record Reshaping(Instance instance, SessionLocal caller) {
           Rows.all(session, table).anyMatch(row -> !ValueNull.INSTANCE.equals(row.getValue(place)));
     }
     if (edits.stream().anyMatch(edit -> edit.shows() && edit.kind() != Edit.Kind.RENAME_TABLE)) {
-      reset |= !new LogRebuild(instance, session).run(evolution, table);
+      reset |= !new LogRebuild(instance, session).run(evolution, table, caller);
     }
     evolution.store(sql);
-    return reset;
+    if (bystanders.haveChanged(session, table, evolution.origins())) {
+      return Outcome.BYSTANDERS_CHANGED;
+    }
+    return reset ? Outcome.NEW_VALUES : Outcome.EXPLAINED;
   }
 
-  private void conclude(int id, List<Edit> edits, boolean reset) throws SQLException {
+  private void recomputeViews(SessionLocal session, int id) throws SQLException {
+    String source = Integer.toString(id);
+    for (Kept view : instance.layout().views()) {
+      if (view.steps().stream()
+          .anyMatch(step -> step.readsSource() && step.source().equals(source))) {
+        new Upkeep(instance.writer(session)).load(view.id());
+      }
+    }
+    Dumps.commit(session);
+  }
+
+  private void tellReaders(int id, List<Edit> edits, boolean reset) throws SQLException {
     Captured source = instance.layout().requireSource(id);
     if (edits.stream().anyMatch(Edit::shows)) {
       announce(instance, id);
@@ -158,7 +193,6 @@ record Reshaping(Instance instance, SessionLocal caller) {
     } else if (reset) {
       new Snapshots(instance).recount(source);
     }
-    markRebuilt(id, false);
   }
 
   /** Logs a DDL record with the columns that a source has now. */

@@ -1,6 +1,5 @@
 package io.logwake.internal.db.h2.engine;
 
-import io.logwake.internal.db.Work;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
@@ -19,7 +18,8 @@ record Stillness(Instance instance, SessionLocal caller, int source, Table table
 
   private static final long POLL = TimeUnit.MILLISECONDS.toNanos(1);
 
-  void around(Work.Action work) throws SQLException {
+  /** The job's session holds the locks of the deferred views. */
+  void around(Instance.Job<Boolean> job) throws SQLException {
     List<Table> tables =
         Stream.concat(
                 Stream.of(table),
@@ -38,7 +38,7 @@ record Stillness(Instance instance, SessionLocal caller, int source, Table table
                 instance.viewLocks.lock(session, instance.names.get(ViewLocks.TABLE), view.view());
               }
             }
-            return instance.sealer.paused(Work.of(work));
+            return instance.sealer.paused(() -> job.run(session));
           });
     } finally {
       instance.gate.open(true);
