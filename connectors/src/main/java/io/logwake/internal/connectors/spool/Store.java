@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.logwake.internal.connectors.Bookmark;
 import java.io.IOException;
+import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
@@ -11,6 +12,7 @@ import org.h2.mvstore.DataUtils;
 import org.h2.mvstore.MVMap;
 import org.h2.mvstore.MVStore;
 import org.h2.mvstore.MVStoreException;
+import org.h2.mvstore.RandomAccessStore;
 
 /**
  * What a spool remembers, in one file: how far each cfg is published, and the series that it has
@@ -101,7 +103,23 @@ final class Store implements AutoCloseable {
 
   private void sync() {
     file.commit();
+    file.executeFilestoreOperation(this::nameLastChunk);
     file.sync();
+  }
+
+  /**
+   * Makes the file's header name the last commit, once that is on disk. Where H2 2.5.252 means to
+   * do that, it names the one before, and after a crash can miss a commit that is in reused space.
+   */
+  private void nameLastChunk() {
+    file.sync();
+    try {
+      Method writeHeader = RandomAccessStore.class.getDeclaredMethod("writeStoreHeader");
+      writeHeader.setAccessible(true);
+      writeHeader.invoke(file.getFileStore());
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("Cannot write the header of the spool's state", e);
+    }
   }
 
   @Override
