@@ -295,4 +295,19 @@ class SpoolTest {
     once();
     assertThat(lines.get(lines.size() - 1)).contains("a/p.cfg is gone", "DROP BOOKMARK");
   }
+
+  @Test
+  void aNewDescriptionMovesARowsValues() throws Exception {
+    db.run("ALTER TABLE prices ADD COLUMN company VARCHAR(9) DEFAULT 'Old'");
+    cfg("a/p.cfg", PRICES + "description=company");
+    once();
+    db.run("UPDATE prices SET company = 'New'", "DELETE FROM prices");
+    once();
+    assertThat(take("a/full"))
+        .containsExactly(
+            "Old|ACME|close|create|20260107||1.300000",
+            "Old|ACME|close|delete|20260107||1.300000",
+            "New|ACME|close|create|20260107||1.300000",
+            "New|ACME|close|delete|20260107||1.300000");
+  }
 }

@@ -14,15 +14,7 @@ import java.util.regex.Pattern;
  * @param value for a delete, the value that goes
  * @param old the value that an update replaces; otherwise empty
  */
-record Point(
-    String subject,
-    String relation,
-    String column,
-    String flag,
-    LocalDate day,
-    String time,
-    String value,
-    String old)
+record Point(Series series, String flag, LocalDate day, String time, String value, String old)
     implements Serializable {
   private static final DateTimeFormatter DAY = DateTimeFormatter.ofPattern("uuuuMMdd");
 
@@ -30,12 +22,20 @@ record Point(
   private static final Pattern UNSAFE = Pattern.compile("[|\\\\\\p{Cc}\\p{Cs}\\p{Zl}\\p{Zp}]");
 
   int bytes() {
-    return 2 * (subject.length() + relation.length() + value.length() + old.length());
+    return 2
+        * (series.subject().length() + series.relation().length() + value.length() + old.length());
   }
 
   String pipeLine() {
     return String.join(
-            "|", field(subject), field(relation), field(column), flag, DAY.format(day), time, value)
+            "|",
+            field(series.subject()),
+            field(series.relation()),
+            field(series.column()),
+            flag,
+            DAY.format(day),
+            time,
+            value)
         + "\n";
   }
 
@@ -48,11 +48,11 @@ record Point(
   /** The same for all points of a series. */
   String xmlHead() {
     return "<description>"
-        + Texts.xml(subject)
+        + Texts.xml(series.subject())
         + "</description><relation>"
-        + Texts.xml(relation)
+        + Texts.xml(series.relation())
         + "</relation><column>"
-        + Texts.xml(column)
+        + Texts.xml(series.column())
         + "</column>";
   }
 

@@ -165,8 +165,7 @@ final class Publisher implements ChangeSink {
     nowhere += columns.isNowhere(change) ? 1 : 0;
     long at = change.position();
     boolean ordered = "snapshot".equals(change.origin()) || columns.keyIsPlace();
-    for (Point point :
-        columns.points(change, (relation, column) -> isFirst(relation + '\0' + column, at))) {
+    for (Point point : columns.points(change, one -> isFirst(one.key(), at))) {
       if (ordered || point.flag().equals("delete")) {
         write(List.of(point));
       } else {

@@ -21,6 +21,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -43,12 +44,8 @@ final class Shape {
   private final int description;
 
   /** Where a row's values stand. */
-  private record Place(String relation, LocalDateTime moment, boolean daily) {}
-
-  /** Tells whether a record has the first point of a series. */
-  interface Firsts {
-    boolean isFirst(String relation, String column);
-  }
+  private record Place(
+      @Nullable String description, String relation, LocalDateTime moment, boolean daily) {}
 
   Shape(Cfg cfg, Source source, Names spelling) throws SQLException {
     this.source = source;
@@ -109,12 +106,17 @@ final class Shape {
   }
 
   private @Nullable Place placeOf(Row row) {
+    Object described = description < 0 ? null : row.values().get(description);
     Object subject = row.values().get(relation);
     Object when = row.values().get(date);
     LocalDateTime moment = moment(when);
     return subject == null || moment == null
         ? null
-        : new Place(Texts.of(subject), moment, when instanceof LocalDate);
+        : new Place(
+            described == null ? null : Texts.of(described),
+            Texts.of(subject),
+            moment,
+            when instanceof LocalDate);
   }
 
   /** Whether the row afterwards is in no series, for want of a relation or a date. */
@@ -122,7 +124,8 @@ final class Shape {
     return change.operation() != Operation.DELETE && placeOf(change.row()) == null;
   }
 
-  List<Point> points(Change change, Firsts firsts) {
+  /** {@code isFirst} tells whether this record has the first point of a series. */
+  List<Point> points(Change change, Predicate<Series> isFirst) {
     Place from = change.operation() == Operation.INSERT ? null : placeOf(change.oldRow());
     Place to = change.operation() == Operation.DELETE ? null : placeOf(change.row());
     List<Point> points = new ArrayList<>();
@@ -131,27 +134,27 @@ final class Shape {
       String value = to == null ? "" : number(change.row().values().get(column));
       boolean replaces = !old.isEmpty() && !value.isEmpty() && Objects.equals(from, to);
       if (from != null && !old.isEmpty() && !replaces) {
-        points.add(point(change.oldRow(), from, column, "delete", old, ""));
+        points.add(point(from, column, "delete", old, ""));
       }
       if (to != null && !value.isEmpty() && !(replaces && old.equals(value))) {
-        String flag =
-            replaces
-                ? "update"
-                : firsts.isFirst(to.relation(), names.get(column)) ? "create" : "insert";
-        points.add(point(change.row(), to, column, flag, value, replaces ? old : ""));
+        String flag = replaces ? "update" : isFirst.test(series(to, column)) ? "create" : "insert";
+        points.add(point(to, column, flag, value, replaces ? old : ""));
       }
     }
     return points;
   }
 
-  private Point point(Row row, Place place, int column, String flag, String value, String old) {
-    Object described = description < 0 ? null : row.values().get(description);
-    String subject =
-        described == null ? place.relation() + "_" + names.get(column) : Texts.of(described);
-    return new Point(
-        subject,
+  private Series series(Place place, int column) {
+    String name = names.get(column);
+    return new Series(
+        Objects.requireNonNullElse(place.description(), place.relation() + "_" + name),
         place.relation(),
-        names.get(column),
+        name);
+  }
+
+  private Point point(Place place, int column, String flag, String value, String old) {
+    return new Point(
+        series(place, column),
         flag,
         place.moment().toLocalDate(),
         place.daily() ? "" : TIME.format(place.moment()),
