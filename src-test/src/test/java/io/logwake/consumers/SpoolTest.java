@@ -310,4 +310,28 @@ class SpoolTest {
             "New|ACME|close|create|20260107||1.300000",
             "New|ACME|close|delete|20260107||1.300000");
   }
+
+  @Test
+  void aSeriesThatVanishesInAResetIsDeleted() throws Exception {
+    db.run("INSERT INTO prices VALUES (2, '1:2', '2020-01-01', NULL, 2)");
+    cfg("a/p.cfg", PRICES + "low.days=3");
+    once();
+    take("a/full");
+    take("a/low");
+    String bookmark = "BOOKMARK \"" + db.rows("SELECT name FROM logwake.bookmarks").get(0) + '"';
+    db.run("DELETE FROM prices WHERE id = 2", "ALTER " + bookmark + " RESET WITH SNAPSHOT");
+    once();
+    assertThat(take("a/full"))
+        .isEqualTo(take("a/low"))
+        .containsExactly(
+            "ACME_close|ACME|close|create|20260107||1.300000", "1:2_close|1:2|close|delete|||");
+
+    cfg("a/p.cfg", PRICES + "format=xml");
+    db.run("DROP " + bookmark, "DELETE FROM prices");
+    once();
+    assertThat(take(dir, "a/full"))
+        .containsOnlyOnce("<mimrow")
+        .contains(
+            "<relation>ACME<", "<mimrow action=\"delete\"><date></date><value></value></mimrow>");
+  }
 }

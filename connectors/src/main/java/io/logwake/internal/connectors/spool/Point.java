@@ -10,16 +10,24 @@ import java.util.regex.Pattern;
 /**
  * One changed value of a series.
  *
+ * @param day {@link #EVERY_DAY} in the delete of a whole series
  * @param time {@code HHmmss}, or empty in a daily series
  * @param value for a delete, the value that goes
  * @param old the value that an update replaces; otherwise empty
  */
 record Point(Series series, String flag, LocalDate day, String time, String value, String old)
     implements Serializable {
+  /** It is inside every band's window, and is written as no date. */
+  private static final LocalDate EVERY_DAY = LocalDate.MAX;
+
   private static final DateTimeFormatter DAY = DateTimeFormatter.ofPattern("uuuuMMdd");
 
   /** What would end a field or a line, for any reader, and the escape's own sign. */
   private static final Pattern UNSAFE = Pattern.compile("[|\\\\\\p{Cc}\\p{Cs}\\p{Zl}\\p{Zp}]");
+
+  static Point deleteOf(Series whole) {
+    return new Point(whole, "delete", EVERY_DAY, "", "", "");
+  }
 
   int bytes() {
     return 2
@@ -33,10 +41,14 @@ record Point(Series series, String flag, LocalDate day, String time, String valu
             field(series.relation()),
             field(series.column()),
             flag,
-            DAY.format(day),
+            date(),
             time,
             value)
         + "\n";
+  }
+
+  private String date() {
+    return day.equals(EVERY_DAY) ? "" : DAY.format(day);
   }
 
   private static String field(String text) {
@@ -60,7 +72,7 @@ record Point(Series series, String flag, LocalDate day, String time, String valu
     return "<mimrow action=\""
         + flag
         + "\"><date>"
-        + DAY.format(day)
+        + date()
         + "</date>"
         + (time.isEmpty() ? "" : "<time>" + time + "</time>")
         + "<value>"

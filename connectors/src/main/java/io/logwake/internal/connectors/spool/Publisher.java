@@ -46,6 +46,10 @@ final class Publisher implements ChangeSink {
   private @Nullable Shape shape;
   private Map<String, Long> series = Map.of();
   private long epoch;
+
+  /** The epoch that the snapshot under way replaces; otherwise the present one. */
+  private long replaced;
+
   private long position;
   private boolean inTransaction;
   private long nowhere;
@@ -82,7 +86,7 @@ final class Publisher implements ChangeSink {
                 state.batch(),
                 state.firstStamp(),
                 state.nextStamp(),
-                state.position());
+                state.epoch());
         site.store().save(state);
       }
       bookmark.create(List.of(table), state.batch() == 0);
@@ -98,6 +102,7 @@ final class Publisher implements ChangeSink {
     }
     position = state.position();
     enter(state.epoch());
+    replaced = epoch;
     begin();
     return reader;
   }
@@ -155,6 +160,7 @@ final class Publisher implements ChangeSink {
       }
       if (change.isLast()) {
         later.drain(this::write);
+        deleteVanishedSeries();
       }
       inTransaction = !change.isLast();
       position = change.position();
@@ -172,6 +178,18 @@ final class Publisher implements ChangeSink {
         later.add(point, point.bytes());
       }
     }
+  }
+
+  /** A snapshot replaces a series by its {@code create}, and so says nothing of those it lacks. */
+  private void deleteVanishedSeries() throws IOException {
+    if (replaced != epoch && cfg.format() != Cfg.Format.JSONL) {
+      for (String key : site.store().seriesKeys(state.token(), replaced)) {
+        if (!series.containsKey(key)) {
+          write(List.of(Point.deleteOf(Series.ofKey(key))));
+        }
+      }
+    }
+    replaced = epoch;
   }
 
   private boolean isFirst(String key, long at) {

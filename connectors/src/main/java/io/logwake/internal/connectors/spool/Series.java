@@ -8,4 +8,13 @@ record Series(String subject, String relation, String column) implements Seriali
   String key() {
     return subject.length() + ":" + relation.length() + ":" + subject + relation + column;
   }
+
+  static Series ofKey(String key) {
+    String[] parts = key.split(":", 3);
+    int relation = Integer.parseInt(parts[0]);
+    int column = relation + Integer.parseInt(parts[1]);
+    String names = parts[2];
+    return new Series(
+        names.substring(0, relation), names.substring(relation, column), names.substring(column));
+  }
 }

@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.h2.mvstore.DataUtils;
 import org.h2.mvstore.MVMap;
 import org.h2.mvstore.MVStore;
@@ -95,6 +97,12 @@ final class Store implements AutoCloseable {
   /** The position of each series' first point. A record that comes again gets the same answer. */
   Map<String, Long> series(String token, long epoch) {
     return file.openMap(seriesName(token, epoch));
+  }
+
+  /** An epoch's series, looked up one by one, since H2 may reuse the pages under a slow cursor. */
+  Iterable<String> seriesKeys(String token, long epoch) {
+    MVMap<String, Long> keys = file.openMap(seriesName(token, epoch));
+    return () -> Stream.iterate(keys.firstKey(), Objects::nonNull, keys::higherKey).iterator();
   }
 
   private static String seriesName(String token, long epoch) {
