@@ -8,6 +8,7 @@ import io.logwake.api.Follower;
 import io.logwake.internal.db.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLRecoverableException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -28,6 +29,7 @@ public final class Loop {
   private static final long FIRST_PAUSE_MS = 50;
   private static final long LONGEST_PAUSE_MS = 10_000;
   private static final int ATTEMPTS_TO_DRAIN = 6;
+  private static final int PATIENCE_SECONDS = 10;
 
   private final ChangeSink sink;
   private final CountDownLatch stopped = new CountDownLatch(1);
@@ -57,8 +59,17 @@ public final class Loop {
     failures = 0;
     while (!stopsWithin(0)) {
       try (Connection connection = source.open()) {
-        connection.setAutoCommit(true);
-        attempt(connection, once);
+        try {
+          connection.setAutoCommit(true);
+          attempt(connection, once);
+        } catch (SQLException e) {
+          // Opening a sink may take a snapshot. A connection that is lost meanwhile has worked.
+          started =
+              started
+                  || e instanceof SQLRecoverableException
+                  || !connection.isValid(PATIENCE_SECONDS);
+          throw e;
+        }
         break;
       } catch (Exception e) {
         if (Failures.isInterrupt(e)) {

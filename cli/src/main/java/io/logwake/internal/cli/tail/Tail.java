@@ -39,7 +39,7 @@ public final class Tail {
   private final Messages messages;
   private final Stop stop;
 
-  /** None until a read has worked, so that a wrong URL or name fails at once. */
+  /** None until a feed has opened, so that a wrong URL or name fails at once. */
   private int retriesLeft;
 
   /** The source and the bookmark must have passed {@link Identifiers#isName}. */
@@ -67,9 +67,12 @@ public final class Tail {
    * process that opened it, which may end at any time.
    */
   public void follow(Connector connector) throws SQLException, IOException {
-    while (!stop.isRequested()) {
+    for (boolean first = true; !stop.isRequested(); first = false) {
       try (Connection connection = connector.open()) {
         Feed feed = open(connection);
+        if (first) {
+          retriesLeft = RETRIES;
+        }
         if (bookmark != null) {
           messages.say("Following " + source + " from bookmark " + bookmark + ".");
         }

@@ -85,8 +85,13 @@ final class Link {
       boolean unused = sync(to);
       bookmark.create(tables, snapshot);
     } catch (SQLException e) {
-      if (bookmark.sources().isEmpty()) {
-        to.run("DELETE FROM " + TABLE + " WHERE bookmark = ?", bookmark.name());
+      try {
+        if (bookmark.sources().isEmpty()) {
+          to.run("DELETE FROM " + TABLE + " WHERE bookmark = ?", bookmark.name());
+        }
+      } catch (SQLException unreachable) {
+        // A row without a bookmark does no harm.
+        e.addSuppressed(unreachable);
       }
       throw e;
     }

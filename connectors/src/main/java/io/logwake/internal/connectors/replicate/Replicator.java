@@ -11,9 +11,11 @@ import io.logwake.api.ConnectionSource;
 import io.logwake.connectors.Replication;
 import io.logwake.internal.connectors.Db;
 import io.logwake.internal.connectors.Failure;
+import io.logwake.internal.connectors.Keeper;
 import io.logwake.internal.connectors.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLRecoverableException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -56,6 +58,18 @@ public final class Replicator implements ChangeSink {
     }
     Connection writing = target.open();
     connection = writing;
+    try {
+      return start(from, writing, tables);
+    } catch (SQLException e) {
+      // The follower could not tell this loss from a wrong URL.
+      throw Keeper.isLost(writing)
+          ? new SQLRecoverableException(e.getMessage(), e.getSQLState(), e)
+          : e;
+    }
+  }
+
+  private ChangeReader start(Db from, Connection writing, Set<TableName> tables)
+      throws SQLException {
     writing.setAutoCommit(true);
     Db to = new Db(writing);
     try {
