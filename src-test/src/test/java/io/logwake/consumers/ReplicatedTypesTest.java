@@ -96,4 +96,24 @@ class ReplicatedTypesTest {
       }
     }
   }
+
+  @ParameterizedTest
+  @CsvSource({"MEMORY,MEMORY", "POSTGRES,POSTGRES", "MEMORY,POSTGRES", "POSTGRES,MEMORY"})
+  void namesThatNeedQuotesKeepTheirLetterCase(Deployment home, Deployment abroad) throws Exception {
+    try (TestDatabase source = new TestDatabase(home);
+        TestDatabase target = new TestDatabase(abroad)) {
+      String table = home.isPostgres() ? "\"ORDERS\"" : "\"orders\"";
+      String key = home.isPostgres() ? "\"ID\"" : "\"id\"";
+      Client from = source.connect();
+      Client to = target.connect();
+      from.run(
+          "CREATE TABLE " + table + "(" + key + " INT PRIMARY KEY, \"a\" INT, \"A\" INT, b INT)");
+      for (String write : List.of("INSERT INTO %s VALUES (1, 2, 3, 0)", "UPDATE %s SET b = 4")) {
+        from.run(write.formatted(table));
+        Replication.of(source::open, target::open, table).drain();
+      }
+      assertThat(to.rows("SELECT " + key + ", \"a\", \"A\", b FROM " + table))
+          .containsExactly("1,2,3,4");
+    }
+  }
 }

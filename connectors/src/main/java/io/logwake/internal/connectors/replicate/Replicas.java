@@ -1,5 +1,6 @@
 package io.logwake.internal.connectors.replicate;
 
+import io.logwake.api.Column;
 import io.logwake.api.Source;
 import io.logwake.internal.connectors.Db;
 import io.logwake.internal.connectors.Failure;
@@ -25,7 +26,7 @@ record Replicas(Db from, Db to) {
   Aligned align(int id, Source source, Recopy recopy) throws SQLException {
     TableName name = nameOf(source);
     List<Field> present = Field.of(to, name);
-    List<String> wanted = from.names().portable(source).stream().map(to.names()::local).toList();
+    List<String> wanted = columnNames(source);
     Map<String, String> types = new HashMap<>();
     Field.of(from, TableName.of(source)).forEach(field -> types.put(field.name(), field.type()));
     List<String> missing = new ArrayList<>();
@@ -73,8 +74,17 @@ record Replicas(Db from, Db to) {
     return to.has(exact) && !to.has(folded) ? exact : folded;
   }
 
+  /** Only a name that needs no quotes takes the target's letter case. */
   private String local(String name) {
-    return to.names().local(from.names().portable(name));
+    return from.names().fold(name).equals(name)
+        ? to.names().local(from.names().portable(name))
+        : name;
+  }
+
+  /** A column keeps its spelling if it would otherwise take another's. */
+  private List<String> columnNames(Source source) {
+    List<String> exact = source.columns().stream().map(Column::name).toList();
+    return exact.stream().map(name -> exact.contains(local(name)) ? name : local(name)).toList();
   }
 
   private static @Nullable Field find(List<Field> fields, List<String> wanted, int column) {
