@@ -110,6 +110,19 @@ class FeedTest {
   }
 
   @Test
+  void aDryRunOfASnapshotLeavesTheProfileAlone() throws Exception {
+    db.run("INSERT INTO shops(id) VALUES (1)");
+    pull("p");
+    db.run("INSERT INTO shops(id) VALUES (2)");
+    for (String reason : List.of("forceSnapshot=true", "after=9000000000000000")) {
+      assertThat(pull("p&dryRun=true&" + reason).items())
+          .containsExactlyInAnyOrder("snapshot", "1[]", "2[]");
+    }
+    assertThat(pull("p").items()).containsExactly("delta", "2[]");
+    assertThat(db.rows("SELECT name FROM logwake.bookmarks")).containsExactly("feed:shops:p");
+  }
+
+  @Test
   void aClientThatSaysWhereItIsSurvivesLostResponses() throws Exception {
     db.run("INSERT INTO shops(id) VALUES (1)");
     pull("p&after=0");

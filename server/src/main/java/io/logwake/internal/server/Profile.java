@@ -35,44 +35,47 @@ record Profile(Feed feed, Bookmark bookmark) {
    */
   Plan first() throws SQLException {
     Plan plan = snapshot();
-    return plan.end() > plan.start() ? plan : plan(true, OptionalLong.empty(), false);
+    return plan.end() > plan.start() ? plan : startOver();
   }
 
   private Plan snapshot() throws SQLException {
-
     try (ChangeReader reader = bookmark.reader()) {
       return survey(reader.position(), true).orElseThrow();
     }
   }
 
   /**
-   * Decides what to send. Whatever a delta cannot express, or would get wrong, calls for a
-   * snapshot.
+   * None if a delta cannot express what has happened, or would get it wrong.
    *
    * @param after the last position that the client has applied, if it says so
    * @param confirms whether the profile is to advance that far
    */
-  Plan plan(boolean startOver, OptionalLong after, boolean confirms) throws SQLException {
-    if (!startOver) {
-      try (ChangeReader reader = bookmark.reader()) {
-        if (after.isPresent()) {
-          reader.resumeAfter(after.getAsLong());
-          if (confirms) {
-            reader.acknowledge();
-          }
-        }
-        Optional<Plan> delta = survey(reader.position(), false);
-        if (delta.isPresent()) {
-          return delta.get();
-        }
-      } catch (SQLException e) {
-        if (!Failure.POSITION_LOST.matches(e)) {
-          throw e;
+  Optional<Plan> delta(OptionalLong after, boolean confirms) throws SQLException {
+    try (ChangeReader reader = bookmark.reader()) {
+      if (after.isPresent()) {
+        reader.resumeAfter(after.getAsLong());
+        if (confirms) {
+          reader.acknowledge();
         }
       }
+      return survey(reader.position(), false);
+    } catch (SQLException e) {
+      if (!Failure.POSITION_LOST.matches(e)) {
+        throw e;
+      }
+      return Optional.empty();
     }
+  }
+
+  Plan startOver() throws SQLException {
     bookmark.reset();
     return snapshot();
+  }
+
+  /** Another profile of the same feed, from which a dry run can take a snapshot. */
+  Profile standIn() {
+    return new Profile(
+        feed, new Bookmark(bookmark.db(), Bookmark.nameFor("dry:" + bookmark.name())));
   }
 
   /** The end goes in a header, and so must be known before the first record is sent. */

@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -79,17 +80,16 @@ final class Publisher {
     enter(bookmark);
     try (Connection connection = database.open()) {
       Profile profile = new Profile(feed, new Bookmark(new Db(connection), bookmark));
-      Profile.Plan plan = admit(profile) ? profile.first() : profile.plan(force, after, !dry);
-      if (plan.end() > plan.start()) {
-        Follower.sync(connection);
+      Optional<Profile.Plan> ready =
+          admit(profile)
+              ? Optional.of(profile.first())
+              : force ? Optional.empty() : profile.delta(after, !dry);
+      if (ready.isEmpty() && dry) {
+        preview(profile.standIn(), request, response);
+        return true;
       }
-      boolean json = wantsJson(request);
-      response.setContentType(json ? "application/json" : "text/xml; charset=utf-8");
-      response.setHeader("X-t11e-type", plan.snapshot() ? "snapshot" : "delta");
-      response.setHeader("X-Logwake-Position", Long.toString(plan.end()));
-      Writer out =
-          new BufferedWriter(new OutputStreamWriter(response.getOutputStream(), UTF_8), 1 << 15);
-      profile.send(plan, json ? Changeset.json(out) : Changeset.xml(out));
+      Profile.Plan plan = ready.isPresent() ? ready.get() : profile.startOver();
+      respond(profile, plan, request, response);
       if (!dry && after.isEmpty()) {
         profile.bookmark().acknowledge(plan.end());
       }
@@ -97,6 +97,37 @@ final class Publisher {
     } finally {
       leave(bookmark);
     }
+  }
+
+  /** The lag limit keeps a bookmark that a crash leaves behind from holding the log. */
+  private static void preview(Profile standIn, Request request, HttpServletResponse response)
+      throws SQLException, IOException {
+    Bookmark bookmark = standIn.bookmark();
+    try (Cleanup dropping = bookmark::drop) {
+      standIn.create();
+      bookmark.db().run("ALTER BOOKMARK " + bookmark.sql() + " SET MAX LAG 1 HOURS");
+      respond(standIn, standIn.first(), request, response);
+    }
+  }
+
+  private interface Cleanup extends AutoCloseable {
+    @Override
+    void close() throws SQLException;
+  }
+
+  private static void respond(
+      Profile profile, Profile.Plan plan, Request request, HttpServletResponse response)
+      throws SQLException, IOException {
+    if (plan.end() > plan.start()) {
+      Follower.sync(profile.bookmark().db().connection());
+    }
+    boolean json = wantsJson(request);
+    response.setContentType(json ? "application/json" : "text/xml; charset=utf-8");
+    response.setHeader("X-t11e-type", plan.snapshot() ? "snapshot" : "delta");
+    response.setHeader("X-Logwake-Position", Long.toString(plan.end()));
+    Writer out =
+        new BufferedWriter(new OutputStreamWriter(response.getOutputStream(), UTF_8), 1 << 15);
+    profile.send(plan, json ? Changeset.json(out) : Changeset.xml(out));
   }
 
   /** Creates the profile if it is new or its feed has other sources now, and returns whether so. */
