@@ -2,6 +2,7 @@ package io.logwake.consumers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
@@ -154,6 +155,13 @@ class FeedTest {
         "EXPIRED,0");
     db.run("ALTER BOOKMARK \"feed:shops:p\" SET MAX LAG NONE");
     assertThat(pull("p").items()).containsExactly("snapshot", "1[8]");
+  }
+
+  @Test
+  void anInfiniteTimestampSaysSo() throws Exception {
+    assumeTrue(database.isPostgres(), "H2 has none");
+    db.run("INSERT INTO shops VALUES (1, NULL, '-infinity')");
+    assertThat(pull("p").items()).containsExactly("snapshot", "1[-infinity]");
   }
 
   @Test

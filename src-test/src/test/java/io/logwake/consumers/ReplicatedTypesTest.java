@@ -2,6 +2,7 @@ package io.logwake.consumers;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.logwake.connectors.Replication;
 import io.logwake.harness.Client;
@@ -10,8 +11,10 @@ import io.logwake.harness.TestDatabase;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Values of each type reach another database and come back, and their old images match there. */
 class ReplicatedTypesTest {
@@ -56,7 +59,6 @@ class ReplicatedTypesTest {
           "money = '1234.50'",
           "xml = '<a/>'",
           "bit(3) = B'101'",
-          "date = 'infinity'",
           "int4range = '[1,5)'",
           "bytea[] = ARRAY['\\x00'::bytea]");
 
@@ -114,6 +116,44 @@ class ReplicatedTypesTest {
       }
       assertThat(to.rows("SELECT " + key + ", \"a\", \"A\", b FROM " + table))
           .containsExactly("1,2,3,4");
+    }
+  }
+
+  /** The threshold has PostgreSQL's driver read values as text, or in binary form. */
+  @ParameterizedTest
+  @ValueSource(strings = {"&prepareThreshold=0", "&prepareThreshold=-1"})
+  void timesThatOnlyPostgresHasAreKeptOrRefused(String options) throws Exception {
+    try (TestDatabase source = new TestDatabase(Deployment.POSTGRES, options);
+        TestDatabase twin = new TestDatabase(Deployment.POSTGRES);
+        TestDatabase h2 = new TestDatabase()) {
+      Client from = source.connect();
+      Client to = h2.connect();
+      from.run(
+          "CREATE TABLE t(a TIME, b TIMETZ, c DATE, d TIMESTAMP, e TIMESTAMPTZ, f DATE[])",
+          "INSERT INTO t VALUES ('24:00', '24:00+02', 'infinity', '-infinity', 'infinity', '{infinity}')");
+      Replication.of(source::open, twin::open, "t").drain();
+      String whole = "SELECT CAST(t AS text) FROM t";
+      assertThat(twin.connect().rows(whole)).isEqualTo(from.rows(whole));
+      Replication toH2 = Replication.of(source::open, h2::open, "t");
+      for (String column :
+          List.of(
+              "a VARCHAR", "b VARCHAR", "c VARCHAR", "d VARCHAR", "e VARCHAR", "f VARCHAR ARRAY")) {
+        assertThatThrownBy(toH2::drain, column).hasMessageContaining("does not fit its column");
+        to.run("ALTER TABLE t ALTER COLUMN " + column);
+      }
+      toH2.drain();
+      assertThat(to.rows("SELECT a, b, c, d, e, f[1] FROM t"))
+          .containsExactly("24:00:00,24:00:00+02:00,infinity,-infinity,infinity,infinity");
+    }
+  }
+
+  @Test
+  void theLastDayOfH2DoesNotBecomeInfinite() throws Exception {
+    try (TestDatabase source = new TestDatabase();
+        TestDatabase target = new TestDatabase(Deployment.POSTGRES)) {
+      source.connect().run("CREATE TABLE t(d DATE)", "INSERT INTO t VALUES ('999999999-12-31')");
+      assertThatThrownBy(Replication.of(source::open, target::open, "t")::drain)
+          .hasMessageContaining("does not fit its column");
     }
   }
 }

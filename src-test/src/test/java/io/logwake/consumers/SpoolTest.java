@@ -334,4 +334,20 @@ class SpoolTest {
         .contains(
             "<relation>ACME<", "<mimrow action=\"delete\"><date></date><value></value></mimrow>");
   }
+
+  @Test
+  void extremeTimesAreNotTakenForOthers() throws Exception {
+    String day = database.isPostgres() ? "infinity" : "+999999999-12-31";
+    String time = database.isPostgres() ? "24:00:00" : "23:59:59.999999999";
+    db.run(
+        "ALTER TABLE prices ADD COLUMN at " + (database.isPostgres() ? "TIME" : "TIME(9)"),
+        "UPDATE prices SET dated = '" + day + "', at = '" + time + "'");
+    cfg("a/p.cfg", PRICES);
+    cfg("json/p.cfg", "source=prices\nformat=jsonl\ncolumns=dated,at");
+    assertThat(once()).isTrue();
+    assertThat(take("a/full")).isEmpty();
+    assertThat(lines).anyMatch(line -> line.matches(".*year is outside 1 to 9999.*: 1"));
+    assertThat(take(dir, "json/full"))
+        .contains("{\"dated\":\"" + day + "\",\"at\":\"" + time + "\"}");
+  }
 }

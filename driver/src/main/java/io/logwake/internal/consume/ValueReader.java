@@ -1,16 +1,19 @@
 package io.logwake.internal.consume;
 
 import io.logwake.api.Row;
+import java.nio.ByteBuffer;
 import java.sql.Array;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Types;
+import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.OffsetTime;
+import java.time.ZoneOffset;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +31,8 @@ interface ValueReader {
       case "bool" -> ResultSet::getObject;
       case "uuid", "UUID" -> as(UUID.class);
       case "timestamptz" -> as(OffsetDateTime.class);
-      case "timetz" -> as(OffsetTime.class);
+      case "time" -> ValueReader::postgresTime;
+      case "timetz" -> ValueReader::postgresZonedTime;
       case "money" -> ResultSet::getString;
       default ->
           name.startsWith("ROW") && !name.endsWith("ARRAY")
@@ -58,6 +62,29 @@ interface ValueReader {
 
   private static ValueReader as(Class<?> type) {
     return (row, column) -> row.getObject(column, type);
+  }
+
+  /** {@code 24:00} is the day's last nanosecond. In binary form pgjdbc cannot read it. */
+  private static @Nullable Object postgresTime(ResultSet row, int column) throws SQLException {
+    try {
+      return row.getObject(column, LocalTime.class);
+    } catch (DateTimeException endOfDay) {
+      return LocalTime.MAX;
+    }
+  }
+
+  /** The same with its offset, which in text form pgjdbc drops. */
+  private static @Nullable Object postgresZonedTime(ResultSet row, int column) throws SQLException {
+    try {
+      OffsetTime time = row.getObject(column, OffsetTime.class);
+      return OffsetTime.MAX.equals(time)
+          ? LocalTime.MAX.atOffset(
+              ZoneOffset.of(row.getString(column).substring("24:00:00".length())))
+          : time;
+    } catch (DateTimeException endOfDay) {
+      int secondsWest = ByteBuffer.wrap(row.getBytes(column)).getInt(Long.BYTES);
+      return LocalTime.MAX.atOffset(ZoneOffset.ofTotalSeconds(-secondsWest));
+    }
   }
 
   private static @Nullable Object decimal(ResultSet row, int column) throws SQLException {

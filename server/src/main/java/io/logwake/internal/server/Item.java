@@ -4,7 +4,9 @@ import io.logwake.api.Change;
 import io.logwake.api.Column;
 import io.logwake.api.Operation;
 import io.logwake.api.Source;
+import io.logwake.internal.connectors.Db;
 import io.logwake.internal.connectors.Names;
+import io.logwake.internal.connectors.PostgresTimes;
 import io.logwake.internal.connectors.Texts;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
@@ -30,16 +32,19 @@ record Item(String id, @Nullable Map<String, String> properties) {
   static final class Maker {
     private final List<Column> columns;
     private final List<String> names;
+    private final boolean postgres;
     private final boolean oneKeyColumn;
     private final String prefix;
 
     /**
      * In a feed of several sources, an id starts with its source's name, since keys may be equal.
      */
-    Maker(Feed feed, Source source, Names spelling) throws SQLException {
+    Maker(Feed feed, Source source, Db db) throws SQLException {
       if (source.key().isEmpty()) {
         throw Feed.keyless(feed.name(), source.toString());
       }
+      Names spelling = db.names();
+      postgres = db.isPostgres();
       columns = source.columns();
       names = spelling.portable(source);
       oneKeyColumn = source.key().size() == 1;
@@ -60,7 +65,8 @@ record Item(String id, @Nullable Map<String, String> properties) {
       StringJoiner id = new StringJoiner(",", prefix, "");
       Map<String, String> properties = new LinkedHashMap<>();
       for (int i = 0; i < columns.size(); i++) {
-        Object value = values.get(i);
+        Object given = values.get(i);
+        Object value = postgres && given != null ? PostgresTimes.spelled(given) : given;
         boolean key = columns.get(i).key();
         if (key) {
           id.add(value == null ? "\\N" : oneKeyColumn ? Texts.of(value) : escaped(Texts.of(value)));

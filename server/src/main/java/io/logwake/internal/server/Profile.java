@@ -120,7 +120,7 @@ record Profile(Feed feed, Bookmark bookmark) {
           if (change.position() <= plan.end() && change.operation() != Operation.RESET) {
             Item.Maker maker = makers.get(change.source());
             if (maker == null) {
-              maker = new Item.Maker(feed, change.source(), bookmark.db().names());
+              maker = new Item.Maker(feed, change.source(), bookmark.db());
               makers.put(change.source(), maker);
             }
             Item item = maker.of(change);

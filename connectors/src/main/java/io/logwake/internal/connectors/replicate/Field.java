@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.connectors.Db;
+import io.logwake.internal.connectors.PostgresTimes;
 import io.logwake.internal.connectors.TableName;
 import java.io.Serializable;
 import java.math.BigDecimal;
@@ -11,6 +12,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.time.LocalDate;
+import java.time.temporal.Temporal;
 import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +66,16 @@ record Field(String name, String type, boolean nullable, boolean computed) {
         return fromPostgres ? elements.toString() : arrayText(elements);
       }
       return elements.stream().map(element -> bindable(element, fromPostgres, false)).toArray();
+    }
+    // A column that cannot hold such a time refuses its text, but would take the object for
+    // another.
+    if (value instanceof Temporal) {
+      if (fromPostgres) {
+        return (Serializable) PostgresTimes.spelled(value);
+      }
+      if (toPostgres && PostgresTimes.isOutOfRange(value)) {
+        return value.toString();
+      }
     }
     // H2 would store a string as a JSON string, and parses only bytes.
     return !toPostgres && type.startsWith("JSON") && value instanceof String text

@@ -74,7 +74,7 @@ final class Publisher implements ChangeSink {
     Bookmark bookmark = bookmark(db, name, state);
     Set<TableName> covered = bookmark.sources();
     if (!covered.equals(Set.of(table))) {
-      Shape unused = new Shape(cfg, describe(table), db.names());
+      Shape unused = new Shape(cfg, describe(table), db);
       if (state.position() > 0) {
         report.accept(
             (covered.isEmpty() ? "Its bookmark is gone" : "Its source has changed")
@@ -92,7 +92,7 @@ final class Publisher implements ChangeSink {
       bookmark.create(List.of(table), state.batch() == 0);
     }
     ChangeReader reader = bookmark.reader();
-    shape = new Shape(cfg, reader.sources().get(0), db.names());
+    shape = new Shape(cfg, reader.sources().get(0), db);
     if (state.position() > 0) {
       reader.resumeAfter(state.position());
     } else if (state.batch() > 0
@@ -141,7 +141,7 @@ final class Publisher implements ChangeSink {
   public void accept(List<Change> changes) throws SQLException, IOException {
     for (Change change : changes) {
       if (shape == null || !shape.source.equals(change.source())) {
-        shape = new Shape(cfg, change.source(), db.names());
+        shape = new Shape(cfg, change.source(), db);
       }
       boolean data = change.operation() != Operation.RESET && change.operation() != Operation.DDL;
       if (change.operation() == Operation.RESET) {
@@ -231,7 +231,9 @@ final class Publisher implements ChangeSink {
       begin();
     }
     if (nowhere > 0) {
-      report.accept("Rows left out, since their relation or date is NULL: " + nowhere);
+      report.accept(
+          "Rows left out, since their year is outside 1 to 9999, or their relation or date is NULL: "
+              + nowhere);
       nowhere = 0;
     }
     return position;

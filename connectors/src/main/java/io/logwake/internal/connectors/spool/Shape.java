@@ -5,7 +5,8 @@ import io.logwake.api.Change;
 import io.logwake.api.Operation;
 import io.logwake.api.Row;
 import io.logwake.api.Source;
-import io.logwake.internal.connectors.Names;
+import io.logwake.internal.connectors.Db;
+import io.logwake.internal.connectors.PostgresTimes;
 import io.logwake.internal.connectors.Texts;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -35,8 +36,10 @@ final class Shape {
           "(?i)(tiny|small|big)?(int|serial)(eger|\\d)?|numeric|decimal|decfloat|real|float\\d?|double precision");
   private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("HHmmss");
   private static final int DECIMALS = 6;
+  private static final int LAST_YEAR = 9999;
 
   final Source source;
+  private final boolean postgres;
   private final List<String> names;
   private final List<Integer> columns = new ArrayList<>();
   private final int relation;
@@ -47,9 +50,10 @@ final class Shape {
   private record Place(
       @Nullable String description, String relation, LocalDateTime moment, boolean daily) {}
 
-  Shape(Cfg cfg, Source source, Names spelling) throws SQLException {
+  Shape(Cfg cfg, Source source, Db db) throws SQLException {
     this.source = source;
-    names = spelling.portable(source);
+    postgres = db.isPostgres();
+    names = db.names().portable(source);
     relation = place("relation", cfg.relation());
     date = place("date", cfg.date());
     description = place("description", cfg.description());
@@ -110,16 +114,16 @@ final class Shape {
     Object subject = row.values().get(relation);
     Object when = row.values().get(date);
     LocalDateTime moment = moment(when);
-    return subject == null || moment == null
+    return subject == null || moment == null || moment.getYear() < 1 || moment.getYear() > LAST_YEAR
         ? null
         : new Place(
-            described == null ? null : Texts.of(described),
-            Texts.of(subject),
+            described == null ? null : Texts.of(spelled(described)),
+            Texts.of(spelled(subject)),
             moment,
             when instanceof LocalDate);
   }
 
-  /** Whether the row afterwards is in no series, for want of a relation or a date. */
+  /** Whether the row afterwards is in no series, for want of a relation or an eight-digit date. */
   boolean isNowhere(Change change) {
     return change.operation() != Operation.DELETE && placeOf(change.row()) == null;
   }
@@ -201,8 +205,13 @@ final class Shape {
     json.writeObjectFieldStart(field);
     for (int column : columns) {
       json.writeFieldName(names.get(column));
-      Texts.write(json, row.values().get(column));
+      Object value = row.values().get(column);
+      Texts.write(json, value == null ? null : spelled(value));
     }
     json.writeEndObject();
+  }
+
+  private Object spelled(Object value) {
+    return postgres ? PostgresTimes.spelled(value) : value;
   }
 }
