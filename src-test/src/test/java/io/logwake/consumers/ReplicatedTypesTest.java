@@ -156,4 +156,35 @@ class ReplicatedTypesTest {
           .hasMessageContaining("does not fit its column");
     }
   }
+
+  @Test
+  void aTypeThatTheTargetLacksIsNamed() throws Exception {
+    try (TestDatabase source = new TestDatabase(Deployment.POSTGRES);
+        TestDatabase target = new TestDatabase(Deployment.POSTGRES)) {
+      String type = "CREATE TYPE mood AS ENUM ('glad')";
+      source.connect().run(type, "CREATE TABLE t(m mood)", "INSERT INTO t VALUES ('glad')");
+      Replication replication = Replication.of(source::open, target::open, "t");
+      assertThatThrownBy(replication::drain)
+          .hasMessageContainingAll("Column m of public.t has type mood", "create the type there");
+      Client to = target.connect();
+      to.run(type);
+      replication.drain();
+      assertThat(to.rows("SELECT m FROM t")).containsExactly("glad");
+    }
+  }
+
+  @Test
+  void arraysOfArraysBecomeText() throws Exception {
+    try (TestDatabase source = new TestDatabase();
+        TestDatabase target = new TestDatabase(Deployment.POSTGRES)) {
+      source
+          .connect()
+          .run(
+              "CREATE TABLE t(a INT ARRAY[2] ARRAY)",
+              "INSERT INTO t VALUES (ARRAY[ARRAY[1, 2], ARRAY[3]])");
+      Replication.of(source::open, target::open, "t").drain();
+      assertThat(target.connect().rows("SELECT a FROM t"))
+          .containsExactly("{{\"1\",\"2\"},{\"3\"}}");
+    }
+  }
 }

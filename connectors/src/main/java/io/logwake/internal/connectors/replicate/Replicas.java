@@ -45,6 +45,7 @@ record Replicas(Db from, Db to) {
                 + " is a ROW, which cannot be replicated; replicate a view of its fields");
       }
       if (find(present, wanted, i) == null) {
+        requireType(type, column, source);
         missing.add(
             Db.quote(wanted.get(i))
                 + " "
@@ -64,6 +65,22 @@ record Replicas(Db from, Db to) {
       }
     }
     return new Aligned(describe(id, source, name, wanted), doubtful ? 0 : missing.size());
+  }
+
+  /** Between two PostgreSQL databases a column keeps its type, which may be a user's own. */
+  private void requireType(String type, String column, Source source) throws SQLException {
+    if (from.isPostgres()
+        && to.isPostgres()
+        && to.any("SELECT 1 WHERE to_regtype(?) IS NULL", type)) {
+      throw Failure.UNSUPPORTED.error(
+          "Column "
+              + column
+              + " of "
+              + source
+              + " has type "
+              + type
+              + ", which the target lacks; create the type there, or the column with another type");
+    }
   }
 
   private TableName nameOf(Source source) throws SQLException {

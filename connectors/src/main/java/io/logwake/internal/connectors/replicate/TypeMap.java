@@ -34,6 +34,10 @@ final class TypeMap {
     if (fromPostgres == toPostgres) {
       return type;
     }
+    // PostgreSQL's arrays of several dimensions must be rectangular, and H2's need not be.
+    if (toPostgres && type.matches("(?s).*( ARRAY(\\[\\d+])?){2}")) {
+      return "text";
+    }
     String element = type.replaceFirst(toPostgres ? " ARRAY(\\[\\d+])?$" : "\\[]$", "");
     if (!element.equals(type)) {
       return translate(element, fromPostgres, toPostgres) + (toPostgres ? "[]" : " ARRAY");
