@@ -187,6 +187,15 @@ class FeedTest {
   }
 
   @Test
+  void idsStayDistinctInXml() throws Exception {
+    db.update("INSERT INTO stock VALUES (1, ?), (1, '␁'), (1, '␛0001'), (1, '😀')", "\u0001");
+    assertThat(
+            Xml.all(Xml.parse(Pull.get(root + "/ws/publisher/all?profile=p").body()), "set-item"))
+        .map(item -> item.getAttribute("id"))
+        .containsExactlyInAnyOrder("stock:1,␛0001", "stock:1,␁", "stock:1,␛241b0001", "stock:1,😀");
+  }
+
+  @Test
   void anyTextStaysText() throws Exception {
     String text = "'\"; DROP TABLE shops; --<b>&\\ж😀";
     db.update("INSERT INTO shops VALUES (1, ?, NULL)", text + "\r\n\u0001]]>");

@@ -12,7 +12,9 @@ import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Values as text, in XML and in JSON. */
@@ -22,6 +24,10 @@ public final class Texts {
 
   /** Unicode has a picture of each control character from here on. */
   private static final int CONTROL_PICTURES = 0x2400;
+
+  /** What XML cannot hold, and the sign that stands before its code. */
+  private static final Pattern ESCAPED =
+      Pattern.compile("[\\x00-\\x08\\x0B\\x0C\\x0E-\\x1F\\p{Cs}\\uFFFE\\uFFFF␛]");
 
   private Texts() {}
 
@@ -69,6 +75,14 @@ public final class Texts {
       }
     }
     return safe.toString();
+  }
+
+  /** The same for texts that must stay distinct: U+0001 becomes {@code ␛0001}. */
+  public static String exactXml(String text) {
+    return xml(
+        ESCAPED
+            .matcher(text)
+            .replaceAll(found -> "␛" + HexFormat.of().toHexDigits(found.group().charAt(0))));
   }
 
   /** Closing it closes the writer, but no array or object that is still open. */

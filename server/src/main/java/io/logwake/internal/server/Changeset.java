@@ -24,7 +24,7 @@ interface Changeset {
             margin
                 + (properties == null ? "  <remove-item" : "  <set-item")
                 + " id=\""
-                + Texts.xml(item.id()));
+                + Texts.exactXml(item.id()));
         margin = "";
         if (properties == null) {
           out.write("\"/>\n");
