@@ -350,4 +350,18 @@ class SpoolTest {
     assertThat(take(dir, "json/full"))
         .contains("{\"dated\":\"" + day + "\",\"at\":\"" + time + "\"}");
   }
+
+  @Test
+  void theBookmarksOfADeletedStateAreNamed() throws Exception {
+    cfg("a/p.cfg", PRICES);
+    cfg("x".repeat(60) + "/p.cfg", PRICES);
+    once();
+    List<String> old = db.rows("SELECT CONCAT('\"', name, '\"') FROM logwake.bookmarks");
+    Files.delete(dir.resolve("state.mv"));
+    assertThat(once()).isTrue();
+    assertThat(lines)
+        .filteredOn(line -> line.contains("DROP BOOKMARK"))
+        .map(line -> line.replaceFirst(".*DROP BOOKMARK ", ""))
+        .containsExactlyInAnyOrderElementsOf(old);
+  }
 }

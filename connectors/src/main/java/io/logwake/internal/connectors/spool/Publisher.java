@@ -64,7 +64,11 @@ final class Publisher implements ChangeSink {
   }
 
   static Bookmark bookmark(Db db, String name, Store.State state) {
-    return new Bookmark(db, Bookmark.nameFor("spool:" + state.token() + ":" + name));
+    return bookmark(db, name, state.token());
+  }
+
+  private static Bookmark bookmark(Db db, String name, String token) {
+    return new Bookmark(db, Bookmark.nameFor("spool:" + token + ":" + name));
   }
 
   @Override
@@ -90,6 +94,7 @@ final class Publisher implements ChangeSink {
         site.store().save(state);
       }
       bookmark.create(List.of(table), state.batch() == 0);
+      reportNamesakes(bookmark);
     }
     ChangeReader reader = bookmark.reader();
     shape = new Shape(cfg, reader.sources().get(0), db);
@@ -105,6 +110,20 @@ final class Publisher implements ChangeSink {
     replaced = epoch;
     begin();
     return reader;
+  }
+
+  /** They are not dropped, since a spool in another folder may have a cfg of this name. */
+  private void reportNamesakes(Bookmark own) throws SQLException {
+    for (String other :
+        db.texts(
+            "SELECT DISTINCT bookmark FROM logwake.subscriptions WHERE bookmark LIKE 'spool:%'")) {
+      Bookmark namesake = bookmark(db, name, other.split(":", -1)[1]);
+      if (namesake.name().equals(other) && !namesake.equals(own)) {
+        report.accept(
+            "A bookmark of an earlier state.mv still holds the log; unless a spool in another folder uses it, run DROP BOOKMARK "
+                + namesake.sql());
+      }
+    }
   }
 
   /** A table's columns before it is captured, so that a wrong cfg holds no log. */

@@ -52,7 +52,9 @@ final class Store implements AutoCloseable {
               ? "Another spool is running in "
                   + path.getParent()
                   + "; stop it, or use another folder"
-              : "Cannot open " + path + "; restore it, or delete it to start every cfg over",
+              : "Cannot open "
+                  + path
+                  + "; restore it, or delete it to start every cfg over, and drop the old bookmarks that the spool then names",
           e);
     }
     tokens = file.openMap("tokens");
