@@ -214,4 +214,12 @@ class ReplicationTest {
     replication("t").drain();
     assertThat(to.rows("SELECT a, d FROM t ORDER BY id")).containsExactly("8,x", "8,NULL");
   }
+
+  @Test
+  void aSnapshotThatTheTargetRefusesIsNotCalledComplete() throws SQLException {
+    from.run("CREATE TABLE t(id INT PRIMARY KEY)", "INSERT INTO t VALUES (1)");
+    to.run("CREATE TABLE t(id INT PRIMARY KEY CHECK (id > 1))");
+    assertThatThrownBy(replication("t")::drain).hasMessageContaining("a check fails");
+    assertThat(lines).isEmpty();
+  }
 }

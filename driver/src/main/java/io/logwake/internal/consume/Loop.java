@@ -128,8 +128,9 @@ public final class Loop {
           done = last.isLast() && last.position() >= end;
         }
         done |= stopsWithin(0);
-        if (done || System.nanoTime() - flushed >= FLUSH_EVERY) {
+        if (done || snapshot.awaitsFlush() || System.nanoTime() - flushed >= FLUSH_EVERY) {
           flush(reader);
+          snapshot.flushed();
           flushed = System.nanoTime();
           failures = 0;
         }

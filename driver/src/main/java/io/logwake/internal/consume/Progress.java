@@ -14,6 +14,7 @@ final class Progress {
 
   private final Consumer<String> lines;
   private long rows;
+  private long complete;
   private long reported = System.nanoTime();
 
   Progress(Consumer<String> lines) {
@@ -25,7 +26,7 @@ final class Progress {
       if ("snapshot".equals(change.origin()) && change.operation() == Operation.INSERT) {
         rows++;
         if (change.isLast()) {
-          lines.accept(String.format(Locale.ROOT, "Snapshot complete: %,d rows", rows));
+          complete += rows;
           rows = 0;
         }
       }
@@ -35,6 +36,18 @@ final class Progress {
       lines.accept(
           String.format(Locale.ROOT, "Snapshot: %,d rows so far, now in %s", rows, source));
       reported = System.nanoTime();
+    }
+  }
+
+  /** Whether a whole snapshot has passed, which the sink may yet fail to store. */
+  boolean awaitsFlush() {
+    return complete > 0;
+  }
+
+  void flushed() {
+    if (complete > 0) {
+      lines.accept(String.format(Locale.ROOT, "Snapshot complete: %,d rows", complete));
+      complete = 0;
     }
   }
 }
