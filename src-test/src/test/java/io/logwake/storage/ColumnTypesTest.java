@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -119,6 +120,25 @@ class ColumnTypesTest {
       for (Replay replay : replays) {
         replay.verify(client, "SELECT * FROM " + replay.source());
       }
+    }
+  }
+
+  @Test
+  void aLargeObjectWithinAnArrayOutlastsItsSession() throws Exception {
+    String query =
+        "SELECT t.id, ARRAY[t.v] a, ROW(1, u.v) r FROM t LEFT JOIN t u ON u.id = t.id + 1";
+    try (TestDatabase database = new TestDatabase(Deployment.FILE)) {
+      database
+          .connect()
+          .run(
+              "CREATE TABLE t(id INT PRIMARY KEY, v CLOB)",
+              "CREATE MATERIALIZED VIEW nested AS " + query,
+              "INSERT INTO t VALUES (1, REPEAT('x', 5000)), (2, REPEAT('y', 5000))");
+      database.disconnect();
+      Client client = database.connect();
+      Oracle.verify(client, "nested", query);
+      client.run("DELETE FROM t WHERE id = 2");
+      Oracle.verify(client, "nested", query);
     }
   }
 

@@ -90,7 +90,8 @@ final class ViewSession {
     return fitted;
   }
 
-  static Value fit(SessionLocal session, Column column, Value value) {
+  static Value fit(SessionLocal session, Column column, Value given) {
+    Value value = NestedLobs.inlined(session, given);
     TypeInfo type = column.getType();
     // Even a conversion to its own type would trim a CHAR.
     boolean fits = value.getValueType() == type.getValueType() && type.getValueType() != Value.ENUM;
