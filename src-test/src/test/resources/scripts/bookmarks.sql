@@ -227,6 +227,11 @@ INSERT INTO t VALUES (1);
 INSERT INTO t VALUES (2);
 INSERT INTO t VALUES (3);
 CREATE BOOKMARK b FOR t WITH SNAPSHOT;
+ALTER BOOKMARK b RESET TO 0;
+SELECT id, _origin FROM CHANGES('t', 'b');
+-- expect: 1,snapshot;2,snapshot;3,snapshot
+SELECT MAX(_position) AS last FROM CHANGES('t', 'b');
+ACKNOWLEDGE b THROUGH {last};
 SELECT _position, _time FROM history WHERE id = 2;
 ALTER BOOKMARK b RESET TO {_position};
 SELECT id, _origin FROM CHANGES('t', 'b');

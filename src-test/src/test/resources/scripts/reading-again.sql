@@ -66,3 +66,63 @@ INSERT INTO t VALUES ('new');
 -- on: main
 SELECT word FROM CHANGES('t', b);
 -- expect: new
+
+-- case: at REPEATABLE READ a read takes no end that is newer than its records
+-- session: isolation level and a watch
+CREATE TABLE t(id INT PRIMARY KEY);
+CREATE TABLE sink(id INT);
+CREATE CHANGE TABLE history FOR t;
+-- on: reader
+WATCH t;
+SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL REPEATABLE READ;
+SET AUTOCOMMIT FALSE;
+SELECT id FROM CHANGES('t');
+-- on: main
+INSERT INTO t VALUES (1);
+-- on: reader
+INSERT INTO sink SELECT id FROM CHANGES('t');
+COMMIT;
+SELECT id FROM history;
+-- on: main
+INSERT INTO t VALUES (2);
+-- on: reader
+INSERT INTO sink SELECT id FROM CHANGES('t');
+COMMIT;
+SELECT id FROM sink UNION ALL SELECT id FROM CHANGES('t');
+-- expect: 1;2
+
+-- case: watching again does not hide an overflow
+-- session: a watch
+CREATE TABLE t(id INT PRIMARY KEY);
+WATCH t BUFFER 2 ROWS;
+INSERT INTO t VALUES (1), (2), (3);
+SELECT overflowed FROM logwake.holder;
+-- eventually: TRUE
+WATCH t BUFFER 9 ROWS;
+SELECT id FROM CHANGES('t');
+-- error: LW004
+INSERT INTO t VALUES (4);
+SELECT id FROM CHANGES('t');
+-- expect: 4
+
+-- case: a position does not reach across a time without capture
+CREATE TABLE t(id INT PRIMARY KEY);
+CREATE CHANGE TABLE history FOR t;
+INSERT INTO t VALUES (1);
+SELECT _position FROM history;
+DROP CHANGE TABLE history;
+INSERT INTO t VALUES (2);
+CREATE CHANGE TABLE history FOR t;
+SELECT id FROM CHANGES('t', {_position});
+-- error: LW003
+CREATE MATERIALIZED VIEW v AS SELECT COUNT(*) n FROM t;
+SELECT last_position FROM logwake.log;
+INSERT INTO t VALUES (3);
+SELECT _position, id FROM CHANGES('t', {last_position});
+DROP CHANGE TABLE history;
+INSERT INTO t VALUES (4);
+SELECT records FROM logwake.sources;
+-- eventually: 0
+CREATE CHANGE TABLE history FOR t;
+SELECT id FROM CHANGES('t', {_position});
+-- error: LW003

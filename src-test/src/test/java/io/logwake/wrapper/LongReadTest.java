@@ -1,6 +1,7 @@
 package io.logwake.wrapper;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.logwake.harness.Cells;
 import io.logwake.harness.Client;
@@ -75,6 +76,45 @@ class LongReadTest {
       other.run("INSERT INTO items VALUES (0)");
       assertThat(other.rows(READ)).hasSize(RECORDS + 1);
       assertThat(Cells.rows(records)).hasSize(RECORDS);
+    }
+  }
+
+  @Test
+  void recordsPurgedAheadOfAnOpenReadFailIt() throws SQLException {
+    try (PreparedStatement byBookmark = client.prepare(READ);
+        PreparedStatement byPosition = client.prepare("SELECT id FROM CHANGES('items', 0)");
+        ResultSet first = byBookmark.executeQuery();
+        ResultSet second = byPosition.executeQuery()) {
+      Client other = database.connect();
+      other.update(
+          "ACKNOWLEDGE b THROUGH ?",
+          other.number("SELECT MAX(_position) FROM CHANGES('items', b)"));
+      other.await("SELECT records FROM logwake.sources", "0");
+      for (ResultSet records : List.of(first, second)) {
+        assertThatThrownBy(() -> Cells.rows(records))
+            .hasFieldOrPropertyWithValue("SQLState", "LW003");
+      }
+    }
+  }
+
+  @Test
+  void setMaxRowsTakesNoMoreFromWatchesThanItReturns() throws SQLException {
+    client.run(
+        "CREATE TABLE t(id INT PRIMARY KEY)",
+        "WATCH t",
+        "WATCH items",
+        "INSERT INTO t VALUES (1), (2)",
+        "INSERT INTO t VALUES (3), (4), (5), (6)",
+        "INSERT INTO items VALUES (0)");
+    String netted = "SELECT id FROM CHANGES('t', net => TRUE)";
+    String both = "SELECT id FROM CHANGES('t') UNION ALL SELECT id FROM CHANGES('items')";
+    try (Statement read = client.connection().createStatement()) {
+      read.setMaxRows(3);
+      assertThat(Cells.rows(read.executeQuery(netted))).hasToString("[[1], [2]]");
+      assertThatThrownBy(() -> read.executeQuery(netted))
+          .hasFieldOrPropertyWithValue("SQLState", "54000");
+      assertThat(Cells.rows(read.executeQuery(both))).hasToString("[[3], [4], [5]]");
+      assertThat(Cells.rows(read.executeQuery(both))).hasToString("[[6], [0]]");
     }
   }
 

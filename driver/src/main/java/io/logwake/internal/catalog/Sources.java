@@ -66,8 +66,8 @@ public record Sources(Sql sql) {
     return List.copyOf(sources.values());
   }
 
-  /** Adds a STARTING source whose log begins after {@code position}. */
-  public void add(int id, Relation relation, long position) throws SQLException {
+  /** Adds a STARTING source, whose log has no beginning yet. */
+  public void add(int id, Relation relation) throws SQLException {
     sql.run(
         "INSERT INTO logwake.source_def(id, schema_name, table_name, key_columns) VALUES (?, ?, ?, ?)",
         id,
@@ -77,7 +77,7 @@ public record Sources(Sql sql) {
     for (int i = 0; i < relation.columns().size(); i++) {
       addColumn(id, i, i, relation.columns().get(i).name());
     }
-    sql.run("INSERT INTO logwake.source_log(source_id, purged) VALUES (?, ?)", id, position);
+    sql.run("INSERT INTO logwake.source_log(source_id, purged) VALUES (?, 0)", id);
   }
 
   private void addColumn(int source, int slot, int place, String name) throws SQLException {

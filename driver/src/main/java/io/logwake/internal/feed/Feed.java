@@ -78,6 +78,15 @@ record Feed(@Nullable Holder holder, List<Subscription> parts, long position, bo
     }
   }
 
+  /** How many rows a read of one source up to a position gives. */
+  long count(Backend backend, long through, boolean net) throws SQLException {
+    String rows =
+        net
+            ? " FROM " + new RecordQuery(backend, this).netted(position, through) + " n"
+            : parts.get(0).range(position, through);
+    return backend.sql().number("SELECT COUNT(*)" + rows).orElseThrow();
+  }
+
   /** Whether it is one source's records, under no condition. */
   boolean isWhole() {
     return !asJson && parts.get(0).filter() == null;

@@ -2,6 +2,10 @@ package io.logwake.internal.feed;
 
 import static java.util.Objects.requireNonNull;
 
+import io.logwake.internal.catalog.Holder;
+import io.logwake.internal.catalog.Holders;
+import io.logwake.internal.catalog.Sources;
+import io.logwake.internal.catalog.Subscription;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.sql.State;
 import java.sql.SQLException;
@@ -54,6 +58,54 @@ public final class Read {
     return hasAtMost(rows)
         ? through
         : feed.nth(backend.sql(), start, through, rows).orElse(through);
+  }
+
+  /** Fails if records after a position may have been purged since the read began. */
+  public void requireRetained(long start) throws SQLException {
+    for (Subscription part : feed.parts()) {
+      if (purged(part) > start && !holds(part, start)) {
+        throw State.POSITION_LOST.error(
+            "Records of "
+                + part.source().name()
+                + " were purged while this result was open, because nothing held them any more;"
+                + " read by a bookmark, and acknowledge only what has been read");
+      }
+    }
+  }
+
+  private long purged(Subscription part) throws SQLException {
+    long purged = new Sources(backend.sql()).horizon(part.source().id()).purged();
+    if (part.snapshot() == 0) {
+      return purged;
+    }
+    // Only its subscription tells how much of a snapshot is left.
+    return Math.max(
+        purged,
+        new Holders(backend.sql())
+            .subscription(requireNonNull(feed.holder()).id(), part.source())
+            .filter(now -> now.snapshot() == part.snapshot())
+            .map(Subscription::snapshotPurged)
+            .orElse(Long.MAX_VALUE));
+  }
+
+  /** A bookmark that still holds its own records lets the others' be purged. */
+  private boolean holds(Subscription part, long start) throws SQLException {
+    Holder holder = feed.holder();
+    return holder != null
+        && backend
+            .sql()
+            .holds(
+                "SELECT TRUE FROM logwake.holder h JOIN logwake.subscription p ON p.holder_id = h.id WHERE h.id = ?"
+                    + " AND p.source_id = ? AND p.since = ? AND h.acknowledged <= ? AND NOT h.overflowed",
+                holder.id(),
+                part.source().id(),
+                part.since(),
+                start);
+  }
+
+  /** How many rows it takes out of a watch's buffer. */
+  public long taken() throws SQLException {
+    return feed.isWatch() ? feed.count(backend, through, net) : 0;
   }
 
   /** A query, and the values of its parameters. */

@@ -3,6 +3,7 @@ package io.logwake.internal.feed;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.db.Transactions;
 import io.logwake.internal.db.Work;
+import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.syntax.ChangesCall;
 import io.logwake.internal.sql.syntax.ChangesCall.Option;
 import io.logwake.internal.sql.syntax.Part;
@@ -41,7 +42,7 @@ public final class Reads {
   /**
    * Binds a call.
    *
-   * @param statementMaxRows the statement's own limit, which bounds a watch; 0 for none
+   * @param statementMaxRows what is left of the statement's own limit, which bounds a watch
    * @param interruption fails once the statement is cancelled or has timed out
    */
   public Read open(
@@ -87,14 +88,16 @@ public final class Reads {
         locked.foundRecords(logEnd);
         return upTo(ddl.get(), feed, maxRows, maxBytes);
       }
-      long rows =
-          feed.isWatch() && statementMaxRows > 0 ? Math.min(maxRows, statementMaxRows) : maxRows;
+      long rows = feed.isWatch() ? Math.min(maxRows, statementMaxRows) : maxRows;
       Optional<Long> some =
           rows > 0 && end > feed.position()
               ? some(feed, end, rows, maxBytes, net)
               : Optional.empty();
       boolean found = some.isPresent();
       long through = some.orElse(end);
+      if (found && net && feed.isWatch() && statementMaxRows < Long.MAX_VALUE) {
+        through = within(feed, through, statementMaxRows);
+      }
       found &= !net || waitMs == 0 || nets(feed, through);
       if (found) {
         locked.foundRecords(logEnd);
@@ -119,6 +122,23 @@ public final class Reads {
             backend, feed, net, rows == 0 ? feed.position() : through, net ? Long.MAX_VALUE : rows);
       }
     }
+  }
+
+  /** The database would cut off what a soft bound lets through, and a watch would lose that. */
+  private long within(Feed feed, long through, long rows) throws SQLException {
+    if (feed.count(backend, through, true) <= rows) {
+      return through;
+    }
+    long earlier = feed.last(backend.sql(), "txn", feed.position(), through).orElseThrow() - 1;
+    long fewer = feed.count(backend, earlier, true);
+    if (fewer == 0 || fewer > rows) {
+      throw State.LIMIT.error(
+          "The next transaction of "
+              + feed.parts().get(0).source().name()
+              + " has more records than setMaxRows allows, and a netted read cannot split it;"
+              + " use max_rows instead");
+    }
+    return earlier;
   }
 
   /** A netted read ends before a DDL record, which is a batch of its own. */

@@ -79,13 +79,31 @@ record Rewind(Backend backend, Holder bookmark) {
     return position >= part.since() && position < part.snapshotPurged();
   }
 
-  /** From before its snapshot a bookmark gets the changes themselves, so not the snapshot too. */
+  private boolean awaitsSnapshot(Subscription part) throws SQLException {
+    return part.snapshot() != 0
+        && !bookmark.overflowed()
+        && backend
+            .sql()
+            .holds(
+                "SELECT TRUE"
+                    + part.unfiltered().range(bookmark.position(), Long.MAX_VALUE)
+                    + " AND r.snapshot_id = "
+                    + part.snapshot()
+                    + " FETCH FIRST ROW ONLY");
+  }
+
+  /**
+   * From before its snapshot a bookmark gets the changes themselves, so not the snapshot too. But
+   * they cannot stand in for one that the reader has yet to get.
+   */
   private void move(long position, boolean oldest) throws SQLException {
     backend.log().requireCurrentHorizon();
     Holders holders = new Holders(backend.sql());
     for (Subscription part : parts()) {
       boolean back = position < bookmark.position() || bookmark.overflowed();
-      if (back && (position < part.since() || (oldest && losesSnapshot(part, position)))) {
+      if (back
+          && (position < part.since() || (oldest && losesSnapshot(part, position)))
+          && !awaitsSnapshot(part)) {
         holders.subscribe(
             bookmark.id(), new Subscription(part.source(), part.filter(), position, 0, 0));
       }

@@ -24,7 +24,10 @@ public record Watches(Backend backend) {
   /** Stands for {@link #unwatchAll} in {@link Backend#runsForUser}. It is not valid SQL. */
   public static final String UNWATCH_ALL = "UNWATCH *";
 
-  /** Watching a source again changes the condition and the buffer, and keeps what is waiting. */
+  /**
+   * Watching a source again changes the condition and the buffer, and keeps what is waiting, an
+   * overflow too.
+   */
   public void watch(Command.Watch command) throws SQLException {
     Subsets.Checked subset = new Subsets(backend).check(command.source());
     backend.define(
@@ -39,10 +42,13 @@ public record Watches(Backend backend) {
           if (old.isPresent()) {
             holders.remove(old.get());
           }
-          holders.subscribe(
+          int id =
               new Subsets(backend)
-                  .addHolder(Holder.Kind.WATCH, owner(), position, command.buffer()),
-              part);
+                  .addHolder(Holder.Kind.WATCH, owner(), position, command.buffer());
+          holders.subscribe(id, part);
+          if (old.filter(Holder::overflowed).isPresent()) {
+            backend.sql().run("UPDATE logwake.holder SET overflowed = TRUE WHERE id = ?", id);
+          }
         });
   }
 

@@ -144,13 +144,18 @@ public final class Execution {
     boolean explains = part.verb().equals("EXPLAIN");
     List<Read> reads = new ArrayList<>();
     Reads opener = session.reads();
+    long allowed = maxRows() == 0 ? Long.MAX_VALUE : maxRows();
     for (ChangesCall call : calls) {
+      if (!reads.isEmpty() && maxRows() > 0) {
+        // Watches share the limit, since the rows that it cuts off would be lost.
+        allowed -= backend.transactions().quietly(reads.get(reads.size() - 1)::taken);
+      }
+      long left = Math.max(allowed, 0);
       Reads.Caller caller = new Reads.Caller(part, reads.isEmpty() && !acknowledging);
       reads.add(
           backend
               .transactions()
-              .quietly(
-                  () -> opener.open(call, caller, request, maxRows(), this::checkInterrupted)));
+              .quietly(() -> opener.open(call, caller, request, left, this::checkInterrupted)));
     }
     Transactions.Profile profile =
         whole == null ? backend.transactions().profile(List.of(part), false) : whole.profile();

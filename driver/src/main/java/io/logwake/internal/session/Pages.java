@@ -71,6 +71,7 @@ public final class Pages {
             first = next;
           } else {
             page = next;
+            read.requireRetained(position);
           }
           left -= consumed;
           position = end;

@@ -29,7 +29,7 @@ public record H2Captures(Sql sql) {
 
   private int add(Relation relation) throws SQLException {
     int id = nextId();
-    new Sources(sql).add(id, relation, sql.number("SELECT logwake.seal()").orElseThrow());
+    new Sources(sql).add(id, relation);
     sql.connection().commit();
     sql.run("CALL logwake.attach(?)", id);
     return id;

@@ -48,6 +48,9 @@ record Attachment(Instance instance) {
           createLog(session, source.log(), source, table);
           return createPending(session, "logwake.pending_" + id, source, table);
         });
+    // A position from an earlier capture of the table must not pass for one of this.
+    long start =
+        instance.sealer.seal(List.of(), (snapshot, log) -> log.end() == 0 ? 0 : log.skip());
     alone(
         caller,
         table,
@@ -58,7 +61,10 @@ record Attachment(Instance instance) {
               session,
               instance.names.get("source_log"),
               id,
-              row -> row[LogWriter.ROW_COUNT] = rows);
+              row -> {
+                row[LogWriter.ROW_COUNT] = rows;
+                row[LogWriter.PURGED] = ValueBigint.get(start);
+              });
           instance.forgetLayout();
           return true;
         });

@@ -8,11 +8,22 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import org.h2.engine.IsolationLevel;
 import org.h2.engine.SessionLocal;
 import org.h2.schema.Schema;
 
 /** The routines for capture and the log. Any H2 user can call a routine, so each checks rights. */
 public class LogRoutines extends StatusRoutines {
+  private static final List<String> READ_WITH_THE_LOG =
+      List.of(
+          "log_end",
+          "source_log",
+          "shape_log",
+          "holder",
+          "subscription",
+          "source_def",
+          "source_column");
+
   protected LogRoutines() {}
 
   public static void lockSchema(Connection connection) throws SQLException {
@@ -60,7 +71,24 @@ public class LogRoutines extends StatusRoutines {
 
   public static long seal(Connection connection) throws SQLException {
     instance(connection).recovery.await();
-    return instance(connection).sealer.seal();
+    long end = instance(connection).sealer.seal();
+    renewSnapshots(instance(connection), session(connection));
+    return end;
+  }
+
+  /**
+   * At REPEATABLE READ, H2 takes each table's snapshot when a statement first names it. A read
+   * could then meet a newer end than the records it sees, and pass over the others for good.
+   */
+  private static void renewSnapshots(Instance instance, SessionLocal session) throws SQLException {
+    if (session.getIsolationLevel() == IsolationLevel.REPEATABLE_READ) {
+      for (String table : READ_WITH_THE_LOG) {
+        Internals.forgetSnapshot(session, instance.names.get(table));
+      }
+      for (Captured source : instance.layout().sources()) {
+        Internals.forgetSnapshot(session, source.log());
+      }
+    }
   }
 
   /** Recovers a database that was not closed, starts the background work, and admits a reader. */

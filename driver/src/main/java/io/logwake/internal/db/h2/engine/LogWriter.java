@@ -42,7 +42,7 @@ final class LogWriter {
   private static final Value DELETE = ValueVarchar.get("DELETE");
   private static final Value RESET = ValueVarchar.get("RESET");
 
-  private static final int PURGED = 1;
+  static final int PURGED = 1;
   private static final int PURGED_TIME = 2;
   static final int ROW_COUNT = 3;
 
@@ -135,9 +135,15 @@ final class LogWriter {
     }
   }
 
+  /** Moves the end past every position that a reader may hold, and returns it. */
+  long skip() {
+    end = Math.max(end + 1, Instance.now());
+    return end;
+  }
+
   /** Appends a DDL record, as a transaction of its own. */
   void appendShape(Table shapes, int source, String columns) {
-    end = Math.max(end + 1, Instance.now());
+    skip();
     Rows.insert(
         session,
         shapes,
@@ -178,7 +184,7 @@ final class LogWriter {
   /** Commits what has been appended. */
   void commit() {
     if (!discarded.isEmpty()) {
-      end = Math.max(end + 1, Instance.now());
+      skip();
     }
     growth.forEach(
         (source, rows) ->
