@@ -20,9 +20,14 @@ final class Sealing {
   private static final int BUSY_TRIES = 3;
   private static final String CUT_OFF = "08...|57P0.";
   private static final String SEAL = "SELECT logwake.seal()";
+
+  /** The sealer's lock, or the one that dropping a column's type has taken on a source's images. */
   private static final String HOLDS_LOCK =
-      "SELECT true FROM pg_catalog.pg_locks WHERE locktype = 'advisory' AND pid = pg_catalog.pg_backend_pid()"
-          + " AND mode = 'ExclusiveLock' AND (classid::bigint << 32 | objid::bigint) = logwake.lock_key('seal')";
+      """
+      SELECT true FROM pg_catalog.pg_locks WHERE pid = pg_catalog.pg_backend_pid() AND (
+        (locktype = 'advisory' AND mode = 'ExclusiveLock' AND (classid::bigint << 32 | objid::bigint) = logwake.lock_key('seal'))
+        OR (mode = 'AccessExclusiveLock' AND relation IN (SELECT pg_catalog.to_regclass('logwake.pending_' || id) FROM logwake.source_def
+                                                          WHERE pg_catalog.to_regclass('logwake.source_' || id) IS NULL)))""";
 
   private static final String IF_NEWS =
       " FROM pg_catalog.pg_current_snapshot() s WHERE s::text <> ?";

@@ -1,25 +1,49 @@
+-- The columns that a source's images have. Dropping a type or a collation with CASCADE takes some away.
+CREATE FUNCTION logwake.copies(source integer) RETURNS TABLE(slot integer, place integer, name text, type oid) LANGUAGE sql STABLE
+BEGIN ATOMIC
+  SELECT slot, place, name, atttypid FROM logwake.source_column
+    JOIN pg_attribute ON attrelid = to_regclass('logwake.pending_' || source) AND attname = ('c' || slot)::name
+  WHERE source_id = source AND place IS NOT NULL;
+END;
+
+CREATE FUNCTION logwake.each_copy(source integer, pattern text) RETURNS text LANGUAGE sql STABLE
+RETURN (SELECT string_agg(format(pattern, slot), ', ' ORDER BY place) FROM logwake.copies(source));
+
+-- Lets the sealer take what is left of the images of a source that has lost its anchor, and returns whether
+-- anything is. Putting the columns back would mean waiting for the readers who wait for the sealer.
+CREATE FUNCTION logwake.salvage(source integer, finished int8multirange) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+  IF NOT EXISTS (SELECT FROM logwake.copies(source)) THEN
+    EXECUTE format('SELECT logwake.forget_%s($1)', source) USING finished;
+    RETURN false;
+  ELSIF logwake.each_copy(source, '%s') <> logwake.each_column(source, '%s') THEN
+    PERFORM logwake.define_sealing(source);
+  END IF;
+  RETURN true;
+END $$;
+
 -- Writes a source's own functions for the sealer. GROUP BY and PARTITION BY take their equality from the
 -- ORDER BY, and the one that goes with *< compares stored forms, for every type.
 CREATE FUNCTION logwake.define_sealing(source integer) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
   images text := format($f$unnest(finished) ids, LATERAL (
       SELECT ctid AS at, * FROM logwake.pending_%s WHERE txid >= lower(ids) AND txid < upper(ids) OFFSET 0) p$f$, source);
-  all_columns text := logwake.each_column(source, 'c%1$s');
-  key_columns text := (SELECT coalesce((SELECT string_agg('c' || slot, ', ' ORDER BY place) FROM logwake.source_column
-                                        WHERE source_id = source AND d.key_columns::jsonb @> to_jsonb(place)), '0')
-                       FROM logwake.source_def d WHERE id = source AND d.key_columns IS NOT NULL);
+  all_columns text := logwake.each_copy(source, 'c%1$s');
+  key_columns text := (SELECT coalesce((SELECT string_agg('c' || slot, ', ' ORDER BY place) FROM logwake.copies(source)
+                                        WHERE d.key_columns::jsonb @> to_jsonb(place)), '0')
+                       FROM logwake.source_def d
+                       WHERE id = source AND d.key_columns::jsonb <@ (SELECT jsonb_agg(place) FROM logwake.copies(source)));
   into_log text := format('INSERT INTO logwake.log_%s(pos, op, txn, txn_end, is_first, is_last, snapshot_id, written, origin, changed, bytes, %s, %s)',
-    source, all_columns, logwake.each_column(source, 'o%1$s'));
+    source, all_columns, logwake.each_copy(source, 'o%1$s'));
   -- These two are over a new image n and an old one o.
   changed text := (
     SELECT '''['' || array_to_string(ARRAY[' || string_agg(
       format('CASE WHEN record_image_ne(ROW(n.c%1$s), ROW(o.c%1$s)) THEN %2$L END', slot, to_json(name)), ', ' ORDER BY place) || '], '','') || '']'''
-    FROM logwake.source_column WHERE source_id = source AND place IS NOT NULL);
+    FROM logwake.copies(source));
   bytes text := (
     SELECT 'least(0::bigint + ' || string_agg(format('coalesce(%s(n.c%s), 0)',
-      CASE WHEN atttypid = ANY ('{text,varchar,bytea}'::regtype[]) THEN 'octet_length' ELSE 'pg_column_size' END, slot), ' + ') || ', 2147483647)'
-    FROM pg_attribute JOIN logwake.source_column ON source_id = source AND place = attnum - 1
-    WHERE attrelid = ('logwake.source_' || source)::regclass);
+      CASE WHEN type = ANY ('{text,varchar,bytea}'::regtype[]) THEN 'octet_length' ELSE 'pg_column_size' END, slot), ' + ') || ', 2147483647)'
+    FROM logwake.copies(source));
 BEGIN
   PERFORM logwake.define_function(format('waits_%s(finished int8multirange) RETURNS boolean', source), '',
     format('BEGIN RETURN EXISTS (SELECT FROM %s); END', images));
@@ -56,7 +80,7 @@ BEGIN
   FROM unnest(entries) e
     LEFT JOIN logwake.pending_%1$s n ON n.ctid = coalesce(e.new_at, e.old_at)
     LEFT JOIN logwake.pending_%1$s o ON o.ctid = e.old_at;
-END$f$, source, into_log, changed, bytes, logwake.each_column(source, 'n.c%1$s'), logwake.each_column(source, 'o.c%1$s')));
+END$f$, source, into_log, changed, bytes, logwake.each_copy(source, 'n.c%1$s'), logwake.each_copy(source, 'o.c%1$s')));
 
   -- The short way, when no other source waits: if each transaction only adds rows, only removes rows, or
   -- updates one, then only transactions need be sorted. It returns the last position given, else NULL.
@@ -89,9 +113,9 @@ BEGIN
                        WHERE p.txid = t.txid OFFSET 0) p WHERE t.records > 1) n)
   SELECT CASE count(records) WHEN count(*) THEN start + coalesce(sum(records), 0) END INTO last FROM judged;
   RETURN last;
-END$f$, source, into_log, changed, bytes, logwake.each_column(source, 'n.c%1$s'),
-    logwake.each_column(source, 'CASE WHEN t.high < 0 THEN n.c%1$s ELSE o.c%1$s END'), key_columns IS NOT NULL,
-    logwake.each_column(source, 'o.c%1$s'),
+END$f$, source, into_log, changed, bytes, logwake.each_copy(source, 'n.c%1$s'),
+    logwake.each_copy(source, 'CASE WHEN t.high < 0 THEN n.c%1$s ELSE o.c%1$s END'), key_columns IS NOT NULL,
+    logwake.each_copy(source, 'o.c%1$s'),
     coalesce('record_image_eq(ROW(' || replace(key_columns, 'c', 'n.c') || '), ROW(' || replace(key_columns, 'c', 'o.c') || '))', 'false')));
 
   PERFORM logwake.define_function(format('forget_%s(finished int8multirange) RETURNS void', source), '', format($f$

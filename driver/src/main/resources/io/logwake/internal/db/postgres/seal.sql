@@ -152,6 +152,13 @@ BEGIN
     RETURN state.log_end;
   END IF;
 
+  FOREACH source IN ARRAY sources LOOP
+    CONTINUE WHEN to_regclass('logwake.source_' || source) IS NOT NULL;
+    IF NOT logwake.salvage(source, state.finished) THEN
+      sources := array_remove(sources, source);
+    END IF;
+  END LOOP;
+
   -- Positions follow the clock, so that a restore does not bring one back.
   start := greatest(state.log_end, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint);
   -- DDL leads, since its table's earlier transactions were sealed before it ran.

@@ -22,6 +22,26 @@ BEGIN
     AND logwake.acquire(ARRAY[format('LOCK TABLE logwake.pending_%1$s, logwake.log_%1$s', source)], true))
     OR logwake.busy('the records of ' || logwake.source_name(source));
   EXECUTE format('DROP VIEW IF EXISTS logwake.source_%s', source);
+  PERFORM logwake.restore_slots(source);
+END $$;
+
+-- Dropping a type or a collation with CASCADE takes the copies of a column along. This puts them
+-- back, empty, so that a repair finds the shape that the catalog has.
+CREATE FUNCTION logwake.restore_slots(source integer) RETURNS void LANGUAGE plpgsql
+SET search_path = pg_catalog, pg_temp SET client_min_messages = warning AS $$
+DECLARE
+  log regclass := 'logwake.log_' || source;
+  lost integer;
+BEGIN
+  FOR lost IN SELECT slot FROM logwake.source_column WHERE source_id = source AND place IS NOT NULL
+                AND logwake.column_number(('logwake.pending_' || source)::regclass, 'c' || slot) IS NULL LOOP
+    -- The log has a domain's base type, so it may still have the column.
+    EXECUTE format($f$
+      ALTER TABLE logwake.pending_%1$s ADD IF NOT EXISTS c%2$s %3$s;
+      ALTER TABLE logwake.log_%1$s ADD IF NOT EXISTS c%2$s %3$s, ADD IF NOT EXISTS o%2$s %3$s,
+        ALTER c%2$s SET STATISTICS 0, ALTER o%2$s SET STATISTICS 0$f$,
+      source, lost, coalesce(logwake.column_type(log, logwake.column_number(log, 'c' || lost), true), 'text'));
+  END LOOP;
 END $$;
 
 -- Binds a source to a table, with new triggers.
@@ -37,12 +57,12 @@ BEGIN
   INSERT INTO logwake.source_part SELECT source, logwake.partitions(target);
 END $$;
 
--- The type of a slot, and that of a table's column if the slot cannot hold it as it is.
+-- The type of a slot, empty if it was lost, and that of a table's column if the slot cannot hold it as it is.
 CREATE FUNCTION logwake.retyping(source integer, slot integer, relation regclass, name text, OUT was text, OUT becomes text)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-  SELECT logwake.column_type(pending, n, true),
-    CASE WHEN logwake.column_type(pending, n, false) NOT IN (logwake.column_type(relation, m, false), logwake.column_type(relation, m, true))
+  SELECT coalesce(logwake.column_type(pending, n, true), ''),
+    CASE WHEN coalesce(logwake.column_type(pending, n, false), '') NOT IN (logwake.column_type(relation, m, false), logwake.column_type(relation, m, true))
       THEN logwake.column_type(relation, m, true) END
   FROM to_regclass('logwake.pending_' || source) pending, logwake.column_number(pending, 'c' || slot) n, logwake.column_number(relation, name) m;
 END;
