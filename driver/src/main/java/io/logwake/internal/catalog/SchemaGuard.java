@@ -9,9 +9,7 @@ import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.syntax.Part;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -97,8 +95,8 @@ public final class SchemaGuard {
       return drop(drop).orElse(unchanged);
     } else if (change instanceof SchemaChange.DropSchema drop) {
       return dropSchema(drop) ? new Rest(drop.withoutOwn(), 0) : unchanged;
-    } else if (change instanceof SchemaChange.DropNamed drop) {
-      refuseIfNamed(drop.name());
+    } else if (change instanceof SchemaChange.Redefine redefine) {
+      refuseIfUsed(redefine);
     } else if (change instanceof SchemaChange.DropEverything) {
       backend.uninstall();
     }
@@ -200,34 +198,15 @@ public final class SchemaGuard {
     }
   }
 
-  private void refuseIfNamed(String name) throws SQLException {
-    Naming naming = backend.metadata().naming();
-    Map<String, String> users = new LinkedHashMap<>();
-    for (View view : new Views(backend.sql()).all()) {
-      users.put(view.query(), "view " + view.name());
-    }
-    new Views(backend.sql())
-        .inlined()
-        .forEach(
-            (view, query) ->
-                users.put(query, "the ordinary view " + view + ", which a Logwake view reads,"));
-    Holders holders = new Holders(backend.sql());
-    for (Holder holder : holders.all()) {
-      for (Subscription subscription : holders.subscriptions(holder.id())) {
-        if (subscription.filter() != null) {
-          users.put(subscription.filter().text(), holder.describe());
-        }
-      }
-    }
-    for (Map.Entry<String, String> user : users.entrySet()) {
-      if (Part.namesIn(user.getKey(), naming).contains(naming.key(name))) {
-        throw State.WOULD_BREAK.error(
-            "Cannot drop or replace "
-                + name
-                + ", because "
-                + user.getValue()
-                + " names it; drop that first");
-      }
+  private static void refuseIfUsed(SchemaChange.Redefine change) throws SQLException {
+    List<String> broken = change.broken().run();
+    if (!broken.isEmpty()) {
+      throw State.WOULD_BREAK.error(
+          "Cannot drop, change or overload "
+              + change.name()
+              + ", because it would break "
+              + String.join(", ", broken)
+              + "; drop that first, and create it again afterwards");
     }
   }
 

@@ -42,6 +42,10 @@ public sealed interface SchemaChange {
   /** Changes a relation in any other way that matters, as its definition or Logwake's triggers. */
   record Reshape(Name relation) implements SchemaChange {}
 
-  /** Drops or changes a function, domain or constant, which a query may name. */
-  record DropNamed(String name) implements SchemaChange {}
+  /**
+   * Drops, renames or redefines a function, a type or the like, which a query may use.
+   *
+   * @param broken asked just before the statement would run: the views and subsets that it breaks
+   */
+  record Redefine(String name, Work<List<String>> broken) implements SchemaChange {}
 }

@@ -2,11 +2,13 @@ package io.logwake.internal.db.h2;
 
 import static java.util.stream.Collectors.joining;
 
+import io.logwake.internal.catalog.StoredTexts;
 import io.logwake.internal.db.Metadata;
 import io.logwake.internal.db.SchemaChange;
 import io.logwake.internal.db.Sql;
 import io.logwake.internal.db.h2.engine.Hook;
 import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.Naming;
 import io.logwake.internal.sql.State;
 import io.logwake.internal.sql.syntax.Part;
 import io.logwake.internal.sql.syntax.Token;
@@ -15,6 +17,8 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** Reads H2's ALTER, DROP and TRUNCATE. What it cannot read is left for H2 to judge. */
@@ -133,7 +137,7 @@ final class H2SchemaChanges {
                 trigger.name());
       }
       case "ALIAS", "CONSTANT", "DOMAIN", "TYPE" -> {
-        return Optional.of(new SchemaChange.DropNamed(tokens.name("a name").name()));
+        return redefine(tokens.name("a name"), Part::namesIn);
       }
       default -> {
         return Optional.empty();
@@ -153,6 +157,17 @@ final class H2SchemaChanges {
     return relation.isEmpty()
         ? Optional.empty()
         : new H2Edits(sql, tokens, mode(), relation.get()).read(kind.equals("TABLE"));
+  }
+
+  /** H2 records no dependencies, so {@code names} picks those of the right kind from each text. */
+  private Optional<SchemaChange> redefine(
+      Name name, BiFunction<String, Naming, Set<String>> names) {
+    Naming naming = metadata.naming();
+    String key = naming.key(name.name());
+    return Optional.of(
+        new SchemaChange.Redefine(
+            name.name(),
+            () -> new StoredTexts(sql).users(text -> names.apply(text, naming).contains(key))));
   }
 
   private Optional<Name> relation() throws SQLException {

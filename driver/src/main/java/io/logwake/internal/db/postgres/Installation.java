@@ -32,6 +32,7 @@ record Installation(Sql sql) {
           "whole",
           "capture",
           "shapes",
+          "uses",
           "views",
           "deferred",
           "purge",

@@ -218,6 +218,6 @@ public final class PostgresBackend implements Backend {
 
   @Override
   public Optional<SchemaChange> schemaChange(Part part) throws SQLException {
-    return new PostgresSchemaChanges(sql, metadata, part).read();
+    return new PostgresSchemaChanges(transactions, metadata, part).read();
   }
 }

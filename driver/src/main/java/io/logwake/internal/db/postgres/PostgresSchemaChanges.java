@@ -13,27 +13,31 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
-/**
- * Reads PostgreSQL's ALTER, DROP and TRUNCATE. What it cannot read is left for PostgreSQL to judge.
- */
+/** Reads PostgreSQL's DDL. What it cannot read is left for PostgreSQL to judge. */
 final class PostgresSchemaChanges {
+  private static final Set<String> ROUTINES = Set.of("FUNCTION", "ROUTINE", "AGGREGATE");
+  private static final Set<String> TYPES = Set.of("TYPE", "DOMAIN", "COLLATION");
 
+  private final PostgresTransactions transactions;
   private final Sql sql;
   private final Metadata metadata;
+  private final Part part;
   private final Tokens tokens;
 
-  PostgresSchemaChanges(Sql sql, Metadata metadata, Part part) {
-    this.sql = sql;
+  PostgresSchemaChanges(PostgresTransactions transactions, Metadata metadata, Part part) {
+    this.transactions = transactions;
+    this.sql = transactions.sql;
     this.metadata = metadata;
+    this.part = part;
     this.tokens = new Tokens(part.text(), metadata.naming());
   }
 
   Optional<SchemaChange> read() throws SQLException {
     try {
-      if (tokens.accept("CREATE", "OR", "REPLACE")) {
-        tokens.accept("RECURSIVE");
-        return tokens.accept("VIEW") ? relation().map(SchemaChange.Reshape::new) : Optional.empty();
+      if (tokens.accept("CREATE")) {
+        return create();
       }
       return tokens.accept("DROP")
           ? drop()
@@ -46,6 +50,25 @@ final class PostgresSchemaChanges {
       }
       throw e;
     }
+  }
+
+  private Optional<SchemaChange> create() throws SQLException {
+    boolean replaces = tokens.accept("OR", "REPLACE");
+    if (tokens.peek().in(ROUTINES)) {
+      tokens.take();
+      return redefine(List.of(tokens.name("a name").name()));
+    }
+    tokens.accept("RECURSIVE");
+    return replaces && tokens.accept("VIEW")
+        ? relation().map(SchemaChange.Reshape::new)
+        : Optional.empty();
+  }
+
+  private Optional<SchemaChange> redefine(List<String> names) {
+    Reliance reliance = new Reliance(transactions, metadata.naming());
+    return Optional.of(
+        new SchemaChange.Redefine(
+            String.join(", ", names), () -> reliance.brokenBy(part.text(), Set.copyOf(names))));
   }
 
   /** Triggers capture a TRUNCATE, so only one of Logwake's own tables is of concern. */
@@ -98,8 +121,13 @@ final class PostgresSchemaChanges {
         tokens.expect("ON");
         return relation().filter(table -> ours).map(SchemaChange.Reshape::new);
       }
-      case "FUNCTION", "ROUTINE", "AGGREGATE", "DOMAIN", "TYPE" -> {
-        return Optional.of(new SchemaChange.DropNamed(tokens.name("a name").name()));
+      case "FUNCTION", "ROUTINE", "AGGREGATE", "TYPE", "DOMAIN", "COLLATION" -> {
+        List<String> names = new ArrayList<>();
+        do {
+          names.add(tokens.name("a name").name());
+          tokens.skipUntil(() -> tokens.sees(","));
+        } while (tokens.accept(","));
+        return redefine(names);
       }
       default -> {
         return Optional.empty();
@@ -114,6 +142,20 @@ final class PostgresSchemaChanges {
       String schema = tokens.identifier("a schema");
       return tokens.sees("RENAME")
           ? Optional.of(new SchemaChange.DropSchema(List.of(schema), false, null))
+          : Optional.empty();
+    }
+    if (ROUTINES.contains(kind)) {
+      String name = tokens.name("a name").name();
+      tokens.skipUntil(() -> tokens.sees("RENAME", "TO"));
+      return redefine(
+          tokens.accept("RENAME", "TO")
+              ? List.of(name, tokens.identifier("a name"))
+              : List.of(name));
+    }
+    if (TYPES.contains(kind)) {
+      String name = tokens.name("a name").name();
+      return tokens.sees("RENAME") || tokens.sees("SET", "SCHEMA") || tokens.peek(1).is("ATTRIBUTE")
+          ? redefine(List.of(name))
           : Optional.empty();
     }
     Optional<Name> relation =

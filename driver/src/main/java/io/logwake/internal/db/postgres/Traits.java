@@ -13,7 +13,7 @@ import java.util.Set;
  * @param reads whether one may read a relation other than the one that it writes
  * @param opaque whether one runs code that its text does not show
  * @param defines whether one may change what a name means
- * @param changesSchema whether one drops, alters, truncates, or replaces a view
+ * @param changesSchema whether one drops, alters, truncates, or creates what may break a view
  * @param partitions whether one may add, remove or empty a partition
  * @param controls whether one begins, ends or shortens a transaction
  * @param resets whether one may reset a setting
@@ -48,6 +48,7 @@ record Traits(
           "REFRESH");
   private static final Set<String> CONTROL =
       Set.of("BEGIN", "START", "COMMIT", "END", "ROLLBACK", "ABORT");
+  private static final Set<String> ROUTINES = Set.of("FUNCTION", "AGGREGATE");
   private static final Set<String> NEVER_WRITE =
       Set.of(
           "SELECT",
@@ -86,7 +87,7 @@ record Traits(
       reads |= reads(part);
       opaque |= verb.equals("DO") || verb.equals("EXECUTE");
       defines |= (alters && !verb.equals("TRUNCATE")) || creates;
-      changesSchema |= alters || part.replacesView();
+      changesSchema |= alters || part.replacesView() || ROUTINES.contains(part.created());
       partitions |=
           (alters || creates)
               && (verb.equals("TRUNCATE")

@@ -51,6 +51,21 @@ public record Part(
     return lexer.next() && (lexer.is("VIEW") || lexer.is("FORCE") || lexer.is("RECURSIVE"));
   }
 
+  /** The word after CREATE or CREATE OR REPLACE, in upper case; empty for another statement. */
+  public String created() {
+    if (!verb.equals("CREATE")) {
+      return "";
+    }
+    Lexer lexer = new Lexer(text, syntax);
+    lexer.next();
+    while (lexer.next()) {
+      if (!lexer.is("OR") && !lexer.is("REPLACE")) {
+        return lexer.text().toUpperCase(Locale.ROOT);
+      }
+    }
+    return "";
+  }
+
   /** Splits a string of H2's SQL. */
   public static List<Part> split(String sql) {
     return split(sql, Syntax.H2);
