@@ -21,16 +21,18 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
-/** Reads H2's ALTER, DROP and TRUNCATE. What it cannot read is left for H2 to judge. */
+/** Reads H2's DDL. What it cannot read is left for H2 to judge. */
 final class H2SchemaChanges {
 
   private final Sql sql;
   private final Metadata metadata;
+  private final Part part;
   private final Tokens tokens;
 
   H2SchemaChanges(Sql sql, Metadata metadata, Part part) {
     this.sql = sql;
     this.metadata = metadata;
+    this.part = part;
     this.tokens = new Tokens(part.text(), metadata.naming());
   }
 
@@ -39,8 +41,17 @@ final class H2SchemaChanges {
       if (tokens.accept("EXECUTE", "IMMEDIATE")) {
         return dynamic();
       }
+      if (tokens.accept("PREPARE")) {
+        tokens.skipUntil(() -> tokens.sees("AS"));
+        return tokens.accept("AS")
+            ? indirect(part.text().substring(tokens.peek().start()))
+            : Optional.empty();
+      }
       if (tokens.accept("CREATE", "OR", "REPLACE")) {
         tokens.accept("FORCE");
+        if (tokens.accept("SYNONYM")) {
+          return replaceSynonym();
+        }
         boolean view = tokens.accept("VIEW");
         tokens.accept("IF", "NOT", "EXISTS");
         return view ? relation().map(SchemaChange.Reshape::new) : Optional.empty();
@@ -67,7 +78,16 @@ final class H2SchemaChanges {
     return sql.connection().unwrap(org.h2.jdbc.JdbcConnection.class).getMode();
   }
 
-  /** Logwake cannot step into dynamic DDL, so it refuses any that alters or empties a source. */
+  private Optional<SchemaChange> replaceSynonym() throws SQLException {
+    tokens.accept("IF", "NOT", "EXISTS");
+    Name synonym = tokens.name("a synonym");
+    tokens.expect("FOR");
+    Optional<Name> table = metadata.resolve(synonym);
+    return table.isEmpty() || table.equals(relation())
+        ? Optional.empty()
+        : redefine(synonym, Part::namesRead);
+  }
+
   private Optional<SchemaChange> dynamic() throws SQLException {
     int from = tokens.index();
     while (tokens.peek().kind() == Token.Kind.STRING || tokens.sees("||")) {
@@ -77,6 +97,14 @@ final class H2SchemaChanges {
         tokens.atEnd() && tokens.index() > from
             ? sql.text("SELECT " + tokens.text(from, tokens.index())).orElse("")
             : "";
+    return indirect(text);
+  }
+
+  /**
+   * Logwake cannot step into dynamic or prepared DDL, so it refuses any that alters or empties a
+   * source.
+   */
+  private Optional<SchemaChange> indirect(String text) throws SQLException {
     List<Part> parts = Part.split(text);
     Optional<SchemaChange> change =
         parts.isEmpty()
@@ -90,7 +118,9 @@ final class H2SchemaChanges {
                     : inner instanceof SchemaChange.Alter alter
                         ? new SchemaChange.Reshape(alter.table())
                         : inner)
-        .filter(SchemaChange.Reshape.class::isInstance);
+        .filter(
+            inner ->
+                inner instanceof SchemaChange.Reshape || inner instanceof SchemaChange.Redefine);
   }
 
   private Optional<SchemaChange> drop() throws SQLException {
@@ -136,7 +166,10 @@ final class H2SchemaChanges {
                 trigger.schema(),
                 trigger.name());
       }
-      case "ALIAS", "CONSTANT", "DOMAIN", "TYPE" -> {
+      case "ALIAS", "AGGREGATE", "SYNONYM" -> {
+        return redefine(tokens.name("a name"), Part::namesRead);
+      }
+      case "CONSTANT", "DOMAIN", "TYPE" -> {
         return redefine(tokens.name("a name"), Part::namesIn);
       }
       default -> {
@@ -151,6 +184,10 @@ final class H2SchemaChanges {
     if (kind.equals("SCHEMA")) {
       return Optional.of(
           new SchemaChange.DropSchema(List.of(tokens.name("a schema").name()), false, null));
+    }
+    if (kind.equals("DOMAIN")) {
+      Name domain = tokens.name("a domain");
+      return tokens.sees("RENAME", "TO") ? redefine(domain, Part::namesIn) : Optional.empty();
     }
     Optional<Name> relation =
         kind.equals("TABLE") || kind.equals("VIEW") ? relation() : Optional.empty();

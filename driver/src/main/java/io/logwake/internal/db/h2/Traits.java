@@ -71,9 +71,22 @@ record Traits(
       writes |= write || writesInQuery;
       reads |= read;
       defines |= DEFINITIONS.contains(verb);
-      changesSchema |= SCHEMA_CHANGES.contains(verb) || part.replacesView();
+      changesSchema |=
+          SCHEMA_CHANGES.contains(verb)
+              || part.replacesView()
+              || part.created().equals("SYNONYM")
+              || (verb.equals("PREPARE") && preparesDefinition(part));
     }
     return new Traits(mayCommit, writes, reads, readsLater, writesInQuery, defines, changesSchema);
+  }
+
+  private static boolean preparesDefinition(Part part) {
+    for (Lexer lexer = new Lexer(part.text()); lexer.next(); ) {
+      if (lexer.is("AS")) {
+        return lexer.next() && (lexer.is("CREATE") || SCHEMA_CHANGES.stream().anyMatch(lexer::is));
+      }
+    }
+    return false;
   }
 
   private static boolean isTransactionalSetting(Part part) {

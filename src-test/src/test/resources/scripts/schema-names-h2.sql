@@ -1,0 +1,43 @@
+-- only: h2
+
+-- case: a view's synonyms, domains and aggregates stay
+CREATE TABLE t(id INT PRIMARY KEY, spare INT);
+CREATE TABLE u(id INT PRIMARY KEY);
+CREATE SYNONYM syn FOR t;
+CREATE SYNONYM spare FOR u;
+CREATE DOMAIN amount AS INT;
+CREATE AGGREGATE tally FOR 'io.logwake.scripts.Tally';
+CREATE MATERIALIZED VIEW v AS SELECT CAST(id AS amount) a, spare FROM syn;
+CREATE MATERIALIZED VIEW w AS SELECT tally(id) n FROM u;
+CREATE OR REPLACE SYNONYM syn FOR u;
+-- error: LW005 view PUBLIC.V
+DROP SYNONYM IF EXISTS syn;
+-- error: LW005 view PUBLIC.V
+EXECUTE IMMEDIATE 'DROP SYNONYM syn';
+-- error: LW005 view PUBLIC.V
+ALTER DOMAIN amount RENAME TO total;
+-- error: LW005 view PUBLIC.V
+DROP AGGREGATE tally;
+-- error: LW005 view PUBLIC.W
+CREATE OR REPLACE SYNONYM syn FOR t;
+ALTER DOMAIN amount SET DEFAULT 1;
+DROP SYNONYM spare;
+INSERT INTO t VALUES (1, 2);
+SELECT * FROM v;
+-- expect: 1,2
+
+-- case: DDL on a source or a view cannot be prepared
+CREATE TABLE t(x INT);
+CREATE TABLE free(x INT);
+CREATE MATERIALIZED VIEW v AS SELECT x FROM t;
+PREPARE p AS TRUNCATE TABLE t;
+-- error: LW005 view PUBLIC.V
+PREPARE p AS TRUNCATE TABLE v;
+-- error: LW005 Logwake view
+PREPARE p AS ALTER TABLE t ADD y INT;
+-- error: LW005
+PREPARE p AS TRUNCATE TABLE free; EXECUTE p;
+PREPARE q(INT) AS INSERT INTO t VALUES (?);
+EXECUTE q(1);
+SELECT x FROM v;
+-- expect: 1
