@@ -107,7 +107,7 @@ public record PostgresViewStore(
     } else {
       table.takeOver(old.id());
     }
-    String settings = admission.settings();
+    String settings = new PinnedSettings(sql, layout).clauses();
     if (!created.mode().deferred()) {
       define(view, SmallRun.SIGNATURE, settings, new SmallRun(layout).body());
       GroupChanges tally =
