@@ -3,6 +3,7 @@ package io.logwake.internal.feed;
 import io.logwake.internal.catalog.Captures;
 import io.logwake.internal.catalog.Holder;
 import io.logwake.internal.catalog.Holders;
+import io.logwake.internal.catalog.MovingTimes;
 import io.logwake.internal.catalog.Source;
 import io.logwake.internal.catalog.Subscription;
 import io.logwake.internal.db.Backend;
@@ -44,9 +45,11 @@ record Subsets(Backend backend) {
         backend.sql().translated(subset.condition(), backend.metadata().naming().syntax());
     Expr condition;
     try {
-      backend
-          .metadata()
-          .labels("SELECT 1 FROM " + relation.name().sql() + " WHERE (" + text + ") IS TRUE");
+      String query = "SELECT 1 FROM " + relation.name().sql() + " WHERE (" + text + ") IS TRUE";
+      backend.metadata().labels(query);
+      if (new MovingTimes(backend.sql(), backend.metadata()).in(query)) {
+        throw State.UNSUPPORTED.error("a time such as 'now' or 'today'");
+      }
       condition = RowConditions.parse(text, relation.columnNames(), backend.metadata());
       String resolved = condition.sql(ref -> Name.quote(relation.columnNames().get(ref.column())));
       if (!backend

@@ -1,19 +1,18 @@
 package io.logwake.internal.db.postgres.view;
 
+import io.logwake.internal.catalog.MovingTimes;
+import io.logwake.internal.db.Metadata;
 import io.logwake.internal.db.Sql;
 import io.logwake.internal.db.postgres.Determinism;
 import io.logwake.internal.sql.State;
-import io.logwake.internal.sql.syntax.Lexer;
-import io.logwake.internal.sql.syntax.Token;
 import java.sql.SQLException;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /**
  * Judges a view's query as PostgreSQL has parsed it, with its overloads, casts and operators
  * resolved.
  */
-record Admission(Sql sql, Layout layout, String query) {
+record Admission(Sql sql, Metadata metadata, Layout layout, String query) {
   /** The parse trees of the query and of the ordinary views that it reads. */
   static final String TREES =
       """
@@ -28,9 +27,6 @@ record Admission(Sql sql, Layout layout, String query) {
           JOIN pg_catalog.pg_operator o ON o.oid = ANY (pg_catalog.string_to_array(m[1], ' ')::oid[])))
       """;
 
-  private static final Pattern MOVING_TIME =
-      Pattern.compile("(?i)\\s*(now|(today|tomorrow|yesterday)( [\\d:.]+)?)\\s*");
-
   /** Fails with 0A000 if the query's result can change while its tables do not. */
   void check() throws SQLException {
     String anchor = layout.object("query");
@@ -44,20 +40,9 @@ record Admission(Sql sql, Layout layout, String query) {
     if (function.isPresent()) {
       throw refusal("it calls " + function.get() + ", which is not deterministic");
     }
-
-    // PostgreSQL turns 'today' into a date as it parses, so the stored query has fewer such
-    // strings.
-    if (movingTimes(query)
-        > movingTimes(
-            sql.text("SELECT pg_catalog.pg_get_viewdef(?::regclass)", anchor).orElseThrow())) {
+    if (new MovingTimes(sql, metadata).in(query)) {
       throw refusal("a time such as 'now' or 'today' is not deterministic");
     }
-  }
-
-  private long movingTimes(String text) {
-    return Lexer.tokens(text, layout.syntax()).stream()
-        .filter(t -> t.kind() == Token.Kind.STRING && MOVING_TIME.matcher(t.content()).matches())
-        .count();
   }
 
   /** Fails unless the compiled form has the query's types. */

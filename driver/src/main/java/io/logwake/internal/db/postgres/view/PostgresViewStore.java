@@ -77,7 +77,7 @@ public record PostgresViewStore(
       }
     }
     Layout layout = new Layout(view, name, program, sources, metadata.naming().syntax());
-    Admission admission = new Admission(sql, layout, query);
+    Admission admission = new Admission(sql, metadata, layout, query);
     String numbered = Layout.numbered(columns.size());
     sql.run(
         "CREATE VIEW "
