@@ -180,3 +180,14 @@ SELECT n FROM v;
 SELECT MD5(STRING_AGG(name || setting, '' ORDER BY name)) = '{before}' FROM pg_settings WHERE name NOT LIKE '%.%';
 -- expect: TRUE
 COMMIT;
+
+-- case: a shorter text type may cut trailing spaces, so readers start again
+CREATE TABLE t(id INT PRIMARY KEY, s VARCHAR(5));
+INSERT INTO t VALUES (1, 'ab   ');
+CREATE BOOKMARK b FOR t;
+ALTER TABLE t ALTER s TYPE VARCHAR(9);
+SELECT _op FROM CHANGES('t', 'b');
+-- expect:
+ALTER TABLE t ALTER s TYPE VARCHAR(3);
+SELECT _op, COALESCE(length(s), 0) FROM CHANGES('t', 'b');
+-- ordered: RESET,0;INSERT,3

@@ -24,7 +24,8 @@ public final class Widening {
   private Widening() {}
 
   /**
-   * A value that is too large or too long fails the ALTER itself, so only rounding is of concern.
+   * A value that is too large or too long fails the ALTER itself, so only rounding is of concern,
+   * and the trailing spaces that a shorter text type cuts off.
    *
    * @param from a type as SQL spells it
    */
@@ -37,7 +38,7 @@ public final class Widening {
     String was = old.group(1);
     String is = now.group(1);
     if (TEXTS.contains(is)) {
-      return TEXTS.contains(was) || isExact(was) || was.equals("uuid");
+      return TEXTS.contains(was) ? length(now) >= length(old) : isExact(was) || was.equals("uuid");
     }
     if (isExact(was) && isExact(is)) {
       return scale(now) >= scale(old);
@@ -60,6 +61,10 @@ public final class Widening {
     return type.group(3) != null
         ? Integer.parseInt(type.group(3))
         : DECIMALS.contains(type.group(1)) && type.group(2) == null ? Integer.MAX_VALUE : 0;
+  }
+
+  private static long length(Matcher type) {
+    return type.group(2) == null ? Long.MAX_VALUE : Long.parseLong(type.group(2));
   }
 
   private static int fraction(Matcher type) {
