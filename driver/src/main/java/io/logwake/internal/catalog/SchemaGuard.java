@@ -82,15 +82,24 @@ public final class SchemaGuard {
         return unchanged;
       }
       refuseIfOwn(alter.table(), "alter");
+      for (Name heir : alter.heirs()) {
+        refuseIfCaptured(
+            heir, "alter the parent of", "drop those, alter it, and create them again");
+      }
       if (alteration.run(alter, part.text())) {
         return new Rest(null, 0);
       }
       backend.release(alter.table());
     } else if (change instanceof SchemaChange.Reshape reshape) {
-      refuseIfOwn(reshape.relation(), "alter");
-      dependents.refuseIfAny(
-          reshape.relation(), "alter", "drop those, alter it, and create them again");
-      backend.release(reshape.relation());
+      reshape(reshape.relation());
+    } else if (change instanceof SchemaChange.Inherit inherit) {
+      for (Name parent : inherit.parents()) {
+        refuseIfOwn(parent, "inherit from");
+        refuseIfCaptured(parent, "inherit from", "use partitions, or drop those first");
+      }
+      if (inherit.child() != null) {
+        reshape(inherit.child());
+      }
     } else if (change instanceof SchemaChange.Drop drop) {
       return drop(drop).orElse(unchanged);
     } else if (change instanceof SchemaChange.DropSchema drop) {
@@ -101,6 +110,19 @@ public final class SchemaGuard {
       backend.uninstall();
     }
     return unchanged;
+  }
+
+  private void reshape(Name relation) throws SQLException {
+    refuseIfOwn(relation, "alter");
+    dependents.refuseIfAny(relation, "alter", "drop those, alter it, and create them again");
+    backend.release(relation);
+  }
+
+  private void refuseIfCaptured(Name table, String action, String remedy) throws SQLException {
+    if (new Sources(backend.sql()).find(table).isPresent()) {
+      dependents.refuseIfAny(table, action, remedy);
+    }
+    backend.release(table);
   }
 
   private Optional<Rest> drop(SchemaChange.Drop drop) throws SQLException {

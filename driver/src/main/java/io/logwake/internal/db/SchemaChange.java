@@ -17,7 +17,11 @@ public sealed interface SchemaChange {
       return test.test(truncate.table());
     }
     if (this instanceof Alter alter) {
-      return test.test(alter.table());
+      return test.test(alter.table()) || alter.heirs().stream().anyMatch(test);
+    }
+    if (this instanceof Inherit inherit) {
+      return inherit.parents().stream().anyMatch(test)
+          || (inherit.child() != null && test.test(inherit.child()));
     }
     return !(this instanceof Reshape reshape) || test.test(reshape.relation());
   }
@@ -36,8 +40,23 @@ public sealed interface SchemaChange {
 
   record Truncate(Name table, boolean restartIdentity) implements SchemaChange {}
 
-  /** Changes a table's name, columns or key, in ways that capture can follow. */
-  record Alter(Name table, List<Edit> edits) implements SchemaChange {}
+  /**
+   * Changes a table's name, columns or key, in ways that capture can follow.
+   *
+   * @param heirs the captured partitions and children that change along with it
+   */
+  record Alter(Name table, List<Edit> edits, List<Name> heirs) implements SchemaChange {
+    public Alter(Name table, List<Edit> edits) {
+      this(table, edits, List.of());
+    }
+  }
+
+  /**
+   * Gives tables a child, whose rows count as theirs though their triggers do not see them.
+   *
+   * @param child null if it is a new table
+   */
+  record Inherit(List<Name> parents, @Nullable Name child) implements SchemaChange {}
 
   /** Changes a relation in any other way that matters, as its definition or Logwake's triggers. */
   record Reshape(Name relation) implements SchemaChange {}

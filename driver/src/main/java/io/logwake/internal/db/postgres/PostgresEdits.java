@@ -42,7 +42,22 @@ record PostgresEdits(Sql sql, Tokens tokens, Name table) {
     return edits.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            isTable ? new SchemaChange.Alter(table, edits) : new SchemaChange.Reshape(table));
+            isTable
+                ? new SchemaChange.Alter(table, edits, heirs(edits))
+                : new SchemaChange.Reshape(table));
+  }
+
+  private List<Name> heirs(List<Edit> edits) throws SQLException {
+    if (edits.stream()
+        .allMatch(
+            edit -> edit.kind() == Edit.Kind.RENAME_TABLE || edit.kind() == Edit.Kind.ADD_KEY)) {
+      return List.of();
+    }
+    return sql.list(
+        "SELECT n.nspname, c.relname FROM logwake.partitions(?::regclass) p JOIN logwake.source_table t ON t.relation = p"
+            + " JOIN pg_catalog.pg_class c ON c.oid = p JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace",
+        row -> new Name(row.getString(1), row.getString(2)),
+        table.sql());
   }
 
   /** Adds an action's edit, if it is one. False if capture could not go on after it. */

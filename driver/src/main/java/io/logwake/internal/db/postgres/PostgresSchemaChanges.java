@@ -59,9 +59,30 @@ final class PostgresSchemaChanges {
       return redefine(List.of(tokens.name("a name").name()));
     }
     tokens.accept("RECURSIVE");
-    return replaces && tokens.accept("VIEW")
-        ? relation().map(SchemaChange.Reshape::new)
+    if (tokens.accept("VIEW")) {
+      return replaces ? relation().map(SchemaChange.Reshape::new) : Optional.empty();
+    }
+    while (!tokens.atEnd() && !tokens.sees("INHERITS", "(")) {
+      tokens.take();
+    }
+    return tokens.accept("INHERITS", "(")
+        ? Optional.of(
+            new SchemaChange.Inherit(relations().stream().flatMap(Optional::stream).toList(), null))
         : Optional.empty();
+  }
+
+  /** The tables that the actions of an ALTER TABLE make its parents. The position stays. */
+  private List<Name> newParents() throws SQLException {
+    int start = tokens.index();
+    List<Name> parents = new ArrayList<>();
+    do {
+      if (tokens.accept("INHERIT")) {
+        relation().ifPresent(parents::add);
+      }
+      tokens.skipUntil(() -> tokens.sees(","));
+    } while (tokens.accept(","));
+    tokens.moveTo(start);
+    return parents;
   }
 
   private Optional<SchemaChange> redefine(List<String> names) {
@@ -160,9 +181,13 @@ final class PostgresSchemaChanges {
     }
     Optional<Name> relation =
         kind.equals("TABLE") || kind.equals("VIEW") ? relation() : Optional.empty();
-    return relation.isEmpty()
-        ? Optional.empty()
-        : new PostgresEdits(sql, tokens, relation.get()).read(kind.equals("TABLE"));
+    if (relation.isEmpty()) {
+      return Optional.empty();
+    }
+    List<Name> parents = newParents();
+    return parents.isEmpty()
+        ? new PostgresEdits(sql, tokens, relation.get()).read(kind.equals("TABLE"))
+        : Optional.of(new SchemaChange.Inherit(parents, relation.get()));
   }
 
   private List<Optional<Name>> relations() throws SQLException {

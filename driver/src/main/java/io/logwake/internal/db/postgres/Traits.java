@@ -87,7 +87,11 @@ record Traits(
       reads |= reads(part);
       opaque |= verb.equals("DO") || verb.equals("EXECUTE");
       defines |= (alters && !verb.equals("TRUNCATE")) || creates;
-      changesSchema |= alters || part.replacesView() || ROUTINES.contains(part.created());
+      changesSchema |=
+          alters
+              || part.replacesView()
+              || ROUTINES.contains(part.created())
+              || (creates && has(part, "INHERITS"));
       partitions |=
           (alters || creates)
               && (verb.equals("TRUNCATE")
