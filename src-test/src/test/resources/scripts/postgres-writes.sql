@@ -228,3 +228,11 @@ INSERT INTO t VALUES (1);
 SELECT counted();
 -- expect: 1
 COMMIT;
+
+-- case: a query sees in a view what a function wrote earlier in the same string
+CREATE TABLE items(id INT);
+CREATE MATERIALIZED VIEW counted AS SELECT COUNT(*) c FROM items;
+CREATE FUNCTION wr(i INT) RETURNS INT LANGUAGE sql AS 'INSERT INTO items VALUES (i) RETURNING id';
+SELECT wr(1); SELECT 1 / c FROM counted;
+SELECT c FROM counted;
+-- expect: 1

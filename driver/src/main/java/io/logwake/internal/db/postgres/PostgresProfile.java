@@ -54,7 +54,11 @@ final class PostgresProfile implements Transactions.Profile {
     if (traits.partitions() && transactions.installed() && Partitions.anyCaptured(transactions)) {
       return true;
     }
-    if (!traits.writes() || !(traits.reads() || traits.opaque())) {
+    if (!traits.writes()) {
+      // A function in one query may write what the next reads through a view.
+      return parts.stream().filter(Traits::reads).count() > 1 && reach().code();
+    }
+    if (!traits.reads() && !traits.opaque()) {
       return false;
     }
     Reaches.Reach reach = reach();
