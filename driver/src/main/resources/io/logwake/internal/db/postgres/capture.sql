@@ -108,12 +108,31 @@ BEGIN
     WHERE k IS NOT NULL), patient);
 END $$;
 
+-- Moves the log's end past a source's records, so that no position among them passes for one of a later
+-- capture. Its writers must be locked out. False if the sealer is in the way.
+CREATE FUNCTION logwake.end_log(source integer, patient boolean) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+  IF NOT (SELECT logged FROM logwake.source_def WHERE id = source) THEN
+    RETURN true;
+  ELSIF NOT logwake.acquire(ARRAY[format('SELECT pg_advisory_xact_lock(%s)', logwake.lock_key('seal'))], patient) THEN
+    RETURN false;
+  END IF;
+  -- After a restore or a crash, the sealer must first note where the log ended.
+  IF (logwake.seal_state()).restored OR logwake.has_recovered() THEN
+    PERFORM logwake.seal();
+  END IF;
+  PERFORM logwake.store_end(greatest(last_position + 1, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint), unsealed)
+  FROM logwake.log_end WHERE id = 1;
+  RETURN true;
+END $$;
+
 -- Removes a source that has no user. False if other transactions are in the way.
 CREATE FUNCTION logwake.remove_source(source integer, patient boolean) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
   IF NOT (logwake.acquire(ARRAY(SELECT format('LOCK TABLE %s', relation) FROM logwake.source_table t
                                 JOIN pg_class c ON c.oid = t.relation WHERE source_id = source), patient)
       AND logwake.close_gates(ARRAY[source], patient)
+      AND logwake.end_log(source, patient)
       AND logwake.withdraw(source, patient)
       AND logwake.acquire(ARRAY(SELECT format('LOCK TABLE %s', t) FROM unnest('{pending_,log_}'::text[]) p,
                                 to_regclass('logwake.' || p || source) t WHERE t IS NOT NULL), patient)) THEN
@@ -129,7 +148,7 @@ END $$;
 -- Stops keeping the records of a source that only views use. False if others are in the way.
 CREATE FUNCTION logwake.stop_logging(source integer) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
-  IF NOT (logwake.close_gates(ARRAY[source], false) AND logwake.withdraw(source, false)
+  IF NOT (logwake.close_gates(ARRAY[source], false) AND logwake.end_log(source, false) AND logwake.withdraw(source, false)
       AND logwake.acquire(ARRAY[format('LOCK TABLE logwake.log_%s', source)], false)) THEN
     RAISE lock_not_available;
   END IF;

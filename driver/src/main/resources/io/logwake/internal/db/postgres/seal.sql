@@ -120,6 +120,19 @@ BEGIN
   RETURN last;
 END $$;
 
+-- For the holder of the sealer's lock. It returns the end.
+CREATE FUNCTION logwake.store_end(last bigint, rest int8multirange) RETURNS bigint LANGUAGE plpgsql AS $$
+BEGIN
+  UPDATE logwake.log_end SET last_position = last, unsealed = rest, sealer = txid_current() WHERE id = 1;
+  -- Within a savepoint, the row is written under another id.
+  UPDATE logwake.log_end SET sealer = xmin::text::bigint WHERE id = 1 AND xmin::text::bigint <> sealer % 4294967296;
+  -- A position that a reader has seen must survive a crash.
+  IF current_setting('synchronous_commit') = 'off' THEN
+    PERFORM set_config('synchronous_commit', 'local', true);
+  END IF;
+  RETURN last;
+END $$;
+
 -- Seals, and returns the log's end; NULL if another is sealing and this one is not to wait.
 CREATE FUNCTION logwake.seal(waits boolean DEFAULT true) RETURNS bigint LANGUAGE plpgsql
 SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET work_mem = '16MB' SET jit = off
@@ -179,15 +192,7 @@ BEGIN
   FOREACH source IN ARRAY sources LOOP
     EXECUTE format('SELECT logwake.forget_%s($1)', source) USING state.finished;
   END LOOP;
-  UPDATE logwake.log_end SET last_position = state.log_end, unsealed = state.unsealed - state.finished, sealer = txid_current()
-  WHERE id = 1;
-  -- Within a savepoint, the row is written under another id.
-  UPDATE logwake.log_end SET sealer = xmin::text::bigint WHERE id = 1 AND xmin::text::bigint <> sealer % 4294967296;
-  -- A position that a reader has seen must survive a crash.
-  IF current_setting('synchronous_commit') = 'off' THEN
-    PERFORM set_config('synchronous_commit', 'local', true);
-  END IF;
-  RETURN state.log_end;
+  RETURN logwake.store_end(state.log_end, state.unsealed - state.finished);
 END $$;
 
 -- Like sealed_end, for a statement that is a transaction of its own. It seals at once, if that needs
