@@ -196,6 +196,19 @@ class FeedTest {
   }
 
   @Test
+  void aNullKeyDiffersFromEveryText() throws Exception {
+    db.run("CREATE MATERIALIZED VIEW cities AS SELECT city, COUNT(*) n FROM shops GROUP BY city");
+    db.update("INSERT INTO shops(id, city) VALUES (1, NULL), (2, ?), (3, ?)", "\\N", "\\\\N");
+    try (Running cities =
+        new Running("serve", "--url", database.url(), "--port", "0", "--feed", "c=cities")) {
+      String body = Pull.get(cities.address() + "/ws/publisher/c?profile=p").body();
+      assertThat(Xml.all(Xml.parse(body), "set-item"))
+          .map(item -> item.getAttribute("id"))
+          .containsExactlyInAnyOrder("\\N", "\\\\N", "\\\\\\N");
+    }
+  }
+
+  @Test
   void anyTextStaysText() throws Exception {
     String text = "'\"; DROP TABLE shops; --<b>&\\ж😀";
     db.update("INSERT INTO shops VALUES (1, ?, NULL)", text + "\r\n\u0001]]>");

@@ -69,13 +69,20 @@ record Item(String id, @Nullable Map<String, String> properties) {
         Object value = postgres && given != null ? PostgresTimes.spelled(given) : given;
         boolean key = columns.get(i).key();
         if (key) {
-          id.add(value == null ? "\\N" : oneKeyColumn ? Texts.of(value) : escaped(Texts.of(value)));
+          id.add(
+              value == null
+                  ? "\\N"
+                  : oneKeyColumn ? unlikeNull(Texts.of(value)) : escaped(Texts.of(value)));
         }
         if (value != null && !(key && oneKeyColumn)) {
           properties.put(names.get(i), text(value));
         }
       }
       return new Item(id.toString(), change.operation() == Operation.DELETE ? null : properties);
+    }
+
+    private static String unlikeNull(String key) {
+      return key.startsWith("\\") && key.matches("\\\\+N") ? "\\" + key : key;
     }
 
     private static String escaped(String part) {
