@@ -2,7 +2,6 @@ package io.logwake.consumers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
@@ -158,10 +157,10 @@ class FeedTest {
   }
 
   @Test
-  void anInfiniteTimestampSaysSo() throws Exception {
-    assumeTrue(database.isPostgres(), "H2 has none");
-    db.run("INSERT INTO shops VALUES (1, NULL, '-infinity')");
-    assertThat(pull("p").items()).containsExactly("snapshot", "1[-infinity]");
+  void theEarliestTimestampIsWrittenAsItIs() throws Exception {
+    String earliest = database.isPostgres() ? "-infinity" : "0001-01-01T00:00:00.000";
+    db.run("INSERT INTO shops VALUES (1, NULL, '" + earliest + "')");
+    assertThat(pull("p").items()).containsExactly("snapshot", "1[" + earliest + "]");
   }
 
   @Test

@@ -45,7 +45,7 @@ final class Footings {
             ? Optional.empty()
             : backend.log().footing(bookmark.get(), call.source());
     if (footing.isEmpty()) {
-      return check(call, values, installed);
+      return check(feeds.resolve(call, values));
     }
     Key key = new Key(bookmark.orElseThrow(), call.source());
     Known last = known.get(key);
@@ -54,7 +54,7 @@ final class Footings {
       feeds.admit(requireNonNull(feed.holder()), feed.parts());
       return new Checked(feed, footing.get().end());
     }
-    Checked checked = check(call, values, installed);
+    Checked checked = check(feeds.resolve(call, values));
     if (known.size() == MOST) {
       known.clear();
     }
@@ -63,10 +63,8 @@ final class Footings {
   }
 
   /** Records must not pass for the whole story where changes may have been missed. */
-  private Checked check(ChangesCall call, Values values, boolean installed) throws SQLException {
-    // Finding the feed may read records, which must not be of an older snapshot than the end.
-    long end = installed ? new Sources(backend.sql()).end() : 0;
-    Feed feed = new Feeds(backend).resolve(call, values);
+  private Checked check(Feed feed) throws SQLException {
+    long end = new Sources(backend.sql()).end();
     for (Subscription part : feed.parts()) {
       new Captures(backend).requireIntact(part.source());
     }

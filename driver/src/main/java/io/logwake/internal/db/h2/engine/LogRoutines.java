@@ -102,7 +102,9 @@ public class LogRoutines extends StatusRoutines {
   }
 
   public static long await(Connection connection, long position, int millis) throws SQLException {
-    return instance(connection).sealer.await(position, millis);
+    long end = instance(connection).sealer.await(position, millis);
+    renewSnapshots(instance(connection), session(connection));
+    return end;
   }
 
   public static Long[] snapshot(Connection connection, Integer[] sources, boolean reset)
