@@ -334,3 +334,16 @@ CREATE MATERIALIZED VIEW v AS SELECT x, MAX(id) m FROM t GROUP BY x;
 CREATE MATERIALIZED VIEW w AS WITH c AS (SELECT x FROM t) (SELECT x FROM c) UNION (SELECT id FROM t) ORDER BY 1 FETCH FIRST 2 ROWS ONLY;
 INSERT INTO t VALUES (1, 5), (2, 5), (3, 0);
 DELETE FROM t WHERE id = 2;
+
+-- case: a derived table's filter guards the conditions around it
+-- only: h2
+CREATE TABLE t(id INT PRIMARY KEY, x VARCHAR(9), y INT);
+INSERT INTO t VALUES (1, 'none', 0);
+CREATE MATERIALIZED VIEW numbers AS SELECT z FROM (SELECT CAST(x AS INT) z FROM t WHERE REGEXP_LIKE(x, '^[0-9]+$')) d WHERE z > 1;
+CREATE MATERIALIZED VIEW shares AS WITH d AS (SELECT 10 / y z FROM t WHERE y <> 0) SELECT z FROM d WHERE z > 1 AND z < 100;
+CREATE MATERIALIZED VIEW joined AS SELECT * FROM (SELECT a.id, a.y / b.y z FROM t a JOIN t b ON b.id = a.id + 1 WHERE b.y <> 0) d
+  WHERE z > 1 AND z < 100;
+INSERT INTO t VALUES (2, 'n/a', 0), (3, '7', 8), (4, '1', 2);
+UPDATE t SET x = 'x', y = 0 WHERE id = 4;
+SELECT * FROM numbers;
+-- expect: 7

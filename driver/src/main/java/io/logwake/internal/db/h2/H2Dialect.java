@@ -136,6 +136,11 @@ record H2Dialect(org.h2.engine.Mode mode) implements Dialect {
   }
 
   @Override
+  public boolean filtersDerivedTablesFirst() {
+    return true;
+  }
+
+  @Override
   public boolean hasRecursiveUnion() {
     return false;
   }

@@ -88,6 +88,11 @@ public record PostgresDialect() implements Dialect {
   }
 
   @Override
+  public boolean filtersDerivedTablesFirst() {
+    return false;
+  }
+
+  @Override
   public boolean hasRecursiveUnion() {
     return true;
   }

@@ -10,6 +10,7 @@ import io.logwake.internal.sql.plan.Input;
 import io.logwake.internal.sql.plan.Operator;
 import io.logwake.internal.sql.rewrite.Expansions;
 import io.logwake.internal.sql.rewrite.Groups;
+import io.logwake.internal.sql.rewrite.Guards;
 import io.logwake.internal.sql.rewrite.Limits;
 import io.logwake.internal.sql.rewrite.Subqueries;
 import io.logwake.internal.sql.rewrite.WindowFunctions;
@@ -43,7 +44,10 @@ final class SelectPlanner {
     Block block = from.rows();
     ExpressionPlanner before =
         new ExpressionPlanner(queries, new Names(from.names(), block.outputs(), outer));
-    block = subqueries.removeFromConditions(block.where(before.conditions(where)));
+    block = block.where(before.conditions(where));
+    block =
+        subqueries.removeFromConditions(
+            queries.dialect.filtersDerivedTablesFirst() ? Guards.add(block) : block);
     if (clauses(Clause.GROUPING_SET).size() > 1) {
       // A grouping set may leave out one column and keep another that has the same expression.
       block = block.fenced("rows of the grouping sets");

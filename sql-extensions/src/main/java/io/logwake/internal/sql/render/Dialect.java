@@ -63,6 +63,9 @@ public interface Dialect {
   /** Whether {@code (a, b) IN (query)} is NULL only where the comparison with some row is. */
   boolean hasStandardRowIn();
 
+  /** Whether a derived table's WHERE keeps the conditions around it from the rows that it drops. */
+  boolean filtersDerivedTablesFirst();
+
   /** Whether a recursive CTE's UNION drops duplicates, as opposed to meaning UNION ALL. */
   boolean hasRecursiveUnion();
 
