@@ -74,6 +74,8 @@ INSERT INTO t VALUES (1, 'a');
 DROP TYPE st CASCADE;
 -- on: plain
 INSERT INTO o VALUES (7);
+SELECT COUNT(*) > 0 FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock';
+-- eventually: TRUE
 -- on: main
 REPAIR SOURCE t;
 COMMIT;

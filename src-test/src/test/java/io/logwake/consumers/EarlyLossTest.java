@@ -52,7 +52,7 @@ class EarlyLossTest {
           .run(
               "SELECT pg_terminate_backend(pid, 30000) FROM "
                   + Sessions.OTHERS
-                  + (ofSource ? " AND wait_event_type = 'Lock'" : ""));
+                  + (ofSource ? " AND state = 'active'" : ""));
       holder.commit();
       threads.join();
       assertThat(lines.get(0)).startsWith("A connection was lost (SQLSTATE 57P01)");

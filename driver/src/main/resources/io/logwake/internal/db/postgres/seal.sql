@@ -59,9 +59,10 @@ END $$;
 CREATE VIEW logwake.unsealed_shapes WITH (security_invoker) AS
 SELECT * FROM logwake.shape_log WHERE pos IS NULL AND txid IS DISTINCT FROM txid_current_if_assigned();
 
--- The log's end if all that is committed has been sealed, else NULL. It writes nothing.
+-- The log's end if all that is committed has been sealed, else NULL. It writes nothing. Nor does it keep a
+-- source pinned behind a transaction that has locked its images, and may be about to repair it.
 CREATE FUNCTION logwake.sealed_end() RETURNS bigint LANGUAGE plpgsql
-SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET lock_timeout = '500ms'
 SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
   state record := logwake.seal_state();
@@ -76,6 +77,8 @@ BEGIN
   RAISE SQLSTATE 'LW999';
 EXCEPTION WHEN SQLSTATE 'LW999' THEN
   RETURN state.log_end;
+WHEN lock_not_available THEN
+  RETURN NULL;
 END $$;
 
 -- Waits for the transaction that is sealing, where PostgreSQL can see a deadlock.
