@@ -78,7 +78,8 @@ public final class PostgresServer {
 
   private PostgresServer startPrimary() throws IOException, SQLException {
     start();
-    run("CREATE ROLE " + OWNER + " LOGIN PASSWORD '" + ownersPassword + "'");
+    String secret = STOCK ? ownersPassword : ScramSecret.of(ownersPassword);
+    run("CREATE ROLE " + OWNER + " LOGIN PASSWORD '" + secret + "'");
     return this;
   }
 
