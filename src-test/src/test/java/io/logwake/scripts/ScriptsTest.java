@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 
 /** Runs every case of every script, on H2 and PostgreSQL, against the same expectations. */
@@ -22,22 +21,8 @@ class ScriptsTest {
         System.getProperty("script", ""), System.getProperty("deployments", "MEMORY,POSTGRES"));
   }
 
-  /** What a view computes does not depend on how its client is connected, so those are left out. */
-  @TestFactory
-  Stream<DynamicTest> overTcp() throws IOException {
-    return tests("main-job|reading|rights-h2|schema-changes|views-transactions", "TCP");
-  }
-
-  @TestFactory
-  @Tag("pgbouncer")
-  Stream<DynamicTest> throughPgBouncer() throws IOException {
-    return tests(
-        System.getProperty("script", "main-job|bookmarks|postgres-migrations|postgres-syntax"),
-        "PGBOUNCER");
-  }
-
   /** The cases in files whose names start with a match of the regular expression. */
-  private static Stream<DynamicTest> tests(String names, String deployments) throws IOException {
+  static Stream<DynamicTest> tests(String names, String deployments) throws IOException {
     List<DynamicTest> tests = new ArrayList<>();
     try (Stream<Path> files = Files.list(Path.of("src/test/resources/scripts"))) {
       for (Path file :
