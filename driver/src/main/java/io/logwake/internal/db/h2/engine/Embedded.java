@@ -48,7 +48,7 @@ public final class Embedded {
 
   /** Changes with each DDL statement. */
   public long schemaVersion() {
-    return database.getModificationMetaId();
+    return Internals.schemaVersion(database);
   }
 
   public boolean due() {

@@ -133,14 +133,14 @@ final class Instance {
   /** DDL that runs meanwhile can make a reading fail or mislead, so it is then repeated. */
   private Layout read() throws SQLException {
     for (int left = LAYOUT_TRIES; ; left--) {
-      long version = database.getModificationMetaId();
+      long version = Internals.schemaVersion(database);
       try {
         Layout read = apart(session -> new Layout(database, names, sql(session)));
         if (read.isCurrent() || left == 0) {
           return read;
         }
       } catch (SQLException e) {
-        if (version == database.getModificationMetaId() || left == 0) {
+        if (version == Internals.schemaVersion(database) || left == 0) {
           throw e;
         }
       }

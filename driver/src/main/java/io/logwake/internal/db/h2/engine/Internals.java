@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import org.h2.constraint.Constraint;
+import org.h2.engine.Constants;
 import org.h2.engine.Database;
 import org.h2.engine.DbObject;
 import org.h2.engine.IsolationLevel;
@@ -40,7 +41,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The only code that reaches H2 by reflection: methods whose signatures differ between 2.3 and 2.5,
  * a transaction's snapshot, which H2 offers no way to set aside, a table's list of triggers, a
- * role's rights, a session's deadline, a table's count of changes, and a number's constructor.
+ * role's rights, a session's deadline, the counts of changes to a table and to the schema, and a
+ * number's constructor.
  */
 final class Internals {
   private static final Method INDEXES = method(Table.class, "getIndexes");
@@ -52,6 +54,12 @@ final class Internals {
   private static final @Nullable Field SESSIONS = field(Database.class, "userSessions");
   private static final List<@Nullable Field> LISTS =
       Arrays.asList(field(Table.class, "triggers"), field(Table.class, "constraints"));
+
+  /** H2's list of its objects, in the versions that do not count a new one as a change. */
+  private static final @Nullable Field OBJECTS =
+      Constants.VERSION.startsWith("2.3.") || Constants.VERSION.startsWith("2.4.")
+          ? field(Database.class, "meta")
+          : null;
 
   private static final Method TOUCH = method(MVTable.class, "syncLastModificationIdWithDatabase");
   private static final MethodHandle NUMBER = numberMaker();
@@ -75,6 +83,19 @@ final class Internals {
           .findConstructor(ValueBigint.class, MethodType.methodType(void.class, long.class));
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("Logwake needs H2 2.3 to 2.5", e);
+    }
+  }
+
+  /** Changes with each DDL statement. Compare it for equality alone. */
+  static long schemaVersion(Database database) {
+    long changes = database.getModificationMetaId();
+    try {
+      // Only a drop lowers the number of objects, and every version counts that as a change.
+      return OBJECTS != null && OBJECTS.get(database) instanceof Table objects
+          ? (changes << 32) + objects.getRowCountApproximation(null)
+          : changes;
+    } catch (IllegalAccessException e) {
+      throw new LinkageError("The field was made accessible", e);
     }
   }
 

@@ -42,7 +42,7 @@ final class Layout {
   /** Versions are read before the catalog, so that a change meanwhile makes this layout stale. */
   Layout(Database database, Names names, Sql sql) throws SQLException {
     this.database = database;
-    this.metaVersion = database.getModificationMetaId();
+    this.metaVersion = Internals.schemaVersion(database);
     if (names.find("format") != null) {
       catalog.add(names.get("source_def"));
       catalog.add(names.get("view_def"));
@@ -153,7 +153,7 @@ final class Layout {
   }
 
   boolean isCurrent() {
-    return metaVersion == database.getModificationMetaId() && catalogVersion == catalogVersion();
+    return metaVersion == Internals.schemaVersion(database) && catalogVersion == catalogVersion();
   }
 
   /** Differs from that of any other layout of the open database. */

@@ -52,7 +52,7 @@ final class Recovery {
 
   /** Returns once the database has recovered, whichever thread does that. */
   void await() throws SQLException {
-    long version = instance.database.getModificationMetaId();
+    long version = Internals.schemaVersion(instance.database);
     if (version == checkedVersion || Thread.holdsLock(this) || instance.database.isClosing()) {
       return;
     }
