@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -36,6 +37,9 @@ class SchemaChangeRaceTest {
           "ALTER TABLE t ALTER COLUMN other SET DATA TYPE BIGINT USING id * 2",
           "ALTER TABLE d DROP COLUMN extra",
           "ALTER TABLE t DROP COLUMN other");
+
+  /** H2 drops an altered table before it renames the copy, and its parser does not wait. */
+  private static final Pattern RENAMING = Pattern.compile("Table \"[TD]\" not found");
 
   private final AtomicLong commits = new AtomicLong();
   private final Map<Integer, Integer> copy = new HashMap<>();
@@ -93,27 +97,37 @@ class SchemaChangeRaceTest {
     }
   }
 
-  /** Each writer has rows of its own, so none has a reason to fail. */
   private void write(Client client, int writer) throws SQLException {
     Random random = new Random(writer);
     try {
       while (!done) {
-        int id = writer * KEYS_EACH + random.nextInt(KEYS_EACH);
-        if (client.update("UPDATE t SET x = x + 1, k = ? WHERE id = ?", random.nextInt(3), id)
-            == 0) {
-          client.update("INSERT INTO t(id, k, x) VALUES (?, 0, 0)", id);
-        } else if (random.nextInt(10) == 0) {
-          client.update("DELETE FROM t WHERE id = ?", id);
+        try {
+          writeOnce(client, writer, random);
+        } catch (SQLException e) {
+          if (!RENAMING.matcher(e.getMessage()).lookingAt()) {
+            throw e;
+          }
+          client.connection().rollback();
         }
-        client.commit();
-        client.update("UPDATE d SET name = ? WHERE k = ?", "n" + random.nextInt(2), writer);
-        client.commit();
-        commits.incrementAndGet();
       }
     } finally {
       done = true;
       client.connection().rollback();
     }
+  }
+
+  /** Each writer has rows of its own, so none conflicts with another. */
+  private void writeOnce(Client client, int writer, Random random) throws SQLException {
+    int id = writer * KEYS_EACH + random.nextInt(KEYS_EACH);
+    if (client.update("UPDATE t SET x = x + 1, k = ? WHERE id = ?", random.nextInt(3), id) == 0) {
+      client.update("INSERT INTO t(id, k, x) VALUES (?, 0, 0)", id);
+    } else if (random.nextInt(10) == 0) {
+      client.update("DELETE FROM t WHERE id = ?", id);
+    }
+    client.commit();
+    client.update("UPDATE d SET name = ? WHERE k = ?", "n" + random.nextInt(2), writer);
+    client.commit();
+    commits.incrementAndGet();
   }
 
   /** Each record's old value must be the one that the records before it have left. */
