@@ -2,6 +2,7 @@ package io.logwake.harness.server;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -9,6 +10,7 @@ import java.sql.Statement;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import org.postgresql.util.PasswordUtil;
 
 /** This JVM's throw-away PostgreSQL. It listens on 127.0.0.1 alone, and asks for passwords. */
 public final class PostgresServer {
@@ -78,7 +80,12 @@ public final class PostgresServer {
 
   private PostgresServer startPrimary() throws IOException, SQLException {
     start();
-    String secret = STOCK ? ownersPassword : ScramSecret.of(ownersPassword);
+    // The usual 4,096 rounds would take a third of the time of a JVM that keeps connecting.
+    String secret =
+        STOCK
+            ? ownersPassword
+            : PasswordUtil.encodeScramSha256(
+                ownersPassword.toCharArray(), 1, new SecureRandom().generateSeed(16));
     run("CREATE ROLE " + OWNER + " LOGIN PASSWORD '" + secret + "'");
     return this;
   }
