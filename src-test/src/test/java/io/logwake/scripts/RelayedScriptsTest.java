@@ -11,13 +11,13 @@ class RelayedScriptsTest {
   /** What a view computes does not depend on how its client is connected, so those are left out. */
   @TestFactory
   Stream<DynamicTest> overTcp() throws IOException {
-    return ScriptsTest.tests("main-job|reading|rights-h2|schema-changes|views-transactions", "TCP");
+    return Scripts.tests("main-job|reading|rights-h2|schema-changes|views-transactions", "TCP");
   }
 
   @TestFactory
   @Tag("pgbouncer")
   Stream<DynamicTest> throughPgBouncer() throws IOException {
-    return ScriptsTest.tests(
+    return Scripts.tests(
         System.getProperty("script", "main-job|bookmarks|postgres-migrations|postgres-syntax"),
         "PGBOUNCER");
   }
