@@ -298,3 +298,9 @@ SET AUTOCOMMIT FALSE;
 INSERT INTO t VALUES (4);
 SELECT x, n FROM t, v WHERE x = 1 FOR UPDATE;
 -- expect: 1,4
+
+-- case: SQL's PREPARE is refused, since EXECUTE does not name the view
+CREATE TABLE t(x INT);
+CREATE MATERIALIZED VIEW v REFRESH ON READ AS SELECT SUM(x) AS s FROM t;
+PREPARE p AS SELECT s FROM v;
+-- error: 0A000 use a PreparedStatement

@@ -1,10 +1,13 @@
 package io.logwake.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.logwake.harness.Cells;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.TestDatabase;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -12,6 +15,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A database that is used through PostgreSQL's own driver, with a Logwake process and without. */
 class UnattendedTest {
@@ -148,6 +152,23 @@ class UnattendedTest {
     owner.await(
         "SELECT _op, tone FROM CHANGES('note', b, net => true)", "RESET,NULL", "INSERT,low");
     owner.await("SELECT id FROM lows", "1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"SELECT n FROM total", "EXECUTE planned", "SELECT in_routine()"})
+  void norIsItReadByAPlanThatIsKept(String read) throws SQLException {
+    Client plain = unattendedViews();
+    plain.run(
+        "PREPARE planned AS SELECT n FROM total",
+        "CREATE FUNCTION in_routine() RETURNS BIGINT LANGUAGE plpgsql AS 'BEGIN RETURN (SELECT n FROM total); END'");
+    PreparedStatement statement = plain.prepare(read);
+    for (int i = 0; i < 12; i++) {
+      assertThat(Cells.rows(statement.executeQuery())).containsExactly(List.of("20"));
+    }
+    database
+        .connectPlain()
+        .run("CREATE OR REPLACE FUNCTION gross(n INT) RETURNS INT IMMUTABLE LANGUAGE sql RETURN n");
+    assertThatThrownBy(statement::executeQuery).hasMessageContaining("gross(integer) has changed");
   }
 
   private static void letTheLastLookLapse(Client plain) throws SQLException {

@@ -1,20 +1,27 @@
 package io.logwake.races;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.logwake.harness.Cells;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.Jvm;
 import io.logwake.harness.Oracle;
 import io.logwake.harness.Replay;
 import io.logwake.harness.TestDatabase;
 import io.logwake.harness.Threads;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
 import java.io.StringReader;
+import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -158,6 +165,54 @@ class OnReadViewsTest {
       client.commit();
       try (ResultSet rows = read.executeQuery()) {
         assertThat(Cells.rows(rows)).containsExactly(List.of("11", "2", "c"));
+      }
+    }
+  }
+
+  /** Runs each line as a statement, on the URL in the first, and says when it is done. */
+  public static final class OtherProcess {
+    private OtherProcess() {}
+
+    public static void main(String[] arguments) throws Exception {
+      BufferedReader lines = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+      try (Client client = new Client(DriverManager.getConnection(lines.readLine()))) {
+        System.out.println("ready");
+        for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+          client.run(line.split(";"));
+          System.out.println("done");
+        }
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"TCP", "POSTGRES"})
+  void aViewThatAnotherProcessHasJustMadeIsCurrent(Deployment deployment) throws Exception {
+    try (TestDatabase database = TestDatabase.patient(deployment);
+        Jvm other = new Jvm(OtherProcess.class)) {
+      Client client = database.connect();
+      String query = " AS SELECT COUNT(*) AS n FROM t";
+      client.run(
+          "CREATE TABLE t(x INT)",
+          "CREATE TABLE was_table" + query,
+          "CREATE MATERIALIZED VIEW was_immediate" + query);
+      other.tell(database.url());
+      other.expect("ready");
+      Map<String, String> changes = new LinkedHashMap<>();
+      changes.put("was_immediate", "ALTER MATERIALIZED VIEW was_immediate REFRESH ON READ");
+      changes.put(
+          "was_table",
+          "DROP TABLE was_table;CREATE MATERIALIZED VIEW was_table REFRESH ON READ" + query);
+      changes.put("ordinary", "CREATE VIEW ordinary AS SELECT n FROM was_table");
+      for (Map.Entry<String, String> change : changes.entrySet()) {
+        client.rows("SELECT n FROM was_immediate");
+        client.rows("SELECT n FROM was_table");
+        other.tell(change.getValue());
+        other.expect("done");
+        client.manual().run("INSERT INTO t VALUES (1)");
+        assertThat(client.number("SELECT n FROM " + change.getKey())).as(change.getKey()).isOne();
+        client.connection().rollback();
+        client.connection().setAutoCommit(true);
       }
     }
   }

@@ -43,7 +43,7 @@ public record SourceCatalog(SqlRunner sql) {
       throws SQLException {
     Map<Integer, StoredSource> sources = new LinkedHashMap<>();
     sql.list(
-        "SELECT id, schema_name, table_name, key_columns, phase, logged, name, slot, enum_type FROM logwake.source_def JOIN logwake.source_column ON source_id = id WHERE place IS NOT NULL AND %s ORDER BY id, place"
+        "SELECT id, schema_name, table_name, key_columns, phase, logged, name, slot, enum_type, reading FROM logwake.source_def JOIN logwake.source_column ON source_id = id WHERE place IS NOT NULL AND %s ORDER BY id, place"
             .formatted(condition),
         row -> {
           StoredSource source = sources.get(row.getInt(1));
@@ -62,7 +62,10 @@ public record SourceCatalog(SqlRunner sql) {
           }
           source.columns().add(row.getString(7));
           if (row.getString(9) != null) {
-            source.enums().put(row.getInt(8), row.getString(9));
+            String type = row.getString(9).replace("%", "%%");
+            source.readings().put(row.getInt(8), "CAST(%1$s AS " + type + ")");
+          } else if (row.getString(10) != null) {
+            source.readings().put(row.getInt(8), row.getString(10));
           }
           return source.slots().add(row.getInt(8));
         },

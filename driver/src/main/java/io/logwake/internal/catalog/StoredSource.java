@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  *     when other columns come and go, so SQL that names a copy never reads another column.
  * @param key the columns that pair an old row with a new one; null if it has no key
  * @param logged whether anything holds its log; if not, only views use its changes
- * @param enums by slot, the types of the columns whose copies are stored as text
+ * @param readings by slot, an expression for the value of a copy {@code %1$s}, where the copy is
+ *     not the value itself
  */
 public record StoredSource(
     int id,
@@ -25,8 +26,8 @@ public record StoredSource(
     @Nullable List<Integer> key,
     CreationPhase phase,
     boolean logged,
-    Map<Integer, String> enums) {
-  /** One whose copies all have their columns' types. */
+    Map<Integer, String> readings) {
+  /** One whose copies are all the values themselves. */
   public StoredSource(
       int id,
       Name name,
@@ -38,9 +39,9 @@ public record StoredSource(
     this(id, name, columns, slots, key, phase, logged, Map.of());
   }
 
-  /** A FROM item with its records, which needs an alias unless it has no enums. */
+  /** A FROM item with its records, which needs an alias unless all copies are values. */
   public String log() {
-    return enums.isEmpty()
+    return readings.isEmpty()
         ? logTable()
         : IntStream.range(0, columns.size())
             .mapToObj(
@@ -58,10 +59,9 @@ public record StoredSource(
     return "logwake.log_" + id;
   }
 
-  /** A stored copy of a column, in the column's type. */
+  /** The value of a column's stored copy. */
   public String typed(int column, String copy) {
-    String type = enums.get(slots.get(column));
-    return type == null ? copy : "CAST(" + copy + " AS " + type + ")";
+    return readings.getOrDefault(slots.get(column), "%s").formatted(copy);
   }
 
   /** The log column that holds a source column after the change. */

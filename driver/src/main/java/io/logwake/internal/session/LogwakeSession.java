@@ -246,6 +246,9 @@ public final class LogwakeSession {
 
   /** Refreshes those views for a script of one statement, and tells whether they can answer it. */
   public OnReadViews.Freshness refreshFor(ParsedScript script) throws SQLException {
+    if (script.parts().get(0).verb().equals("PREPARE")) {
+      return OnReadViews.Freshness.BEHIND;
+    }
     OnReadViews.Freshness freshness = backend.onReadViews().refresh(script.reads().get(), false);
     return freshness.recheck() == null || script.reads().isRepeatable()
         ? freshness

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class RelationsRead implements Supplier<Set<String>> {
   private static final Set<String> QUERIES = Token.words("SELECT WITH VALUES TABLE ( EXPLAIN");
   private static final Set<String> WRITES = Token.words("INSERT UPDATE DELETE MERGE REPLACE");
-  private static final Set<String> WITH_QUERIES = Token.words("DECLARE CALL SET");
+  private static final Set<String> WITH_QUERIES = Token.words("DECLARE CALL SET PREPARE");
   private static final Set<String> NEW_TABLES =
       Token.words("TABLE TEMP TEMPORARY LOCAL GLOBAL UNLOGGED CACHED MEMORY");
 

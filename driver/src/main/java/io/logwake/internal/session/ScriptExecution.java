@@ -259,7 +259,12 @@ public final class ScriptExecution {
             ? written
             : written.withoutParameters(backend.metadata().naming().syntax());
     NamingRules naming = backend.metadata().naming();
-    if (!viewsStayBehind(new RelationsRead(List.of(part), naming))) {
+    RelationsRead reads = new RelationsRead(List.of(part), naming);
+    if (part.verb().equals("PREPARE") && backend.onReadViews().areReachedBy(reads)) {
+      throw SqlState.UNSUPPORTED.error(
+          "SQL's PREPARE cannot read a view that is REFRESH ON READ, since EXECUTE would not refresh it; use a PreparedStatement");
+    }
+    if (!viewsStayBehind(reads)) {
       return execute(statementRun, rewrite.sql(), rewrite, maxRows);
     }
     OnReadViews views = backend.onReadViews();

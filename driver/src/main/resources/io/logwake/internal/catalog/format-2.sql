@@ -2,6 +2,7 @@
 
 ALTER TABLE logwake.source_def ADD COLUMN IF NOT EXISTS dropped_at BIGINT;
 ALTER TABLE logwake.source_column ADD COLUMN IF NOT EXISTS enum_type VARCHAR;
+ALTER TABLE logwake.source_column ADD COLUMN IF NOT EXISTS reading VARCHAR;
 ALTER TABLE logwake.holder ADD COLUMN IF NOT EXISTS keeps_place BOOLEAN;
 ALTER TABLE logwake.holder ALTER COLUMN keeps_place SET DEFAULT FALSE;
 ALTER TABLE logwake.holder ADD COLUMN IF NOT EXISTS owes_reset BOOLEAN DEFAULT FALSE NOT NULL;

@@ -16,13 +16,15 @@ CREATE TABLE IF NOT EXISTS logwake.source_def(
 
 -- slot: the number in the names of its copies, which no other column ever gets. place: from 0, in
 -- the table's order; NULL once it is dropped or has moved to another slot. enum_type: the type to
--- which its copies are cast, if they are stored as text so that the type can be dropped.
+-- which its copies are cast, if they are stored as text so that the type can be dropped. reading: an
+-- expression for the value of a copy %1$s, if that may be stored elsewhere.
 CREATE TABLE IF NOT EXISTS logwake.source_column(
   source_id INTEGER NOT NULL,
   slot INTEGER NOT NULL,
   place INTEGER,
   name VARCHAR NOT NULL,
   enum_type VARCHAR,
+  reading VARCHAR,
   PRIMARY KEY(source_id, slot));
 
 -- The DDL records. pos is NULL until one is sealed.

@@ -23,6 +23,7 @@ record PostgresInstallation(SqlRunner sql, TransactionControl control) {
   private static final List<String> ROUTINES =
       List.of(
           "runtime/errors",
+          "log/large-values",
           "dialect/code-generation",
           "dialect/exact-floats",
           "dialect/catalog-lookups",

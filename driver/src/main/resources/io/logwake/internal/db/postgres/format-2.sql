@@ -7,6 +7,9 @@ ALTER TABLE logwake.source_column ADD attnum integer, ADD version text, ADD defa
 CREATE TABLE logwake.owed_reset(source_id integer NOT NULL);
 CREATE TABLE logwake.reserved(start bigint PRIMARY KEY, complete bigint NOT NULL, sources integer[] NOT NULL, txids int8multirange NOT NULL);
 CREATE TABLE logwake.log_tail(source_id integer PRIMARY KEY, position bigint NOT NULL) WITH (fillfactor = 50);
+CREATE TABLE logwake.large_value(digest text, txid bigint, characters text, bytes bytea, PRIMARY KEY(digest, txid));
+CREATE TABLE logwake.large_use(digest text, source_id integer, txid bigint, through bigint, PRIMARY KEY(digest, txid, source_id));
+CREATE INDEX large_users ON logwake.large_use(txid);
 ALTER TABLE logwake.setting ADD timeline text, ADD unsealed_until timestamptz;
 ALTER TABLE logwake.due ADD origin text;
 ALTER TABLE logwake.format ADD saved timestamptz;

@@ -47,6 +47,10 @@ VALUES (1, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint, '{}', 0);
 CREATE TABLE logwake.reserved(start bigint PRIMARY KEY, complete bigint NOT NULL, sources integer[] NOT NULL, txids int8multirange NOT NULL);
 -- A position after which a source's log has no record. A source without a row may have some anywhere.
 CREATE TABLE logwake.log_tail(source_id integer PRIMARY KEY, position bigint NOT NULL) WITH (fillfactor = 50);
+-- See log/large-values.sql. txid: the transaction that stored the value, or has images with it. through: their records are at or before this position.
+CREATE TABLE logwake.large_value(digest text, txid bigint, characters text, bytes bytea, PRIMARY KEY(digest, txid));
+CREATE TABLE logwake.large_use(digest text, source_id integer, txid bigint, through bigint, PRIMARY KEY(digest, txid, source_id));
+CREATE INDEX large_users ON logwake.large_use(txid);
 -- timeline: the server's at its last recovery. unsealed_until: see logwake.maintain.
 ALTER TABLE logwake.setting ADD timeline text, ADD unsealed_until timestamptz;
 

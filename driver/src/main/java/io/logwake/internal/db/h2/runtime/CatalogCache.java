@@ -1,6 +1,8 @@
 package io.logwake.internal.db.h2.runtime;
 
 import io.logwake.internal.connection.SqlRunner;
+import io.logwake.internal.db.OnReadLease;
+import io.logwake.internal.db.TransactionTracker;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.NamingRules;
 import io.logwake.internal.sql.syntax.SqlPart;
@@ -20,15 +22,23 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a connection remembers about the catalog, so that ordinary statements cost no query. It
  * looks again after DDL in this JVM, and after a second for other clients' sake. With stale
- * knowledge, a change table or a view is as current as it is without Logwake's driver.
+ * knowledge, a change table is as current as it is without Logwake's driver. For the views that are
+ * REFRESH ON READ it has an {@link OnReadLease}.
  */
 public final class CatalogCache {
   private static final long LIFETIME = TimeUnit.SECONDS.toNanos(1);
+  private static final int MOST_NAMES = 10_000;
   private static final AtomicLong EPOCH = new AtomicLong();
 
   private final SqlRunner sql;
   private final NamingRules naming;
   private final @Nullable EmbeddedShortcuts embedded;
+  private final OnReadLease lease = new OnReadLease();
+
+  /** The names that statements have had, while a view was refreshed on read. */
+  private final Set<String> met = new HashSet<>();
+
+  private String onRead = "";
   private long epoch = -1;
   private long version = -1;
   private long readAt;
@@ -69,11 +79,29 @@ public final class CatalogCache {
         && (embedded == null || embedded.installed());
   }
 
-  /** Whether a server's other clients may just have put one of these names over such a view. */
-  boolean mayHideOnRead(Supplier<Set<String>> names) {
-    return embedded == null
-        && !onReadReaders.isEmpty()
-        && names.get().stream()
+  /** Whether another client may just have given one of these names to such a view, or over one. */
+  boolean mayHideOnRead(Supplier<Set<String>> names, TransactionTracker transactions)
+      throws SQLException {
+    if (!installed()
+        || (embedded != null && version == embedded.schemaVersion())
+        || names.get().isEmpty()) {
+      return false;
+    }
+    String now =
+        lease.version(
+            () -> new OnReadLease.Answer(transactions.quietly(this::onReadViews).toString(), true));
+    if (!now.equals(onRead)) {
+      onRead = now;
+      return true;
+    }
+    if (onReadReaders.isEmpty()) {
+      return false;
+    }
+    if (met.size() > MOST_NAMES) {
+      met.clear();
+    }
+    return met.addAll(names.get())
+        || names.get().stream()
             .anyMatch(name -> ordinaryNames.contains(name) && !onReadReaders.contains(name));
   }
 
@@ -111,12 +139,16 @@ public final class CatalogCache {
     return onReadReaders;
   }
 
-  /** A database that has yet to be migrated has neither such views nor the routine. */
+  /**
+   * A database that has yet to be migrated, or has just lost Logwake, has neither such views nor
+   * the routine.
+   */
   private List<String> onReadViews() throws SQLException {
     try {
       return sql.list("SELECT * FROM UNNEST(logwake.on_read_names())", row -> row.getString(1));
     } catch (SQLException e) {
-      if (e.getErrorCode() == ErrorCode.FUNCTION_NOT_FOUND_1) {
+      if (e.getErrorCode() == ErrorCode.FUNCTION_NOT_FOUND_1
+          || e.getErrorCode() == ErrorCode.SCHEMA_NOT_FOUND_1) {
         return List.of();
       }
       throw e;

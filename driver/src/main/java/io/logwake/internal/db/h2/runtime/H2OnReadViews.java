@@ -33,7 +33,8 @@ public final class H2OnReadViews implements OnReadViews {
 
   @Override
   public boolean areReachedBy(Supplier<Set<String>> names) throws SQLException {
-    if ((catalogCache.isStale() && !names.get().isEmpty()) || catalogCache.mayHideOnRead(names)) {
+    if (catalogCache.mayHideOnRead(names, transactions)
+        || (catalogCache.isStale() && !names.get().isEmpty())) {
       transactions.quietly(SqlWork.of(catalogCache::refresh));
     }
     Set<String> readers = catalogCache.onReadReaders();

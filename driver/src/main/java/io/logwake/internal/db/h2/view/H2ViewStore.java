@@ -9,6 +9,7 @@ import io.logwake.internal.catalog.StoredView;
 import io.logwake.internal.catalog.ViewCatalog;
 import io.logwake.internal.connection.SqlRunner;
 import io.logwake.internal.connection.SqlWork;
+import io.logwake.internal.db.OnReadLease;
 import io.logwake.internal.db.ViewStore;
 import io.logwake.internal.db.h2.schema.StoredTally;
 import io.logwake.internal.db.h2.schema.TriggerKind;
@@ -165,7 +166,13 @@ public record H2ViewStore(SqlRunner sql) implements ViewStore {
     int view = activated.id();
     Name name = activated.name();
     sql.connection().commit();
-    sql.run("CALL logwake.admit_view(?)", view);
+    SqlWork.Action admit = () -> sql.run("CALL logwake.admit_view(?)", view);
+    if (activated.mode().onRead()
+        && sql.holds("SELECT TRUE FROM INFORMATION_SCHEMA.SESSIONS WHERE SERVER IS NOT NULL")) {
+      OnReadLease.outlast(admit);
+    } else {
+      admit.run();
+    }
     sql.run(
         activated.mode().deferred()
             ? "CALL logwake.refresh_view(?, TRUE)"

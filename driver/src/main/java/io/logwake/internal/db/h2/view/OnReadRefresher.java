@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.h2.api.ErrorCode;
 import org.h2.engine.IsolationLevel;
 import org.h2.engine.SessionLocal;
@@ -57,15 +58,20 @@ public final class OnReadRefresher {
     this.refresher = refresher;
   }
 
-  /** The names of those views, and of the immediate views over them. */
+  /** The names of those views, and of the immediate views over them; while one is built, of all. */
   public List<String> names() throws SQLException {
     BoundCatalog catalog = binder.catalog();
     if (catalog.views().stream().noneMatch(view -> view.view().mode().onRead())) {
       return List.of();
     }
+    boolean starts =
+        catalog.views().stream()
+            .map(BoundView::view)
+            .anyMatch(view -> view.mode().onRead() && view.phase() == CreationPhase.STARTING);
     return catalog.views().stream()
-        .filter(view -> keeps(catalog, view.table()))
-        .map(view -> view.table().getName())
+        .filter(view -> starts || keeps(catalog, view.table()))
+        .flatMap(view -> Stream.of(view.table().getName(), view.view().name().name()))
+        .distinct()
         .toList();
   }
 

@@ -3,6 +3,7 @@ package io.logwake.internal.db.postgres.runtime;
 import static java.util.Objects.requireNonNull;
 
 import io.logwake.internal.connection.SqlRunner;
+import io.logwake.internal.db.OnReadLease;
 import io.logwake.internal.db.postgres.connection.DdlEpoch;
 import io.logwake.internal.db.postgres.connection.TransactionControl;
 import java.sql.ResultSet;
@@ -17,9 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Remembers what of Logwake's the names in a statement can reach, so that most statements cost no
- * query. A statement on a new view has a new name in it, and is looked up at once. Where another
- * process gives an old name a new meaning, that is noticed within seconds. But while a view is
- * refreshed on read, each use checks the ordinary views, since anyone may put those over it.
+ * query. A statement on a new view has a new name in it, and is looked up at once, and an {@link
+ * OnReadLease} covers Logwake's DDL in other processes. Where other DDL gives an old name a new
+ * meaning, that is noticed within seconds. But while a view is refreshed on read, each use checks
+ * the ordinary views, since anyone may put those over it.
  */
 public final class StatementReachCache {
   private static final String LOOK_UP =
@@ -49,6 +51,13 @@ public final class StatementReachCache {
   private static final String STILL_DEFINED =
       "SELECT string_agg(xmin::text, ' ' ORDER BY oid) = ? FROM pg_catalog.pg_rewrite WHERE ev_class = ANY (?::oid[])";
 
+  /** Each new view has {@code logwake.keep} written again. This needs no schema of that name. */
+  private static final String VERSION =
+      """
+      SELECT xmin::text, xmax::text = '0' OR pg_catalog.txid_status(newest + (xmax::text::bigint - newest)::bit(32)::integer) = 'aborted'
+      FROM pg_catalog.pg_proc, pg_catalog.txid_snapshot_xmax(pg_catalog.txid_current_snapshot()) newest
+      WHERE proname = 'keep' AND pronamespace = pg_catalog.to_regnamespace('logwake')""";
+
   private static final String HAS_ON_READ =
       "SELECT true FROM logwake.view_def WHERE mode = 'ON READ' LIMIT 1";
 
@@ -61,7 +70,6 @@ public final class StatementReachCache {
   private static final int MOST = 2_000;
   private static final long LIFETIME = TimeUnit.SECONDS.toNanos(5);
   private static final long VIEW_LIFETIME = TimeUnit.SECONDS.toNanos(1);
-  private static final long UNINSTALLED_LIFETIME = TimeUnit.SECONDS.toNanos(1);
 
   /**
    * What a statement can read.
@@ -118,10 +126,10 @@ public final class StatementReachCache {
   private record Ordinary(String ids, String versions) {}
 
   private record Known(
-      Reach reach, boolean installed, long epoch, long time, @Nullable Ordinary ordinary) {}
+      Reach reach, String version, long epoch, long time, @Nullable Ordinary ordinary) {}
 
   private final Map<Set<String>, Known> known = new ConcurrentHashMap<>();
-  private volatile long uninstalledAt = System.nanoTime() - UNINSTALLED_LIFETIME;
+  private final OnReadLease lease = new OnReadLease();
 
   void forget(Set<String> names) {
     known.remove(names);
@@ -133,10 +141,10 @@ public final class StatementReachCache {
     boolean valid =
         entry != null
             && entry.epoch() == DdlEpoch.current()
-            && (entry.installed()
-                ? System.nanoTime() - entry.time()
-                    < (entry.reach().view() ? VIEW_LIFETIME : LIFETIME)
-                : System.nanoTime() - uninstalledAt < UNINSTALLED_LIFETIME);
+            && (entry.version().isEmpty()
+                || System.nanoTime() - entry.time()
+                    < (entry.reach().view() ? VIEW_LIFETIME : LIFETIME))
+            && entry.version().equals(version(sql, control));
     Ordinary ordinary = valid ? requireNonNull(entry).ordinary() : null;
     if (ordinary != null) {
       valid = control.quietly(() -> sql.holds(STILL_DEFINED, ordinary.versions(), ordinary.ids()));
@@ -144,13 +152,24 @@ public final class StatementReachCache {
     return Optional.ofNullable(valid ? requireNonNull(entry).reach() : null);
   }
 
+  /** Empty while Logwake is not installed. */
+  private String version(SqlRunner sql, TransactionControl control) throws SQLException {
+    SqlRunner.RowReader<OnReadLease.Answer> answer =
+        row -> new OnReadLease.Answer(row.getString(1), row.getBoolean(2));
+    return lease.version(
+        () ->
+            control
+                .quietly(() -> sql.first(VERSION, answer))
+                .orElse(new OnReadLease.Answer("", true)));
+  }
+
   Reach lookUp(Set<String> names, SqlRunner sql, TransactionControl control) throws SQLException {
     long epoch = DdlEpoch.current();
     long time = System.nanoTime();
-    boolean present = control.installed();
+    String version = version(sql, control);
     Reach reach = Reach.NOTHING;
     Ordinary ordinary = null;
-    if (present) {
+    if (control.installed()) {
       String[] array = names.toArray(String[]::new);
       Found found = sql.first(LOOK_UP, Found::read, array, array).orElseThrow();
       reach = found.withOnRead(sql);
@@ -159,13 +178,11 @@ public final class StatementReachCache {
         // Other transactions may see what this one's snapshot lacks.
         return reach;
       }
-    } else {
-      uninstalledAt = time;
     }
     if (known.size() >= MOST) {
       known.clear();
     }
-    known.put(names, new Known(reach, present, epoch, time, ordinary));
+    known.put(names, new Known(reach, version, epoch, time, ordinary));
     return reach;
   }
 }

@@ -10,6 +10,7 @@ import io.logwake.internal.connection.SqlRunner;
 import io.logwake.internal.connection.SqlWork;
 import io.logwake.internal.db.ChangeLog;
 import io.logwake.internal.db.DatabaseCatalog;
+import io.logwake.internal.db.OnReadLease;
 import io.logwake.internal.db.ViewStore;
 import io.logwake.internal.db.postgres.connection.PostgresSql;
 import io.logwake.internal.db.postgres.connection.TransactionControl;
@@ -226,9 +227,15 @@ public record PostgresViewStore(
                     "SELECT pg_catalog.current_setting('logwake.loads_copies', true) = 'true'")
             ? new LoadFromCopies(sql, viewSql(activated, program))
             : null;
-    if (copies == null) {
-      reload(view);
-      check.run();
+    SqlWork.Action load =
+        () -> {
+          reload(view);
+          check.run();
+        };
+    if (activated.mode().onRead()) {
+      OnReadLease.outlast(load);
+    } else if (copies == null) {
+      load.run();
     } else {
       copies.load(() -> reload(view), check);
     }

@@ -9,7 +9,7 @@ RETURN relation || ' ' || to_regclass('logwake.pending_' || source)::oid;
 -- What a trigger knows of its source.
 CREATE OR REPLACE FUNCTION logwake.layout(source integer) RETURNS jsonb LANGUAGE sql STABLE
 RETURN (SELECT jsonb_build_object('source', source, 'identity', t.identity, 'name', format('%I.%I', d.schema_name, d.table_name), 'columns', (
-    SELECT jsonb_agg(jsonb_build_object('slot', slot, 'name', name, 'number', attnum, 'textual', enum_type IS NOT NULL) ORDER BY place)
+    SELECT jsonb_agg(jsonb_build_object('slot', slot, 'name', name, 'number', attnum, 'textual', enum_type IS NOT NULL, 'reading', reading) ORDER BY place)
     FROM logwake.source_column WHERE source_id = source AND place IS NOT NULL))
   FROM logwake.source_table t JOIN logwake.source_def d ON d.id = t.source_id WHERE t.source_id = source);
 
@@ -38,15 +38,15 @@ BEGIN
 END $$;
 
 -- The same, each with the slot that can hold it, if there is one.
-CREATE OR REPLACE FUNCTION logwake.live_slots(layout jsonb, root oid) RETURNS TABLE(number integer, name text, type regtype, slot integer, textual boolean)
+CREATE OR REPLACE FUNCTION logwake.live_slots(layout jsonb, root oid) RETURNS TABLE(number integer, name text, type regtype, slot integer, textual boolean, reading text)
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
   same boolean := layout ->> 'identity' = logwake.identity((layout -> 'source')::integer, root);
 BEGIN
   RETURN QUERY
-  SELECT c.number, c.name, c.type, CASE WHEN p.base = c.base OR (k.textual AND p.base IS NOT NULL) THEN k.slot END, k.textual
+  SELECT c.number, c.name, c.type, CASE WHEN p.base = c.base OR (k.textual AND p.base IS NOT NULL) THEN k.slot END, k.textual, k.reading
   FROM logwake.live_columns(root) c
-    LEFT JOIN jsonb_to_recordset(layout -> 'columns') k(slot integer, name text, number integer, textual boolean)
+    LEFT JOIN jsonb_to_recordset(layout -> 'columns') k(slot integer, name text, number integer, textual boolean, reading text)
       ON CASE WHEN same THEN k.number::text ELSE k.name END = CASE WHEN same THEN c.number::text ELSE c.name END
     LEFT JOIN logwake.live_columns(to_regclass('logwake.pending_' || (layout ->> 'source'))) p ON p.name = 'c' || k.slot;
 END $$;
@@ -83,7 +83,7 @@ BEGIN
     RETURN 'SELECT WHERE false';
   END IF;
   SELECT string_agg('c' || slot || ', ', '' ORDER BY number) AS slots,
-    string_agg(CASE WHEN textual THEN spelled ELSE format('r.%I', name) END || ', ', '' ORDER BY number) FILTER (WHERE slot IS NOT NULL) AS copies,
+    string_agg(CASE WHEN textual THEN spelled ELSE logwake.copy_of(format('r.%I', name), reading, source) END || ', ', '' ORDER BY number) FILTER (WHERE slot IS NOT NULL) AS copies,
     string_agg(format('''%s'', %s', number, spelled), ', ') FILTER (WHERE slot IS NULL) AS loose,
     count(slot) < jsonb_array_length(layout -> 'columns')
       AND (count(type) = 0 OR layout ->> 'identity' IS DISTINCT FROM logwake.identity(source, root)) AS blind

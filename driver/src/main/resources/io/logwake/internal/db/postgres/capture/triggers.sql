@@ -14,6 +14,7 @@ CREATE OR REPLACE FUNCTION logwake.storing_block(source integer, old_rows text, 
 RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
   copies text := logwake.each_column(source, 'c%1$s');
+  stored text := (SELECT string_agg(logwake.copy_of('c' || slot, reading, source), ', ' ORDER BY place) FROM logwake.source_column WHERE source_id = source AND place IS NOT NULL);
   images text[] := ARRAY(
     SELECT format('SELECT %s AS w, ', w) || CASE WHEN by_name THEN logwake.each_column(source, side || '.%2$I AS c%1$s')
       ELSE format('%1$s FROM %2$s r(%1$s)', copies, item) END
@@ -59,7 +60,7 @@ BEGIN
       %12$s
       RETURN NULL;
     END IF;
-  END;$f$, logwake.images_into(source) || ' w, _tag, ' || copies || ' FROM ', images[1], images[2], source, misfit, stranger, replicates, coalesce(replica, 'false'), layout,
+  END;$f$, logwake.images_into(source) || ' w, _tag, ' || stored || ' FROM ', images[1], images[2], source, misfit, stranger, replicates, coalesce(replica, 'false'), layout,
     CASE WHEN by_name OR old_rows <> 'old_rows' THEN '(SELECT ($1).*)' ELSE old_rows END,
     CASE WHEN by_name OR new_rows <> 'new_rows' THEN '(SELECT ($2).*)' ELSE new_rows END, truncation);
 END $$;

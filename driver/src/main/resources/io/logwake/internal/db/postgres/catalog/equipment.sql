@@ -5,7 +5,7 @@ DECLARE
 BEGIN
   FOR t IN SELECT oid::regclass AS id, relname,
       relpersistence = 'p' AND relreplident = 'd' AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisprimary) AS anonymous,
-      relname IN (SELECT name FROM logwake.saved_tables()) OR relname IN ('log_end', 'reserved', 'secret', 'run', 'view_version')
+      relname IN (SELECT name FROM logwake.saved_tables()) OR relname IN ('log_end', 'reserved', 'secret', 'run', 'view_version', 'large_value', 'large_use')
         OR (relname ~ '[0-9]' AND relpersistence = 'p') AS needed,
       relname <> 'due' AND (relname !~ '[0-9]' OR relpersistence = 'p') AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgname = 'note_removal') AS unwatched,
       relname !~ E'^(pending_\\d+|view_\\d+_.*|view_version|due|truncating)$'

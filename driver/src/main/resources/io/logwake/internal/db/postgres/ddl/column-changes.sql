@@ -13,7 +13,7 @@ BEGIN
              format('ADD c%s %s', slot, logwake.bare_type(log, logwake.column_number(log, 'c' || slot))), ', ' ORDER BY slot)) FROM unnest(slots) slot);
 END $$;
 
--- Gives a column's copies the value of an expression, in which %1$s stands for "c" or "o", and %2$s for the text in
+-- Gives a column's copies the value of an expression, in which %1$s stands for "c" or "o", and else the text in
 -- the image's "loose". A value that does not convert to the column's type becomes NULL; returns whether none did.
 CREATE OR REPLACE FUNCTION logwake.fill_slot(source integer, k logwake.source_column, value text, identity text) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
@@ -28,17 +28,20 @@ BEGIN
     format('DECLARE result %s; BEGIN result := value; RETURN result; EXCEPTION WHEN OTHERS THEN RETURN NULL; END', type));
   IF value IS NOT NULL THEN
     EXECUTE format($f$
-      WITH images AS (UPDATE logwake.pending_%1$s SET c%2$s = logwake.converted(%3$s)),
-      records AS (UPDATE logwake.log_%1$s SET c%2$s = logwake.converted(%3$s), o%2$s = logwake.converted(%4$s))
+      WITH images AS (UPDATE logwake.pending_%1$s SET c%2$s = %5$s),
+      records AS (UPDATE logwake.log_%1$s SET c%2$s = %5$s, o%2$s = %6$s)
       SELECT NOT EXISTS (SELECT FROM (SELECT %3$s FROM logwake.pending_%1$s UNION ALL SELECT %3$s FROM logwake.log_%1$s UNION ALL SELECT %4$s FROM logwake.log_%1$s) was(value)
                          WHERE num_nulls(logwake.converted(value)) > num_nulls(value))$f$,
-      source, k.slot, format(value, 'c'), format(value, 'o')) INTO whole;
+      source, k.slot, format(value, 'c'), format(value, 'o'),
+      logwake.copy_of(format('logwake.converted(' || value || ')', 'c'), k.reading, source),
+      logwake.copy_of(format('logwake.converted(' || value || ')', 'o'), k.reading, source)) INTO whole;
   END IF;
   formats := logwake.swap_settings(logwake.fixed_formats());
   EXECUTE format($f$
-    WITH images AS (UPDATE logwake.pending_%1$s SET c%2$s = logwake.converted(loose ->> '%3$s') WHERE %4$s
+    WITH images AS (UPDATE logwake.pending_%1$s SET c%2$s = %5$s WHERE %4$s
                     RETURNING num_nulls(c%2$s) = num_nulls(loose ->> '%3$s') AS kept)
-    SELECT coalesce(bool_and(kept), true) FROM images$f$, source, k.slot, k.attnum, loose) INTO kept;
+    SELECT coalesce(bool_and(kept), true) FROM images$f$, source, k.slot, k.attnum, loose,
+    logwake.copy_of(format('logwake.converted(loose ->> ''%s'')', k.attnum), k.reading, source)) INTO kept;
   PERFORM logwake.swap_settings(formats);
   DROP FUNCTION logwake.converted;
   RETURN whole AND kept;
@@ -108,7 +111,7 @@ BEGIN
     IF was[i].slot <> now[i].slot THEN
       -- Dropping a type with CASCADE takes the copies along.
       whole := CASE WHEN logwake.column_number(('logwake.log_' || source)::regclass, 'c' || was[i].slot) IS NULL THEN false
-        ELSE logwake.fill_slot(source, now[i], '%1$s' || was[i].slot, present) END AND whole;
+        ELSE logwake.fill_slot(source, now[i], format(coalesce(was[i].reading, '%s'), '%1$s' || was[i].slot), present) END AND whole;
     ELSIF logwake.relabelled(was[i], now[i]) IS NOT NULL THEN
       whole := logwake.fill_slot(source, now[i], logwake.relabelled(was[i], now[i]), present) AND whole;
     END IF;

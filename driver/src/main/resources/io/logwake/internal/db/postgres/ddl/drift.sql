@@ -71,16 +71,18 @@ DECLARE
   same boolean := (SELECT identity = logwake.identity(source, root) FROM logwake.source_table WHERE source_id = source);
 BEGIN
   RETURN QUERY
-  SELECT ROW(source, k.slot, row_number() OVER (ORDER BY a.attnum) - 1, a.attname, CASE WHEN textual THEN own END, a.attnum, concat(a.xmin, ' ', a.cmin),
+  SELECT ROW(source, k.slot, row_number() OVER (ORDER BY a.attnum) - 1, a.attname, CASE WHEN textual THEN own END,
+      -- The copies that format 1 made go on without markers, since its images have none.
+      CASE WHEN k.slot IS NULL OR retyping THEN logwake.reading_of(own) ELSE k.reading END, a.attnum, concat(a.xmin, ' ', a.cmin),
       (SELECT oid FROM pg_attrdef WHERE adrelid = root AND adnum = a.attnum), CASE WHEN textual THEN spelled END)::logwake.source_column,
-    k, CASE WHEN textual THEN 'text' ELSE own END,
-    k.slot IS NOT NULL AND (copied IS NULL OR textual <> (k.enum_type IS NOT NULL) OR (NOT textual AND copied <> own))
+    k, CASE WHEN textual THEN 'text' ELSE own END, retyping
   FROM pg_attribute a
     LEFT JOIN logwake.source_column k ON k.source_id = source AND k.place IS NOT NULL AND CASE WHEN same THEN k.attnum = a.attnum ELSE k.name = a.attname::text END,
     logwake.column_type(root, a.attnum, true) own, logwake.column_type(log, logwake.column_number(log, 'c' || k.slot), true) copied,
     logwake.enum_labels(root, a.attnum) spelled,
     -- Format 1 gave the copies an enum's own type, and its views read them so.
-    LATERAL (SELECT spelled IS NOT NULL AND own IS DISTINCT FROM copied) t(textual)
+    LATERAL (SELECT spelled IS NOT NULL AND own IS DISTINCT FROM copied) t(textual),
+    LATERAL (SELECT k.slot IS NOT NULL AND (copied IS NULL OR textual <> (k.enum_type IS NOT NULL) OR (NOT textual AND copied <> own))) r(retyping)
   WHERE a.attrelid = root AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum;
 END $$;
 

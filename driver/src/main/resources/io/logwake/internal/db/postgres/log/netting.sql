@@ -51,9 +51,9 @@ DECLARE
       format('CASE WHEN record_image_ne(ROW(n.c%1$s), ROW(o.c%1$s)) THEN %2$L END', slot, to_json(name)), ', ' ORDER BY place) || '], '','') || '']'''
     FROM logwake.copies(source));
   bytes text := (
-    SELECT 'least(0::bigint + ' || string_agg(format('coalesce(%s(n.c%s), 0)',
-      CASE WHEN type = ANY ('{text,varchar,bytea}'::regtype[]) THEN 'octet_length' ELSE 'pg_column_size' END, slot), ' + ') || ', 2147483647)'
-    FROM logwake.copies(source));
+    SELECT 'least(0::bigint + ' || string_agg(format('coalesce(%s(%s), 0)',
+      CASE WHEN type = ANY ('{text,varchar,bytea}'::regtype[]) THEN 'octet_length' ELSE 'pg_column_size' END, format(coalesce(reading, '%s'), 'n.c' || slot)), ' + ') || ', 2147483647)'
+    FROM logwake.copies(source) JOIN logwake.source_column USING (slot) WHERE source_id = source);
 BEGIN
   PERFORM logwake.define_function(format('waits_%s(finished int8multirange) RETURNS boolean', source), '',
     format('BEGIN RETURN EXISTS (SELECT FROM %s); END', images));

@@ -198,6 +198,9 @@ BEGIN
     EXECUTE format('UPDATE logwake.pending_%s SET txid = -txid WHERE NOT txid_visible_in_snapshot(txid, txid_current_snapshot())
       AND txid > 0 AND (txid, began) IS DISTINCT FROM (txid_current_if_assigned(), now())', source);
   END LOOP;
+  IF state.restored THEN
+    UPDATE logwake.large_use SET txid = -txid WHERE txid > 0 AND NOT txid_visible_in_snapshot(txid, txid_current_snapshot()) AND txid <> txid_current();
+  END IF;
   sources := logwake.waiting_sources(state.finished);
   resets := logwake.note_sealing() AND logwake.owes_resets();
   IF sources = '{}' AND NOT state.restored AND NOT resets AND NOT EXISTS (SELECT FROM logwake.unsealed_shapes) THEN

@@ -23,7 +23,7 @@ BEGIN
   FOR t IN SELECT oid::regclass AS id, relname FROM pg_class
            WHERE relnamespace = 'logwake'::regnamespace AND relkind = 'r' AND relname !~ '[0-9]' AND NOT relrowsecurity LOOP
     EXECUTE format('ALTER TABLE %s ENABLE ROW LEVEL SECURITY', t.id);
-    IF t.relname NOT IN ('due', 'truncating', 'lease', 'run', 'secret') THEN
+    IF t.relname NOT IN ('due', 'truncating', 'lease', 'run', 'secret', 'large_value', 'large_use') THEN
       EXECUTE format('CREATE POLICY anyone ON %s FOR SELECT USING (true)', t.id);
     END IF;
   END LOOP;

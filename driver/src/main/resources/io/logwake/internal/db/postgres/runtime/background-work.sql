@@ -15,6 +15,7 @@ BEGIN
   FOR source IN SELECT id FROM logwake.source_def WHERE logged ORDER BY id LOOP
     more := (logwake.pin(source) AND logwake.purge(source)) OR more;
   END LOOP;
+  PERFORM logwake.purge_large_values();
   RETURN more;
 END $$;
 

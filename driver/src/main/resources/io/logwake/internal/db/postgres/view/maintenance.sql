@@ -67,6 +67,9 @@ END$f$,
     (SELECT string_agg(format($f$
   IF %1$s = ANY (changed) THEN
     DELETE FROM logwake.pending_%1$s WHERE txid = me AND seq >= since;
+    IF current_setting('logwake.has_marked', true) = 'on' THEN
+      PERFORM logwake.forget_large_values(%1$s, me);
+    END IF;
   END IF;$f$, id), '' ORDER BY id) FROM logwake.source_def WHERE NOT logged)));
 END $$;
 

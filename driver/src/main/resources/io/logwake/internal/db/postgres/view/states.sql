@@ -52,11 +52,11 @@ BEGIN
     RETURN true;
   END IF;
   problem := coalesce(logwake.view_problem(view), logwake.unnoticed_problem(view));
+  GET DIAGNOSTICS callers = PG_CONTEXT;
   IF problem IS NULL OR current_setting('logwake.replacing', true) = view::text THEN
-    RETURN true;
+    RETURN logwake.look_again_next_time(view, callers);
   END IF;
   -- A cleaner may empty it.
-  GET DIAGNOSTICS callers = PG_CONTEXT;
   IF concat(current_query(), ' ', callers) ~* E'\\mdelete\\M'
       AND EXISTS (SELECT FROM pg_locks WHERE pid = pg_backend_pid() AND relation = logwake.view_table(view) AND mode = 'RowExclusiveLock') THEN
     RETURN true;

@@ -76,6 +76,17 @@ BEGIN
             logwake.unnoticed_cause(id) cause WHERE cause IS NOT NULL LIMIT 1);
 END $$;
 
+-- For a reader who has looked for itself while planning. If the session may keep the plan, as that of a prepared statement or a
+-- routine, it is made to plan again, since nobody would tell it of later DDL. "callers" is the stack. A standby is told by its primary.
+CREATE OR REPLACE FUNCTION logwake.look_again_next_time(view integer, callers text) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+  IF NOT logwake.look_lasts(true) AND NOT pg_is_in_recovery() AND (SELECT mode FROM logwake.view_def WHERE id = view) = 'IMMEDIATE'
+      AND (strpos(callers, E'\n') > 0 OR current_query() ~* E'\\mexecute\\M' OR current_query() IN (SELECT statement FROM pg_prepared_statements)) THEN
+    DISCARD PLANS;
+  END IF;
+  RETURN true;
+END $$;
+
 -- A writer's look. It marks views broken, which also reaches statements that are already planned. It gives way to any lock.
 CREATE OR REPLACE FUNCTION logwake.look_as_writer() RETURNS void LANGUAGE plpgsql SET lock_timeout = '20ms'
 SET enable_hashjoin = on SET join_collapse_limit = 8 AS $$
