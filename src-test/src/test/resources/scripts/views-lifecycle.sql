@@ -1,6 +1,6 @@
 -- case: unsupported queries name the construct, and leave nothing behind
 CREATE TABLE a(id INT PRIMARY KEY, x INT);
-CREATE VIEW plain_view AS SELECT id, CURRENT_DATE AS today FROM a;
+CREATE VIEW plain_view AS SELECT id, CURRENT_TIME AS hour_of_day FROM a;
 CREATE SEQUENCE s;
 CREATE ALIAS nanos FOR 'java.lang.System.nanoTime';
 -- only: h2
@@ -14,20 +14,17 @@ CREATE MATERIALIZED VIEW v AS SELECT TOP 3 PERCENT id FROM a ORDER BY x;
 CREATE MATERIALIZED VIEW v AS SELECT (SELECT MIN(id), MIN(x) FROM a) AS pair;
 -- error: 0A000 a subquery of several columns
 -- only: h2
-CREATE MATERIALIZED VIEW v AS SELECT row_to_json(t0) FROM a t0;
--- error: 0A000 a whole row
--- only: postgres
 CREATE MATERIALIZED VIEW v AS WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT x FROM r LEFT JOIN a ON id = n WHERE n < 3) SELECT n FROM r;
 -- error: 0A000 a recursive CTE that is read other than once, in an inner join, and by no subquery at line 1, column 16
 CREATE MATERIALIZED VIEW v AS WITH RECURSIVE r(n) AS (SELECT 1.0 UNION SELECT n + 1 FROM r WHERE n < 3) SELECT n FROM r;
 -- error: 0A000 a recursive UNION on numeric
 -- only: postgres
 CREATE MATERIALIZED VIEW v AS SELECT id FROM plain_view;
--- error: 0A000 CURRENT_DATE, which is not deterministic, in the ordinary view PUBLIC.PLAIN_VIEW
+-- error: 0A000 CURRENT_TIME, which is not deterministic, in the ordinary view PUBLIC.PLAIN_VIEW
 CREATE MATERIALIZED VIEW v AS SELECT id, RANDOM() FROM a;
 -- error: 0A000 RAND
-CREATE MATERIALIZED VIEW v AS SELECT id FROM a WHERE CURRENT_DATE > DATE '2000-01-01';
--- error: 0A000 CURRENT_DATE
+CREATE MATERIALIZED VIEW v AS SELECT id FROM a WHERE LOCALTIME > TIME '10:00:00';
+-- error: 0A000 LOCALTIME
 CREATE MATERIALIZED VIEW v AS SELECT NEXT VALUE FOR s FROM a;
 -- error: 0A000 sequence
 -- only: h2
@@ -46,8 +43,7 @@ CREATE MATERIALIZED VIEW v AS SELECT id, DB_OBJECT_TOTAL_SIZE('TABLE', 'PUBLIC',
 -- error: 0A000 not deterministic
 -- only: h2
 CREATE MATERIALIZED VIEW v AS SELECT id, NOW() FROM a;
--- error: 0A000 NOW
--- only: postgres
+-- error: 0A000 REFRESH DEFERRED EVERY
 CREATE MATERIALIZED VIEW v AS SELECT * FROM CHANGES('a', 0);
 -- error: 0A000 CHANGES
 CREATE MATERIALIZED VIEW v AS SELECT id FROM nowhere;

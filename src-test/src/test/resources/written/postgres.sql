@@ -75,7 +75,7 @@ SELECT id value, name month_name, region AS user FROM (SELECT id, name, region, 
 SELECT s.user, s.coalesce, s.case, s.int4 FROM (SELECT name AS user, COALESCE(region, ''), CASE WHEN vip THEN 1 END, 1::int FROM customers) s
 SELECT id, (around(id)).* FROM orders -- refused: a *
 SELECT xmlelement(name item, xmlattributes(id), xmlforest(name, p.weight))::text AS x FROM products p
-SELECT id, placed > now() AS ahead FROM orders -- refused: NOW
+SELECT id, placed > now() AS ahead FROM orders
 SELECT id, customers.name, status FROM customers LEFT JOIN orders USING (id)
 SELECT id % 2 + 1 AS bucket, SUM(total) AS s FROM orders GROUP BY id % 2
 WITH RECURSIVE days(d) AS (SELECT MIN(date) FROM events UNION ALL SELECT CAST(d + INTERVAL '1' DAY AS DATE) FROM days WHERE d < (SELECT MAX(date) FROM events)) SELECT d, COUNT(id) AS n FROM days LEFT JOIN events ON date = d GROUP BY d

@@ -2,6 +2,7 @@ package io.logwake.fuzz;
 
 import io.logwake.harness.Client;
 import io.logwake.harness.Oracle;
+import io.logwake.harness.Polling;
 import io.logwake.harness.TestDatabase;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -14,8 +15,9 @@ import java.util.SplittableRandom;
 /**
  * One seed: one random query as a view, compared with the query after each of some random
  * transactions. The tables have no constraint but their keys, so they stay full and every write
- * counts. Every fourth view is deferred, and as many are REFRESH ON READ. Every fifth query leaves
- * a choice among ties, so all that can be asked is that the check at CREATE lets it pass.
+ * counts. Every fourth view is deferred, and as many are REFRESH ON READ. Every third may read the
+ * clock, which moves between transactions. Every fifth query leaves a choice among ties, so all
+ * that can be asked is that the check at CREATE lets it pass.
  */
 final class QueryRun {
   /** How a seed ended, if not with a mismatch. */
@@ -44,6 +46,8 @@ final class QueryRun {
   private final boolean deferred;
   private final boolean onRead;
   private final boolean tied;
+  private final boolean timed;
+  private final InjectedClock clock = new InjectedClock();
   private final Client client;
   private final List<String> script = new ArrayList<>();
 
@@ -54,6 +58,7 @@ final class QueryRun {
     this.tied = seed % 5 == 0;
     this.deferred = seed % 4 == 0 && !tied;
     this.onRead = seed % 4 == 2 && !tied;
+    this.timed = seed % 3 == 1 && !tied;
     this.client = client;
   }
 
@@ -74,6 +79,10 @@ final class QueryRun {
       }
     }
     RandomQueries queries = new RandomQueries(random, postgres);
+    if (timed) {
+      queries.withClock();
+      run(clock.move(random));
+    }
     String query = (tied ? queries.withTies() : queries).query();
     try {
       return follow(query);
@@ -133,17 +142,22 @@ final class QueryRun {
     if (!postgres) {
       Oracle.verifyColumns(client, "v", query);
     }
-    Oracle.verify(client, "v", query);
+    verify(query);
     Set<List<String>> answers = new HashSet<>();
     for (int i = 0; i < TRANSACTIONS; i++) {
       run("BEGIN");
       for (int writes = 1 + random.nextInt(random.nextBoolean() ? 1 : 8); writes > 0; writes--) {
         run(write());
       }
-      if (onRead && i % 4 == 0) {
-        Oracle.verify(client, "v", query);
+      // Such a read runs the query itself, by the database's own clock.
+      if (onRead && !timed && i % 4 == 0) {
+        verify(query);
       }
       run("COMMIT");
+      boolean ticks = timed && i % 3 == 1;
+      if (ticks) {
+        run(clock.move(random));
+      }
       if (deferred) {
         // Every other refresh takes in two transactions.
         if (i % 3 == 0) {
@@ -151,14 +165,21 @@ final class QueryRun {
         }
         run("REFRESH MATERIALIZED VIEW v INCREMENTAL");
       }
-      Oracle.verify(client, "v", query);
+      if (ticks && !deferred) {
+        Polling.awaitPassing(() -> verify(query));
+      }
+      verify(query);
       answers.add(client.rows("SELECT * FROM v").stream().sorted().toList());
     }
     if (random.nextInt(10) == 0) {
       run("REFRESH MATERIALIZED VIEW v");
-      Oracle.verify(client, "v", query);
+      verify(query);
     }
     return answers.size() > 1 ? Outcome.CHANGING : Outcome.STEADY;
+  }
+
+  private void verify(String query) throws SQLException {
+    Oracle.verify(client, "v", clock.in(query));
   }
 
   private String write() {

@@ -25,6 +25,7 @@ final class RandomQueries {
   private int names;
   private int cteReads;
   private boolean ties;
+  private boolean clock;
 
   RandomQueries(Random random, boolean postgres) {
     this.random = random;
@@ -36,6 +37,15 @@ final class RandomQueries {
   RandomQueries withTies() {
     ties = true;
     return this;
+  }
+
+  /** Lets later queries read the clock, which {@link InjectedClock} then stands for. */
+  void withClock() {
+    clock = true;
+  }
+
+  boolean readsClock() {
+    return clock;
   }
 
   boolean leavesTies() {
@@ -168,6 +178,22 @@ final class RandomQueries {
       String key = t + scalars.pick(".k", ".x", ".s");
       return "SELECT DISTINCT ON (%s) %s FROM %s ORDER BY %s, %s"
           .formatted(key, scalars.pick("*", t + ".*"), from, key, order);
+    }
+    if (scalars.oneIn(4)) {
+      String ranking =
+          scalars.pick(
+              "ROW_NUMBER() OVER (%sORDER BY " + order + ")",
+              "RANK() OVER (%sORDER BY "
+                  + t
+                  + scalars.pick(".x", ".s")
+                  + scalars.direction()
+                  + ")");
+      return "SELECT * FROM (SELECT k, x, %s y, s FROM %s OFFSET 0) %s WHERE y %s"
+          .formatted(
+              ranking.formatted(scalars.partition(List.of(t))),
+              from,
+              alias(),
+              scalars.pick("<= 2", "= 1", "< 3", "= 2"));
     }
     RandomWindows windows = new RandomWindows(scalars);
     String call = windows.ofRows(t, order);

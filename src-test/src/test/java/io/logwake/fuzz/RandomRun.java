@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.logwake.harness.Cells;
 import io.logwake.harness.Client;
 import io.logwake.harness.Oracle;
+import io.logwake.harness.Polling;
 import io.logwake.harness.Replay;
 import io.logwake.harness.TestDatabase;
 import java.sql.BatchUpdateException;
@@ -42,12 +43,18 @@ final class RandomRun {
   private final Map<String, String> views = new LinkedHashMap<>();
   private final Map<Replay, String> replays = new LinkedHashMap<>();
   private final List<String> script = new ArrayList<>();
+  private final InjectedClock clock = new InjectedClock();
+
+  /** Whether the views may read the clock. Such a seed is odd, so none is REFRESH ON READ. */
+  private final boolean timed;
+
   private String deferred = "";
   private Client current;
 
   RandomRun(long seed, TestDatabase database) throws SQLException {
     this.random = new Random(seed);
     this.modes = seed % 2 == 0 ? new Random(seed) : null;
+    this.timed = seed % 4 == 3;
     this.postgres = database.isPostgres();
     this.writes = new RandomWrites(random, postgres);
     this.main = database.connect();
@@ -79,6 +86,10 @@ final class RandomRun {
       } catch (SQLException e) {
         forgiveConflictWithItself(client, e);
       }
+      if (timed && i % 4 == 1) {
+        must(main, clock.move(random));
+        Polling.awaitPassing(this::verifyViews);
+      }
       verify();
       if (i % 5 == 4) {
         refreshDeferred();
@@ -106,6 +117,12 @@ final class RandomRun {
 
   private void define() throws SQLException {
     RandomQueries queries = new RandomQueries(random, postgres);
+    if (timed) {
+      // The first of Logwake's statements installs it.
+      must(main, "CREATE BOOKMARK first_of_all FOR bag");
+      must(main, clock.move(random));
+      queries.withClock();
+    }
     for (int i = 0; i < VIEWS; i++) {
       String view = "v" + i;
       do {
@@ -146,9 +163,9 @@ final class RandomRun {
     }
   }
 
-  private static void verify(Client client, String view, String query) throws SQLException {
+  private void verify(Client client, String view, String query) throws SQLException {
     try {
-      Oracle.verify(client, view, query);
+      Oracle.verify(client, view, clock.in(query));
     } catch (SQLException e) {
       if (!QueryRun.failsOnH2(client, query)) {
         throw e;
@@ -253,10 +270,14 @@ final class RandomRun {
     verify(judge, "d", deferred);
   }
 
-  private void verify() throws SQLException {
+  private void verifyViews() throws SQLException {
     for (String view : views.keySet()) {
       verify(judge, view, views.get(view));
     }
+  }
+
+  private void verify() throws SQLException {
+    verifyViews();
     for (Map.Entry<Replay, String> replay : replays.entrySet()) {
       if (random.nextInt(3) == 0) {
         replay.getKey().read(judge, 2);

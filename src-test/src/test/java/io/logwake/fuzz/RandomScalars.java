@@ -9,6 +9,13 @@ record RandomScalars(Random random, boolean postgres, RandomQueries queries) {
   String link(String alias, List<String> earlier) {
     String left = column(List.of(alias));
     String right = column(earlier);
+    if (queries.readsClock() && oneIn(4)) {
+      return left
+          + " = "
+          + right
+          + " AND "
+          + InjectedClock.comparison(this, List.of(alias, earlier.get(0)));
+    }
     return switch (random.nextInt(10)) {
       case 0 -> left + " IS NOT DISTINCT FROM " + right;
       case 1 -> left + " < " + right;
@@ -20,6 +27,9 @@ record RandomScalars(Random random, boolean postgres, RandomQueries queries) {
   }
 
   String condition(List<String> aliases) {
+    if (queries.readsClock() && random.nextBoolean()) {
+      return InjectedClock.comparison(this, aliases);
+    }
     if (random.nextBoolean() && queries.mayNest()) {
       return predicate(aliases);
     }
@@ -98,7 +108,13 @@ record RandomScalars(Random random, boolean postgres, RandomQueries queries) {
       String order = pick("", " ORDER BY " + column(aliases) + direction());
       return "(ARRAY_AGG(%s%s)%s)[1]".formatted(value, order, filter);
     }
-    return switch (random.nextInt(13)) {
+    return switch (random.nextInt(15)) {
+      case 13 ->
+          "CAST(%s(%s > 1)%s AS INT)"
+              .formatted(pick("BOOL_OR", "BOOL_AND", "EVERY"), value, filter);
+      case 14 ->
+          "CAST(%s(%s)%s * 7.01 AS INT)"
+              .formatted(pick("VAR_POP", "VAR_SAMP", "STDDEV_POP", "STDDEV_SAMP"), value, filter);
       case 7 -> "PERCENTILE_DISC(0.5) WITHIN GROUP (ORDER BY " + value + direction() + ")" + filter;
       case 0 -> "COUNT(*)" + filter;
       case 1 -> "SUM(" + value + ") - COUNT(*)";
@@ -112,6 +128,9 @@ record RandomScalars(Random random, boolean postgres, RandomQueries queries) {
   }
 
   String filter(List<String> aliases) {
+    if (queries.readsClock() && oneIn(4)) {
+      return " FILTER (WHERE " + InjectedClock.comparison(this, aliases) + ")";
+    }
     return oneIn(6) ? " FILTER (WHERE " + column(aliases) + " > 1)" : "";
   }
 
@@ -128,6 +147,11 @@ record RandomScalars(Random random, boolean postgres, RandomQueries queries) {
   }
 
   String number(List<String> aliases) {
+    if (queries.readsClock() && oneIn(12)) {
+      return oneIn(3)
+          ? "(" + column(aliases) + " - CAST(EXTRACT(DAY FROM CURRENT_DATE) AS INT))"
+          : "CASE WHEN " + InjectedClock.comparison(this, aliases) + " THEN 1 ELSE 0 END";
+    }
     return switch (random.nextInt(9)) {
       case 0 -> column(aliases) + pick(" + ", " - ", " * ") + column(aliases);
       case 1 -> "COALESCE(" + column(aliases) + ", 0)";

@@ -26,7 +26,7 @@ final class RandomWindows {
     if (scalars.oneIn(3)) {
       return scalars.pick("RANK()", "DENSE_RANK()") + over(scalars.partition(aliases), order, "");
     }
-    String frame = scalars.pick("", frame("RANGE"), frame("GROUPS"));
+    String frame = scalars.pick("", "", frame("RANGE"), frame("GROUPS"));
     return aggregate(aliases)
         + over(scalars.partition(aliases), frame.isEmpty() && scalars.oneIn(2) ? "" : order, frame);
   }

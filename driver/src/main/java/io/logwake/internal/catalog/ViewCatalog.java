@@ -130,7 +130,7 @@ public record ViewCatalog(SqlRunner sql) {
           StoredFormat.encode(step.others()),
           StoredFormat.encode(step.columns()),
           step.query(),
-          step.strategy(),
+          step.strategy() + (program.isShared(step) ? DeltaStep.SHARED : ""),
           wanted.isEmpty()
               ? null
               : wanted.stream().map(DeltaProgram.WantedIndex::sql).collect(joining("; ")));
@@ -192,6 +192,27 @@ public record ViewCatalog(SqlRunner sql) {
   /** Whether the last attempt to bring the view up to date failed. */
   public boolean hasFailed(int id) throws SQLException {
     return sql.holds("SELECT failure IS NOT NULL FROM logwake.view_lock WHERE id = ?", id);
+  }
+
+  /** Stores where the view's query may fail; see {@code logwake.view_lock}. */
+  public void noteRisks(int id, List<String> risks) throws SQLException {
+    sql.run("UPDATE logwake.view_lock SET risks = ? WHERE id = ?", String.join("\n", risks), id);
+  }
+
+  /** The table and the expression in which a view may have failed so, as words after "a row". */
+  public String suspects(int id, String sqlState) throws SQLException {
+    int line = sqlState.equals("22012") ? 0 : sqlState.matches("220(07|18)") ? 1 : 2;
+    return sql.text("SELECT risks FROM logwake.view_lock WHERE id = ?", id)
+        .flatMap(risks -> risks.lines().skip(line).findFirst())
+        .orElse("");
+  }
+
+  /** For each of a view's steps, the statements that create the indexes which it would use. */
+  public List<String> wantedIndexes(int id) throws SQLException {
+    return sql.list(
+        "SELECT COALESCE(indexes, '') FROM logwake.view_step WHERE view_id = ? ORDER BY ordinal",
+        row -> row.getString(1),
+        id);
   }
 
   public void noteFailure(int id, @Nullable String failure) throws SQLException {

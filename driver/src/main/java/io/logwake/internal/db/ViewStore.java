@@ -75,6 +75,16 @@ public interface ViewStore {
    */
   Optional<SQLException> refresh(int view, boolean whole) throws SQLException;
 
+  /**
+   * Refreshes the deferred views that a view reads at any depth, each up to one position in the
+   * tables' logs, and with {@code itself} that view too if it is deferred. Returns whether it did
+   * so.
+   */
+  boolean refreshWithUpstream(StoredView view, boolean itself) throws SQLException;
+
+  /** Has a view that reads the clock take in the rows that time has changed. */
+  default void tick(int view) throws SQLException {}
+
   /** Mends the stale views that need no compiler, and leaves a task for each that does. */
   default void reconcile() throws SQLException {}
 
@@ -105,6 +115,7 @@ public interface ViewStore {
 
   /**
    * A query for one row: how many rows the view is {@code missing}, and how many are {@code extra}.
+   * The first is negative if the clock has kept it from telling, which a {@link #tick} may mend.
    */
   String check(int view) throws SQLException;
 

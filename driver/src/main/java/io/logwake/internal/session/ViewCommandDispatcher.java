@@ -13,6 +13,7 @@ import io.logwake.internal.sql.syntax.Command;
 import io.logwake.internal.sql.syntax.SqlPart;
 import io.logwake.internal.upgrade.UpgradeTasks;
 import io.logwake.internal.view.ViewCreation;
+import io.logwake.internal.view.ViewExplanation;
 import io.logwake.internal.view.ViewRemoval;
 import io.logwake.internal.view.ViewStatements;
 import java.sql.ResultSet;
@@ -103,7 +104,7 @@ record ViewCommandDispatcher(Backend backend, ScriptExecution execution) {
     ViewStatements views = new ViewStatements(backend);
     if (command instanceof Command.ExplainView) {
       backend.rights().requireRead(view.name());
-      return execution.answer(views.explain(view));
+      return execution.answer(ViewExplanation.query(backend, view));
     }
     if (command instanceof Command.CommentOnView comment) {
       return execution.answer("COMMENT ON TABLE " + view.name().sql() + " IS " + comment.comment());
@@ -167,6 +168,19 @@ record ViewCommandDispatcher(Backend backend, ScriptExecution execution) {
   private record Difference(long missing, long extra) {}
 
   private Difference compare(StoredView view) throws SQLException {
+    for (int tries = 0; tries < CHECK_TRIES; tries++) {
+      Difference difference = compareOnce(view);
+      if (difference.missing() >= 0) {
+        return difference;
+      }
+      backend.viewStore().tick(view.id());
+    }
+    throw SqlState.SERIALIZATION.error(
+        "The clock kept changing rows of view %s, so it could not be checked; try again outside a transaction",
+        view.name());
+  }
+
+  private Difference compareOnce(StoredView view) throws SQLException {
     StatementResult counted = execution.answer(backend.viewStore().check(view.id()));
     try {
       ResultSet row = requireNonNull(counted.rows());

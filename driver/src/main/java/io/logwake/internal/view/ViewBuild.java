@@ -24,6 +24,7 @@ import io.logwake.internal.sql.delta.FullRefreshCompiler;
 import io.logwake.internal.sql.plan.JoinBlock;
 import io.logwake.internal.sql.plan.KeyFinder;
 import io.logwake.internal.sql.plan.Relation;
+import io.logwake.internal.sql.plan.RiskyExpressions;
 import io.logwake.internal.sql.render.SchemaLookup;
 import io.logwake.internal.sql.syntax.Command;
 import java.sql.SQLException;
@@ -108,6 +109,9 @@ record ViewBuild(
         replacement != null && replacement.changesColumns(columns, query, view.key());
     store.create(view, columns, program, old);
     views.store(id, program);
+    if (plan != null) {
+      views.noteRisks(id, RiskyExpressions.of(plan));
+    }
     views.set(id, CreationPhase.STARTING);
     if (mode.deferred() && !mode.full()) {
       hold(view, captured);

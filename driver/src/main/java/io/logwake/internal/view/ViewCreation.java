@@ -12,10 +12,12 @@ import io.logwake.internal.sql.NamingRules;
 import io.logwake.internal.sql.SqlState;
 import io.logwake.internal.sql.analyze.QueryAnalyzer;
 import io.logwake.internal.sql.delta.DeltaProgram;
+import io.logwake.internal.sql.delta.DeltaStep;
 import io.logwake.internal.sql.plan.ColumnType;
 import io.logwake.internal.sql.plan.Relation;
 import io.logwake.internal.sql.render.Dialect;
 import io.logwake.internal.sql.render.SchemaLookup;
+import io.logwake.internal.sql.rewrite.ClockRewrite;
 import io.logwake.internal.sql.syntax.ChangesCall;
 import io.logwake.internal.sql.syntax.Command;
 import io.logwake.internal.sql.syntax.SqlPart;
@@ -28,12 +30,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** CREATE MATERIALIZED VIEW. This is the only path on which Calcite is loaded. */
 public record ViewCreation(Backend backend) {
+  private static final String SCANS_FOR_CLOCK =
+      " compares all its rows with the clock at each tick and each write; to avoid that, put the row's values on one side of the comparison and the time on the other, as in starts + length < now()";
   private static final Logger LOG = LoggerFactory.getLogger(ViewCreation.class);
 
   /** Creates the view, and returns a warning for each index that a source lacks. */
@@ -117,6 +122,11 @@ public record ViewCreation(Backend backend) {
       return new ViewBuild(backend, name, query, columns, mode, planIfAny(name, query));
     }
     QueryAnalyzer.Analysis analysis = analyze(name, query);
+    if (ClockRewrite.changesAtEachTick(analysis.plan()) && (mode.onRead() || !mode.deferred())) {
+      throw SqlState.UNSUPPORTED.error(
+          "View %s uses the present time as a value, so its rows would change at every tick; only compare that with a row's values, use CURRENT_DATE, or give the view a schedule with REFRESH DEFERRED EVERY",
+          name);
+    }
     for (Relation source : analysis.plan().sources()) {
       backend.rights().requireRead(source.name());
     }
@@ -146,9 +156,13 @@ public record ViewCreation(Backend backend) {
 
   private static List<String> warnings(Name name, DeltaProgram program) {
     List<String> warnings =
-        program.wanted().stream()
-            .filter(index -> !index.present())
-            .map(index -> warning(name, index))
+        Stream.concat(
+                program.wanted().stream()
+                    .filter(index -> !index.present())
+                    .map(index -> warning(name, index)),
+                program.steps().stream()
+                    .filter(step -> step.strategy().equals(DeltaStep.SCANS_FOR_CLOCK))
+                    .map(step -> "View " + name + SCANS_FOR_CLOCK))
             .distinct()
             .toList();
     warnings.forEach(LOG::warn);
@@ -253,8 +267,12 @@ public record ViewCreation(Backend backend) {
 
   private static SQLException unsupported(Name view, String construct) {
     return SqlState.UNSUPPORTED.error(
-        "View %s cannot be kept incrementally, because %s is not supported; rewrite the query, or use REFRESH DEFERRED FULL, which takes any query",
-        view, construct.replaceFirst("( at line \\d+, column \\d+)$", "$1 of its query"));
+        "View %s cannot be kept incrementally, because %s is not supported; %srewrite the query, or use REFRESH DEFERRED FULL, which takes any query",
+        view,
+        construct.replaceFirst("( at line \\d+, column \\d+)$", "$1 of its query"),
+        construct.startsWith("the function ") && construct.contains("not deterministic")
+            ? "if its result depends on its arguments alone, wrap it in a function of your own that is declared IMMUTABLE, or on H2 DETERMINISTIC, and call that; otherwise "
+            : "");
   }
 
   /** The database's answers, with the keys that Logwake knows for its views. */

@@ -51,6 +51,9 @@ public record ViewStatements(Backend backend) {
           .onReadViews()
           .takeInIfReached(() -> SqlPart.namesIn(view.query(), backend.metadata().naming()));
     }
+    if (command.cascade() && backend.viewStore().refreshWithUpstream(view, !command.full())) {
+      return;
+    }
     List<SQLException> failures = new ArrayList<>();
     backend
         .transactions()
@@ -69,12 +72,5 @@ public record ViewStatements(Backend backend) {
     if (!failures.isEmpty()) {
       throw failures.get(0);
     }
-  }
-
-  /** The query that answers EXPLAIN. */
-  public String explain(StoredView view) {
-    return "SELECT ordinal + 1 AS step, strategy, query AS sql, indexes FROM logwake.view_step WHERE view_id = "
-        + view.id()
-        + " ORDER BY ordinal";
   }
 }

@@ -46,11 +46,13 @@ CREATE TABLE IF NOT EXISTS logwake.log_end(
   last_position BIGINT NOT NULL);
 
 -- log_warning: the number of records in the log above which an alert is raised, or 0.
+-- clock: the time that views take for the present, if a test has set one.
 CREATE TABLE IF NOT EXISTS logwake.setting(
   id INTEGER PRIMARY KEY,
-  log_warning BIGINT NOT NULL);
+  log_warning BIGINT NOT NULL,
+  clock TIMESTAMP WITH TIME ZONE);
 
-INSERT INTO logwake.setting SELECT 1, 1000000 WHERE NOT EXISTS (SELECT 1 FROM logwake.setting);
+INSERT INTO logwake.setting(id, log_warning) SELECT 1, 1000000 WHERE NOT EXISTS (SELECT 1 FROM logwake.setting);
 
 -- The positions between these two belong to a log that a crash or a restore has undone.
 CREATE TABLE IF NOT EXISTS logwake.gap(
@@ -134,7 +136,11 @@ CREATE TABLE IF NOT EXISTS logwake.view_lock(
   version BIGINT DEFAULT 0 NOT NULL,
   refreshed TIMESTAMP WITH TIME ZONE,
   attempted TIMESTAMP WITH TIME ZONE,
-  failure VARCHAR);
+  failure VARCHAR,
+  -- The time at which a view that reads the clock was last evaluated.
+  moment TIMESTAMP WITH TIME ZONE,
+  -- Where its query may fail on a row, in words: a line for divisions, one for casts, and one for all.
+  risks VARCHAR);
 
 CREATE TABLE IF NOT EXISTS logwake.view_repair(
   id BIGINT PRIMARY KEY,

@@ -46,6 +46,7 @@ import io.logwake.internal.db.h2.view.DeferredRefresher;
 import io.logwake.internal.db.h2.view.MissedCommitRepair;
 import io.logwake.internal.db.h2.view.OnReadRefresher;
 import io.logwake.internal.db.h2.view.StaleViewRecomputer;
+import io.logwake.internal.db.h2.view.ViewClock;
 import io.logwake.internal.db.h2.view.ViewLocks;
 import io.logwake.internal.db.h2.view.ViewMaintenance;
 import io.logwake.internal.db.h2.view.ViewRecompiler;
@@ -87,6 +88,7 @@ public final class OpenDatabase {
   public final StaleViewRecomputer staleViews;
   public final DeferredRefresher refresher;
   public final OnReadRefresher onRead;
+  public final ViewClock viewClock;
   public final ObjectRemover remover;
   public final RecoveryGate recovery;
   public final DdlObservations observations;
@@ -115,7 +117,8 @@ public final class OpenDatabase {
     viewLocks = new ViewLocks(objects);
     ViewRefresher single = new ViewRefresher(objects, binder, sessions, alerts, maintenance);
     staleViews = new StaleViewRecomputer(objects, binder, sessions, writers, maintenance, single);
-    refresher = new DeferredRefresher(binder, sessions, single, staleViews);
+    refresher = new DeferredRefresher(binder, sessions, sealer, single, staleViews);
+    viewClock = new ViewClock(objects, binder, sessions, single);
     onRead = new OnReadRefresher(objects, binder, sealer, writers, refresher);
     repair = new MissedCommitRepair(objects, binder, sessions, alerts, maintenance, staleViews);
     remover = new ObjectRemover(objects, binder, sessions, sealer, writers, viewLocks);
@@ -167,6 +170,7 @@ public final class OpenDatabase {
             housekeeper,
             refresher,
             onRead,
+            viewClock,
             alerts);
   }
 

@@ -30,6 +30,7 @@ import io.logwake.internal.db.postgres.log.ConnectionSealer;
 import io.logwake.internal.db.postgres.log.PostgresLog;
 import io.logwake.internal.db.postgres.log.ReconcileCaller;
 import io.logwake.internal.db.postgres.rights.PostgresRights;
+import io.logwake.internal.db.postgres.runtime.BackgroundViewRefresher;
 import io.logwake.internal.db.postgres.runtime.CompilerTaskRunner;
 import io.logwake.internal.db.postgres.runtime.DatabaseContext;
 import io.logwake.internal.db.postgres.runtime.PostgresAlertRaiser;
@@ -145,7 +146,7 @@ public final class PostgresBackend implements Backend {
       StoredFormat.check(sql);
     }
     if (context.wantsFirstLook()) {
-      new ReconcileCaller(sql, physical, control).runIfEasy();
+      new ReconcileCaller(sql, physical, control).runIfEasy(BackgroundViewRefresher::tick);
     }
     return physical.isIdle() && Migration.hasTasks(sql) && installation.mayMigrate();
   }

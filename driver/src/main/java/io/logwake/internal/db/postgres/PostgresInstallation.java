@@ -71,6 +71,7 @@ record PostgresInstallation(SqlRunner sql, TransactionControl control) {
           "log/change-tables",
           "view/unnoticed-changes",
           "view/on-read",
+          "view/clock",
           "view/computed-reads",
           "view/reconcile-views",
           "ddl/reconcile",

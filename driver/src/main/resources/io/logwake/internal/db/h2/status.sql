@@ -18,7 +18,7 @@ SELECT v.name, v.mode,
   CASE WHEN v.mode <> 'IMMEDIATE'
     THEN (SELECT logwake.backlog(h.id, 0, h.acknowledged, 'records') FROM logwake.holder h WHERE h.id = v.id)
     WHEN logwake.may_read(v.schema_name, v.name) THEN CAST(0 AS BIGINT) END AS lag_records,
-  l.refreshed,
+  CASE WHEN l.moment IS NULL THEN l.refreshed WHEN v.mode = 'DEFERRED' THEN l.moment ELSE logwake.kept_at(v.id, l.moment) END AS refreshed,
   CASE
     WHEN logwake.view_table(v.table_id) IS NULL
       THEN COALESCE(logwake.view_unloaded(v.table_id), 'Its table was dropped outside Logwake; create the view again')

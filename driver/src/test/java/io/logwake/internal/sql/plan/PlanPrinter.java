@@ -69,16 +69,21 @@ final class PlanPrinter {
               grouping.present() < 0 ? "" : ", counting rows with c" + grouping.present());
     } else if (input instanceof Input.Windows windows) {
       return "windows by %d columns [%s]%s"
-          .formatted(
-              windows.partitions(),
-              list(windows.functions(), w -> sql(w.function()) + " OVER (" + sql(w.frame()) + ")"),
-              windows.keep() == null ? "" : ", keeping " + sql(windows.keep()));
+              .formatted(
+                  windows.partitions(),
+                  list(
+                      windows.functions(),
+                      w -> sql(w.function()) + " OVER (" + sql(w.frame()) + ")"),
+                  windows.keep() == null ? "" : ", keeping " + sql(windows.keep()))
+          + (windows.first() == null ? "" : "," + windows.first().sql());
     } else if (input instanceof Input.Top top) {
       return "top by "
           + list(top.order(), s -> "c" + s.column() + s.direction())
           + top.limit().sql();
     } else if (input instanceof Input.Recursion recursion) {
       return recursion.all() ? "recursion with duplicates" : "recursion";
+    } else if (input instanceof Input.Timed timed) {
+      return "timed [" + list(timed.values(), value -> sql(value.arguments().get(0))) + "]";
     }
     return "the recursion's own rows";
   }

@@ -10,7 +10,9 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Writes what differs between databases briefly, for people to read. */
 record ShorthandDialect(Syntax syntax) implements Dialect {
@@ -124,10 +126,34 @@ record ShorthandDialect(Syntax syntax) implements Dialect {
   }
 
   @Override
-  public Optional<String> ordering(List<Value> columns, List<String> directions) {
-    return Optional.of(
-        IntStream.range(0, columns.size())
-            .mapToObj(i -> columns.get(i).sql() + directions.get(i))
+  public List<String> ordering(Order order) {
+    return List.of(
+        Stream.concat(order.group().stream().map(Value::sql), order.items().stream())
             .collect(joining(", ", "order(", ")")));
+  }
+
+  @Override
+  public String firstOfEach(
+      String groups, String table, List<String> inGroup, Order order, Limit limit) {
+    return "FROM %s g JOIN (%s r%s ORDER BY %s%s) r"
+        .formatted(
+            groups,
+            table,
+            clause(" WHERE ", inGroup),
+            String.join(", ", order.items()),
+            limit.sql());
+  }
+
+  @Override
+  public String spread(
+      Value value, String count, UnaryOperator<String> total, boolean sample, boolean root) {
+    return "spread(%s, %s, %s)"
+        .formatted(count, total.apply(value.sql()), total.apply(value.sql() + " * " + value.sql()));
+  }
+
+  @Override
+  public Optional<String> clockType(String function, boolean hasBrackets) {
+    return Optional.of("TIMESTAMP WITH TIME ZONE")
+        .filter(type -> function.equals("CURRENT_TIMESTAMP"));
   }
 }

@@ -1,6 +1,7 @@
 package io.logwake.internal.sql.analyze;
 
 import io.logwake.internal.sql.Trait;
+import io.logwake.internal.sql.mask.ClockComparisons;
 import io.logwake.internal.sql.mask.StandIn;
 import io.logwake.internal.sql.plan.Expr;
 import io.logwake.internal.sql.plan.JoinBlock;
@@ -89,10 +90,13 @@ final class ExpressionPlanner {
     }
     List<Expr> arguments = arguments(call);
     if (function instanceof StandIn.Call operation) {
-      return new Expr.Call(operation.operator(), arguments);
+      return operation.operator() instanceof Operator.Clock
+          ? new Expr.Moment()
+          : new Expr.Call(operation.operator(), arguments);
     }
 
-    return new Expr.Template(((StandIn.Text) function).pieces(), arguments);
+    return ClockComparisons.mark(
+        new Expr.Template(((StandIn.Text) function).pieces(), arguments), queries.naming);
   }
 
   /** Whether an expression reads some of these columns, no other, and no subquery. */

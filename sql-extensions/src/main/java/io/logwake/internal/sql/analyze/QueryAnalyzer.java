@@ -2,13 +2,16 @@ package io.logwake.internal.sql.analyze;
 
 import io.logwake.internal.sql.CompilerFault;
 import io.logwake.internal.sql.SqlState;
+import io.logwake.internal.sql.mask.ClockComparisons;
 import io.logwake.internal.sql.mask.MaskedQuery;
 import io.logwake.internal.sql.mask.QueryMasker;
 import io.logwake.internal.sql.mask.ResultReliability;
 import io.logwake.internal.sql.mask.StandInRegistry;
 import io.logwake.internal.sql.plan.JoinBlock;
 import io.logwake.internal.sql.render.SchemaLookup;
+import io.logwake.internal.sql.rewrite.ClockRewrite;
 import io.logwake.internal.sql.rewrite.ComputedKeyRewrite;
+import io.logwake.internal.sql.rewrite.RankLimitRewrite;
 import java.sql.SQLException;
 import java.util.List;
 import org.apache.calcite.config.CalciteConnectionConfig;
@@ -61,9 +64,10 @@ public final class QueryAnalyzer {
       SqlNode parsed = parse(masked.sql());
       PlannedSyntaxCheck.require(parsed);
       SqlNode resolved = validator(standIns).validate(parsed);
-      JoinBlock plan = new QueryPlanner(standIns, lookup.dialect()).query(resolved, null);
+      JoinBlock plan = new QueryPlanner(standIns, lookup).query(resolved, null);
+      plan = ClockRewrite.stored(plan, value -> ClockComparisons.mark(value, lookup.naming()));
       return new Analysis(
-          ComputedKeyRewrite.stored(plan),
+          ComputedKeyRewrite.stored(RankLimitRewrite.limited(plan)),
           masked.columns(),
           standIns.views(),
           standIns.reliability());

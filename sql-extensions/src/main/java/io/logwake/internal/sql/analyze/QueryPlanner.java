@@ -2,6 +2,7 @@ package io.logwake.internal.sql.analyze;
 
 import static java.util.Objects.requireNonNull;
 
+import io.logwake.internal.sql.NamingRules;
 import io.logwake.internal.sql.SqlState;
 import io.logwake.internal.sql.Trait;
 import io.logwake.internal.sql.mask.QueryMasker;
@@ -11,6 +12,7 @@ import io.logwake.internal.sql.plan.Expr;
 import io.logwake.internal.sql.plan.Input;
 import io.logwake.internal.sql.plan.JoinBlock;
 import io.logwake.internal.sql.render.Dialect;
+import io.logwake.internal.sql.render.SchemaLookup;
 import io.logwake.internal.sql.rewrite.JoinRewrite;
 import io.logwake.internal.sql.rewrite.JoinRewrite.Side;
 import io.logwake.internal.sql.rewrite.RecursionRewrite;
@@ -45,13 +47,15 @@ final class QueryPlanner {
 
   final StandInRegistry standIns;
   final Dialect dialect;
+  final NamingRules naming;
   private final Map<String, Named> tables = new HashMap<>();
   private int scans;
   private int scopes;
 
-  QueryPlanner(StandInRegistry standIns, Dialect dialect) {
+  QueryPlanner(StandInRegistry standIns, SchemaLookup lookup) {
     this.standIns = standIns;
-    this.dialect = dialect;
+    this.dialect = lookup.dialect();
+    this.naming = lookup.naming();
     for (int i = 0; i < standIns.tables().size(); i++) {
       StandInRegistry.Table table = standIns.tables().get(i);
       tables.put(

@@ -124,6 +124,8 @@ public final class DeltaCompiler {
     Stage stage;
     if (input instanceof Input.Grouping grouping) {
       stage = new GroupDelta(grouping, rows, builder).compile();
+    } else if (input instanceof Input.Timed timed) {
+      stage = new ClockDelta(timed, rows, builder).compile();
     } else if (input instanceof Input.Top top) {
       stage = new WindowAndLimitDelta(top, rows, builder).top(top);
     } else {

@@ -34,6 +34,18 @@ public record DeltaProgram(
     @Nullable TallyDefinition tally,
     Map<Input, OperatorTables> operators) {
 
+  /** Whether a step takes in the changes of a source whose writers claim only what they touch. */
+  public boolean isShared(DeltaStep step) {
+    return step.kind() == DeltaStep.Kind.INPUT
+        && steps.stream().anyMatch(each -> each.kind() == DeltaStep.Kind.CLAIM)
+        && (step.source().equals(String.valueOf(shared))
+            || (pairing != null && step.source().equals(Integer.toString(pairing.partner()))));
+  }
+
+  public boolean readsClock() {
+    return steps.stream().anyMatch(step -> step.kind() == DeltaStep.Kind.CLOCK);
+  }
+
   /**
    * A table, which exists already but has no indexes yet.
    *

@@ -59,4 +59,9 @@ final class DeltaSql {
         ? ""
         : sql(conditions, columns).stream().collect(joining(") AND (", " WHERE (", ")"));
   }
+
+  /** Unlike IS NOT NULL, this holds for a row value with a NULL field, which aggregates count. */
+  static String isSet(String value) {
+    return value + " IS DISTINCT FROM NULL";
+  }
 }

@@ -28,6 +28,12 @@ public record DeltaStep(
     String query,
     String strategy) {
 
+  /** The strategy of a step that no index serves, though it runs at each tick and each write. */
+  public static final String SCANS_FOR_CLOCK = "scan all rows to compare them with the clock";
+
+  /** The end of a stored INPUT step's strategy, if its writers can keep the view side by side. */
+  public static final String SHARED = ", beside other writers";
+
   /** What a step does. */
   public enum Kind {
     /** Nets the transaction's new changes to a source, whose id is {@code source}. */
@@ -37,6 +43,8 @@ public record DeltaStep(
      * source}. A load takes each of its rows instead, as of the log's end.
      */
     RECORDS,
+    /** Adds one row with the present time, which becomes the view's moment. It is never skipped. */
+    CLOCK,
     /** Adds each row of the view's own query, which has no weight column. */
     WHOLE,
     /** Adds the rows of a query to a delta table. */
@@ -75,7 +83,7 @@ public record DeltaStep(
     if (load || when == When.LOAD) {
       return load && (when == When.LOAD || when == When.ALWAYS);
     }
-    if (!readsSource() && !filled.contains(source)) {
+    if (!readsSource() && kind != Kind.CLOCK && !filled.contains(source)) {
       return false;
     }
     return switch (when) {
@@ -83,5 +91,16 @@ public record DeltaStep(
       case TOGETHER -> !Collections.disjoint(others, filled);
       default -> true;
     };
+  }
+
+  /**
+   * Of a program's steps, those that find the rows which the clock has changed. While none of them
+   * gives a row, a run without other changes would do nothing.
+   */
+  public static List<DeltaStep> clockProbes(List<DeltaStep> steps) {
+    return steps.stream()
+        .filter(clock -> clock.kind() == Kind.CLOCK)
+        .flatMap(clock -> steps.stream().filter(step -> step.source().equals(clock.target())))
+        .toList();
   }
 }

@@ -81,24 +81,30 @@ final class GroupTotals {
     List<Integer> index = builder.index(state, Dialect.Access.GROUP, groups);
     builder.index(rows, Dialect.Access.GROUPING, groups);
 
-    String touched = " FROM " + DeltaSql.qualified(rows) + groupBy;
-    String touchedKeys = "(SELECT " + String.join(", ", keys) + touched + ")";
-    String old =
-        keys.isEmpty()
-            ? "FROM " + DeltaSql.qualified(state) + " s"
-            : builder.lookUp(touchedKeys, "g", state, "s", same("s", "g"));
-    builder.query(
-        DeltaStep.When.UPKEEP,
-        rows,
-        delta,
-        "SELECT -1, s.* " + old,
-        "take the old rows of the touched " + label);
-    String changes = "SELECT " + String.join(", ", DeltaSql.named(sums)) + touched;
+    // Only this step reads the rows, so a database need not store them.
+    String select = DeltaSql.select(DeltaSql.WEIGHT, DeltaSql.named(sums));
+    String changes = builder.delta(select + ofRows);
     builder.query(
         DeltaStep.When.ALWAYS,
         rows,
+        changes,
+        select + " FROM " + DeltaSql.qualified(rows) + " r" + groupBy,
+        "add up the change of each of the touched " + label);
+    String old =
+        keys.isEmpty()
+            ? "FROM " + DeltaSql.qualified(state) + " s"
+            : builder.lookUp(DeltaSql.qualified(changes), "g", state, "s", same("s", "g"));
+    builder.query(
+        DeltaStep.When.UPKEEP,
+        changes,
         delta,
-        newRows(changes, state),
+        "SELECT -1, s.* " + old,
+        "take the old rows of the touched " + label);
+    builder.query(
+        DeltaStep.When.ALWAYS,
+        changes,
+        delta,
+        newRows(DeltaSql.qualified(changes), state),
         "add the change to the totals of the touched " + label);
     builder.apply(delta, state, index, "store the " + label);
 
@@ -129,7 +135,7 @@ final class GroupTotals {
     // Adding 0 keeps the database from pushing the test into the derived table.
     String nonEmpty = groups.isEmpty() ? "" : " WHERE " + count() + " + 0 <> 0";
     return DeltaSql.select("1", row)
-        + " FROM (SELECT %s FROM (%s) g LEFT JOIN %s s ON %s) n%s"
+        + " FROM (SELECT %s FROM %s g LEFT JOIN %s s ON %s) n%s"
             .formatted(
                 String.join(", ", columns), changes, DeltaSql.qualified(state), on, nonEmpty);
   }

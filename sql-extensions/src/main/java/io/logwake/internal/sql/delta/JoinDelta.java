@@ -149,7 +149,13 @@ final class JoinDelta {
   /** Adds the terms for a change of several of these inputs, which are in the order of the sum. */
   private void sum(List<Integer> changing, JoinBlock join, String target) throws SQLException {
     OldRowCopies previous =
-        new OldRowCopies(changing.stream().skip(1).map(inputs::get).toList(), builder);
+        new OldRowCopies(
+            changing.stream().skip(1).map(inputs::get).toList(),
+            changing.stream()
+                .filter(i -> !block.inputs().get(i).feeds().isEmpty())
+                .map(inputs::get)
+                .toList(),
+            builder);
     for (int changed : changing.stream().sorted().toList()) {
       List<Stage> stages = new ArrayList<>(inputs);
       List<JoinTerm.Form> forms = new ArrayList<>(JoinTerm.drivenBy(changed, join));

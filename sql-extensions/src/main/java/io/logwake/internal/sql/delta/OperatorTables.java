@@ -27,10 +27,10 @@ public final class OperatorTables {
   }
 
   /**
-   * For a column of a grouping's rows whose equal values can differ, as 1.0 and 1.00 do, the SQL
-   * name of a table with each stored form in each group. It starts with the group and the value.
+   * For a column of a grouping's rows whose equal values can differ, as 1.0 and 1.00 do, a FROM
+   * item with each stored form in each group. It starts with the group and the value.
    */
   public Optional<String> spellings(int column) {
-    return Optional.ofNullable(spellings.get(column)).map(DeltaSql::qualified);
+    return Optional.ofNullable(spellings.get(column));
   }
 }

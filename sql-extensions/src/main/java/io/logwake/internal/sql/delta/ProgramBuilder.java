@@ -32,6 +32,8 @@ final class ProgramBuilder {
   private final IdentityHashMap<Input, OperatorTables> operators = new IdentityHashMap<>();
   private Function<JoinBlock, Optional<TallyDefinition>> lastTotals = plan -> Optional.empty();
 
+  private @Nullable String clock;
+
   ProgramBuilder(String prefix, SchemaLookup lookup, DeltaCompiler.Tables database) {
     this.database = database;
     this.prefix = prefix;
@@ -61,6 +63,15 @@ final class ProgramBuilder {
     database.create(name, definition, delta);
     tables.put(name, new DeltaProgram.Storage(name, delta, columns, new LinkedHashSet<>()));
     return name;
+  }
+
+  /** The delta table whose one row has the run's moment. The first call adds its step. */
+  String clock() throws SQLException {
+    if (clock == null) {
+      clock = delta("SELECT " + DeltaSql.WEIGHT + ", CAST(NULL AS TIMESTAMP WITH TIME ZONE) AS c0");
+      add(DeltaStep.Kind.CLOCK, DeltaStep.When.ALWAYS, "", clock, List.of(), "read the clock");
+    }
+    return clock;
   }
 
   /** A query with the table's columns. */
@@ -149,6 +160,22 @@ final class ProgramBuilder {
           .addAll(dialect().indexes(access, values(table, "", usable)));
     }
     return usable;
+  }
+
+  /** An order of a table's rows within each value of so many first columns. */
+  Dialect.Order order(String table, String qualifier, int groups, List<Input.Sort> sorts) {
+    return new Dialect.Order(
+        values(table, qualifier, JoinBlock.upTo(groups)),
+        values(table, qualifier, sorts.stream().map(Input.Sort::column).toList()),
+        sorts.stream().map(Input.Sort::direction).toList());
+  }
+
+  /** Indexes a table in such an order, and returns whether it could. */
+  boolean indexInOrder(String table, int groups, List<Input.Sort> sorts) {
+    List<String> indexes =
+        sorts.isEmpty() ? List.of() : dialect().ordering(order(table, "", groups, sorts));
+    indexes.forEach(index -> index(table, index));
+    return !indexes.isEmpty();
   }
 
   /** Some of a table's columns, each after a {@code qualifier} such as "s.". */

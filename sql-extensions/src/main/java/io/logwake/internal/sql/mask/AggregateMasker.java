@@ -5,6 +5,7 @@ import io.logwake.internal.sql.plan.Input;
 import io.logwake.internal.sql.plan.Operator;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -16,6 +17,24 @@ import java.util.Set;
  */
 record AggregateMasker(TokenSpan call, int open, ScalarMasker scalars) {
   static final Set<String> FROM_TOTALS = Set.of("COUNT", "SUM", "AVG", "MIN", "MAX");
+
+  /** The other aggregates that follow from totals, by each of their names. */
+  private static final Map<String, String> ALSO_FROM_TOTALS =
+      Map.ofEntries(
+          Map.entry("VAR_POP", "VAR_POP"),
+          Map.entry("VARP", "VAR_POP"),
+          Map.entry("VAR_SAMP", "VAR_SAMP"),
+          Map.entry("VAR", "VAR_SAMP"),
+          Map.entry("VARIANCE", "VAR_SAMP"),
+          Map.entry("STDDEV_POP", "STDDEV_POP"),
+          Map.entry("STDDEVP", "STDDEV_POP"),
+          Map.entry("STDDEV_SAMP", "STDDEV_SAMP"),
+          Map.entry("STDDEV", "STDDEV_SAMP"),
+          Map.entry("BOOL_OR", "ANY"),
+          Map.entry("ANY", "ANY"),
+          Map.entry("SOME", "ANY"),
+          Map.entry("BOOL_AND", "EVERY"),
+          Map.entry("EVERY", "EVERY"));
 
   /** The offset after the clauses that follow a call's arguments, which end at {@code end}. */
   static int end(TokenSpan span, int end) {
@@ -66,7 +85,8 @@ record AggregateMasker(TokenSpan call, int open, ScalarMasker scalars) {
             && value.all("ORDER").isEmpty()
             && !value.get(0).is("ROW")
             && !(value.isBracketed() && !value.isQuery());
-    if (!FROM_TOTALS.contains(name) || !plain) {
+    String kept = FROM_TOTALS.contains(name) ? name : ALSO_FROM_TOTALS.get(name);
+    if (kept == null || !plain) {
       function(text, call, distinct ? List.of() : impliedOrder(name));
 
       return MaskedExpr.call(
@@ -86,12 +106,25 @@ record AggregateMasker(TokenSpan call, int open, ScalarMasker scalars) {
       MaskedExpr condition = scalars.mask(call.inside(filter + 1).skip(1));
       counted = MaskedExpr.text(List.of("CASE WHEN ", " THEN ", " END"), condition, counted);
     }
-    Input.Aggregate function = Input.Aggregate.valueOf(name);
+    if (kept.equals("ANY") || kept.equals("EVERY")) {
+      return quantified(counted, kept.equals("EVERY"));
+    }
+    Input.Aggregate function = Input.Aggregate.valueOf(kept);
     boolean counts = function != Input.Aggregate.MIN && function != Input.Aggregate.MAX;
     return MaskedExpr.call(
         new Operator.Aggregate(function, distinct && counts, List.of()),
         call,
         star && filter == call.size() ? List.of() : List.of(counted));
+  }
+
+  /** Whether any value is true, or every one, from a sum of the true ones or of the false ones. */
+  private MaskedExpr quantified(MaskedExpr value, boolean every) {
+    MaskedExpr bit =
+        MaskedExpr.text(
+            List.of((every ? "1 - " : "") + "CAST(CAST(", " AS BOOLEAN) AS INTEGER)"), value);
+    return MaskedExpr.text(
+        List.of("(", every ? " = 0)" : " > 0)"),
+        MaskedExpr.call(Operator.Aggregate.of(Input.Aggregate.SUM), call, List.of(bit)));
   }
 
   /** The keys by which an aggregate without ORDER BY must sort, to meet rows as the query does. */

@@ -2,6 +2,7 @@ package io.logwake.internal.sql.mask;
 
 import io.logwake.internal.sql.CompilerFault;
 import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Operator;
 import io.logwake.internal.sql.render.SchemaLookup;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -41,6 +42,11 @@ public final class FilterParser {
   static Expr convert(MaskedExpr term, List<String> columns, TokenSpan span) throws SQLException {
     if (term instanceof MaskedExpr.ColumnName name) {
       return new Expr.Ref(0, columns.indexOf(name.column()));
+    }
+    if (term instanceof MaskedExpr.Call call
+        && call.function() instanceof StandIn.Call called
+        && called.operator() instanceof Operator.Clock clock) {
+      throw called.position().unsupported(clock.written() + ", which is not deterministic,");
     }
     if (!(term instanceof MaskedExpr.Call call && call.function() instanceof StandIn.Text text)) {
       throw span.unsupported(0, "an aggregate, a window function or a function that returns a set");

@@ -39,9 +39,11 @@ sealed interface MaskedExpr {
             || call.arguments().stream().anyMatch(argument -> argument.calls(kind)));
   }
 
-  /** Whether it holds no column and no subquery. */
+  /** Whether it holds no column, no subquery and no clock. */
   default boolean isConstant() {
-    return this instanceof Call call && call.arguments().stream().allMatch(MaskedExpr::isConstant);
+    return this instanceof Call call
+        && !calls(Operator.Clock.class)
+        && call.arguments().stream().allMatch(MaskedExpr::isConstant);
   }
 
   /** A column, by its table's alias if one is given. Both are {@link NamingRules#key keys}. */

@@ -56,7 +56,7 @@ record NameScope(
    * A table's alias as a value.
    *
    * @param present NULL exactly where COUNT leaves the row out
-   * @param value null for a source, whose rows would change with each column added to it
+   * @param value null if one of its columns has no name of its own
    */
   record Row(MaskedExpr present, @Nullable MaskedExpr value) {}
 

@@ -219,6 +219,10 @@ record ScalarMasker(
     }
     int length = span.nameLength(0);
     Token next = span.get(length);
+    int clock = clock(span, length, text);
+    if (clock > 0) {
+      return clock;
+    }
     if (next.is("(")) {
       TokenSpan call = span.slice(0, AggregateMasker.end(span, span.after(length)));
       text.add(call(call, length));
@@ -232,6 +236,31 @@ record ScalarMasker(
       return 0;
     }
     return column(span, length, text);
+  }
+
+  /** Adds the word or call for the present time that starts the span; returns its length, or 0. */
+  private int clock(TokenSpan span, int length, MaskedExprBuilder text) throws SQLException {
+    boolean called = span.get(length).is("(");
+    Token word = span.get(length - 1);
+    Optional<String> type = lookup().dialect().clockType(word.upper(), called);
+    if (type.isEmpty()
+        || word.kind() != Token.Kind.WORD
+        || (called
+            ? lookup().routine(span.name(0)).filter(r -> r.name().schema() != null).isPresent()
+            : length > 1 || scope.column(NameScope.columnName(span.slice(0, 1))).isPresent())) {
+      return 0;
+    }
+    TokenSpan written = span.slice(0, called ? span.after(length) : length);
+    String digits = called && span.inside(length).size() == 1 ? span.get(length + 1).text() : "6";
+    written.cover();
+    text.add(
+        MaskedExpr.text(
+            List.of("CAST(", " AS " + type.get().replace("STAMP", "STAMP(" + digits + ")") + ")"),
+            MaskedExpr.call(
+                new Operator.Clock((called ? "the function " : "") + word.upper()),
+                span,
+                List.of())));
+    return written.size();
   }
 
   /** Adds the column or whole row whose name, of so many tokens, starts the span, if it is one. */

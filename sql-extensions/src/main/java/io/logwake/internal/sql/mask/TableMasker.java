@@ -149,6 +149,6 @@ record TableMasker(QueryMasker queries, NameScope scope) {
                 .mapToObj(columns::get)
                 .toList(),
             stored.stream().map(column -> column.type().name()).toList());
-    return whole ? from.withRow(WholeRowMasker.of(alias, named, stored.isEmpty())) : from;
+    return whole ? from.withRow(WholeRowMasker.of(alias, named)) : from;
   }
 }

@@ -41,12 +41,10 @@ final class WholeRowMasker {
     return standIns.select(values, names, from.order(), from).bracketed();
   }
 
-  /**
-   * The row of a marked table. It has a value if the table's columns are {@code fixed} and named.
-   */
-  static NameScope.Row of(String alias, MaskedQuery table, boolean fixed) {
+  /** The row of a marked table. It has a value if all of the table's columns have names. */
+  static NameScope.Row of(String alias, MaskedQuery table) {
     MaskedExpr present = new MaskedExpr.ColumnName(alias, PRESENT);
-    if (!fixed || !table.columns().equals(table.distinctColumns())) {
+    if (!table.columns().equals(table.distinctColumns())) {
       return new NameScope.Row(present, null);
     }
     MaskedExprBuilder row = new MaskedExprBuilder().add("(SELECT \"$row\" FROM (");

@@ -81,6 +81,10 @@ public sealed interface Expr {
         : arguments().stream().flatMap(argument -> argument.largest(test));
   }
 
+  default boolean readsClock() {
+    return parts().anyMatch(Moment.class::isInstance);
+  }
+
   /** Whether this is nothing but text. */
   default boolean isConstant() {
     return operands().findAny().isEmpty();
@@ -95,6 +99,9 @@ public sealed interface Expr {
   default String sql(Function<Ref, String> columns) {
     if (this instanceof Ref ref) {
       return columns.apply(ref);
+    }
+    if (this instanceof Moment) {
+      return Moment.SQL;
     }
     List<String> pieces = ((Template) this).pieces();
     StringBuilder sql = new StringBuilder(pieces.get(0));
@@ -175,6 +182,13 @@ public sealed interface Expr {
 
   /** An output of a {@link Input.Union}'s branch: NULL, in the type that other branches give. */
   record Padding() implements Expr {}
+
+  /** The moment as of which a view is kept. A finished plan has it only in {@link Input.Timed}. */
+  record Moment() implements Expr {
+
+    /** The one column of the clock's delta table, which a step calls {@code k}. */
+    public static final String SQL = "k.c0";
+  }
 
   /** A parameter of the enclosing subquery or lateral table that has this {@code scope}. */
   record Outer(int scope, int parameter) implements Expr {}

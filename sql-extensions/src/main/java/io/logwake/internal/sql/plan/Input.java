@@ -27,11 +27,13 @@ public sealed interface Input {
     } else if (this instanceof Grouping g) {
       return new Grouping(feeds.get(0), g.groups(), g.key(), g.calls(), g.present());
     } else if (this instanceof Windows w) {
-      return new Windows(feeds.get(0), w.partitions(), w.functions(), w.keep(), w.key());
+      return new Windows(feeds.get(0), w.partitions(), w.functions(), w.keep(), w.first(), w.key());
     } else if (this instanceof Top t) {
       return new Top(feeds.get(0), t.order(), t.limit(), t.key());
     } else if (this instanceof Recursion r) {
       return new Recursion(feeds.get(0), feeds.get(1), r.previous(), r.all());
+    } else if (this instanceof Timed t) {
+      return new Timed(feeds.get(0), t.values(), t.key());
     }
     return this;
   }
@@ -107,16 +109,24 @@ public sealed interface Input {
    * first {@code partitions} are the partition, then the functions.
    *
    * @param keep a condition on those columns that its rows meet, or null
+   * @param first if only so many first rows of each partition can count, and they depend on no
+   *     other
    */
   record Windows(
       JoinBlock rows,
       int partitions,
       List<Window> functions,
       @Nullable Expr keep,
+      @Nullable Limit first,
       @Override @Nullable List<Integer> key)
       implements Unary {
     public Windows(JoinBlock rows, int partitions, List<Window> functions, @Nullable Expr keep) {
-      this(rows, partitions, functions, keep, KeyFinder.of(rows));
+      this(rows, partitions, functions, keep, null, KeyFinder.of(rows));
+    }
+
+    /** The same, where no more than these rows of each partition count. */
+    public Windows limitedTo(@Nullable Limit limit) {
+      return new Windows(rows, partitions, functions, keep, limit, key);
     }
   }
 
@@ -147,6 +157,13 @@ public sealed interface Input {
     }
   }
 
+  /**
+   * Rows with values that depend on the clock. Its columns are the outputs of the rows, then the
+   * values, which are calls of {@link Operator.Timed} over those outputs as input 0.
+   */
+  record Timed(JoinBlock rows, List<Expr.Call> values, @Override @Nullable List<Integer> key)
+      implements Unary {}
+
   /** A recursive CTE, by a name that no other has, as its own step reads it. */
   record Previous(String name, QueryPosition position) implements Input {}
 
@@ -172,6 +189,10 @@ public sealed interface Input {
     COUNT,
     SUM,
     AVG,
+    VAR_POP,
+    VAR_SAMP,
+    STDDEV_POP,
+    STDDEV_SAMP,
     MIN,
     MAX,
     /** MIN where the database takes the value from an index, and so does not convert it. */
@@ -186,6 +207,11 @@ public sealed interface Input {
     /** A value that is known to have the same stored form in all of the group's rows. */
     SAME,
     /** Any other aggregate that the database knows. */
-    OTHER
+    OTHER;
+
+    /** Whether it is a variance or a standard deviation. */
+    public boolean isSpread() {
+      return compareTo(VAR_POP) >= 0 && compareTo(STDDEV_SAMP) <= 0;
+    }
   }
 }

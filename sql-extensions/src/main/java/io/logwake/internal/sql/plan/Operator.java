@@ -17,6 +17,28 @@ public sealed interface Operator {
     }
   }
 
+  /** A word or a call, spelled so in messages, that gives the {@link Expr.Moment}. */
+  record Clock(String written) implements Operator {}
+
+  /**
+   * Its first argument, whose value is stored and follows the clock: a comparison with a row's
+   * values, or a value of the clock alone. Unless the shape is ANY, the others are the row's one
+   * value in the comparison, its <em>key</em>, and the time that this is set against.
+   */
+  record Timed(Shape shape) implements Operator {
+
+    /** How the key enters. Given fit types, all but ANY hold for the keys on one side of a line. */
+    public enum Shape {
+      ANY,
+      /** {@code key < time}. */
+      SEPARATE,
+      /** {@code time - key < constant}. */
+      DIFFERENCE,
+      /** The same with a count of the days or other fields between their local times. */
+      FIELD_DIFFERENCE
+    }
+  }
+
   /** GROUPING(…): a bit for each argument, set if the row's grouping set leaves it out. */
   record GroupingBits() implements Operator {}
 

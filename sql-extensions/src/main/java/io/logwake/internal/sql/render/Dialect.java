@@ -3,9 +3,12 @@ package io.logwake.internal.sql.render;
 import io.logwake.internal.sql.Trait;
 import io.logwake.internal.sql.plan.ColumnType;
 import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Limit;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /**
  * The vocabulary of a database's SQL, and the pieces of delta SQL that differ between databases.
@@ -131,9 +134,63 @@ public interface Dialect {
   }
 
   /**
-   * What follows the table's name in a CREATE INDEX that gives rows in an order, if one can.
+   * An order of the rows within each group of a table.
    *
    * @param directions for each column, nothing or such as " DESC NULLS LAST"
    */
-  Optional<String> ordering(List<Value> columns, List<String> directions);
+  record Order(List<Value> group, List<Value> columns, List<String> directions) {
+
+    /** The items of an ORDER BY within one group. */
+    public List<String> items() {
+      return IntStream.range(0, columns.size())
+          .mapToObj(i -> columns.get(i).sql() + directions.get(i))
+          .toList();
+    }
+  }
+
+  /**
+   * What follows the table's name in each CREATE INDEX by which a group's first rows are found;
+   * none if no index can. If the order starts with a number or a time, they serve {@link #same}
+   * too.
+   */
+  List<String> ordering(Order order);
+
+  /**
+   * A query for a value of one group's row at some place in an order that has such an index.
+   *
+   * @param from FROM and WHERE clauses that pick the group
+   */
+  default String nth(String value, String from, Order order, int offset) {
+    return "(SELECT %s %s ORDER BY %s%s)"
+        .formatted(
+            value,
+            from,
+            String.join(", ", order.items()),
+            new Limit(offset == 0 ? null : Integer.toString(offset), "1", false).sql());
+  }
+
+  /** A FROM item with a table's rows, of which a limit keeps the same as of the whole table. */
+  default String leading(String table, Order order, Limit limit) {
+    return table;
+  }
+
+  /**
+   * FROM and WHERE clauses for the first rows {@code r} of some groups of a table.
+   *
+   * @param groups a FROM item {@code g} with each of them once
+   * @param inGroup the conditions that {@code r} is in group {@code g}
+   */
+  String firstOfEach(String groups, String table, List<String> inGroup, Order order, Limit limit);
+
+  /**
+   * A variance, or its {@code root}, of a population or a {@code sample}.
+   *
+   * @param count how many values are not NULL
+   * @param total gives the sum of a term over them
+   */
+  String spread(
+      Value value, String count, UnaryOperator<String> total, boolean sample, boolean root);
+
+  /** The type of the present time that a built-in of this upper-case name gives, if it is one. */
+  Optional<String> clockType(String function, boolean hasBrackets);
 }

@@ -11,7 +11,7 @@ import java.util.Set;
 
 /**
  * Cuts a block in two. Some inputs go below, with the conditions that need only them and no
- * subquery. The block above reads those rows as its input 0, and keeps all else.
+ * subquery or clock. The block above reads those rows as its input 0, and keeps all else.
  */
 final class BlockSplitter {
   private final JoinBlock block;
@@ -59,6 +59,7 @@ final class BlockSplitter {
 
   private boolean goesBelow(Expr condition) {
     return lower.containsAll(condition.inputs())
+        && !condition.readsClock()
         && condition.calls(Operator.Subquery.class).findAny().isEmpty();
   }
 }

@@ -7,7 +7,6 @@ import io.logwake.internal.sql.plan.KeyFinder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -21,27 +20,10 @@ public final class ComputedKeyRewrite {
   /** A column would lose an explicit collation, and cannot hold an anonymous row. */
   private static final Pattern UNSTORABLE = Pattern.compile("(?i)\\b(COLLATE|ROW)\\b");
 
-  private final IdentityHashMap<Input, Input> done = new IdentityHashMap<>();
-
   private ComputedKeyRewrite() {}
 
   public static JoinBlock stored(JoinBlock plan) {
-    return new ComputedKeyRewrite().of(plan);
-  }
-
-  private JoinBlock of(JoinBlock block) {
-    return extended(
-        new JoinBlock(
-            block.inputs().stream().map(this::of).toList(), block.conditions(), block.outputs()));
-  }
-
-  private Input of(Input input) {
-    Input result = done.get(input);
-    if (result == null) {
-      result = input.withFeeds(input.feeds().stream().map(this::of).toList());
-      done.put(input, result);
-    }
-    return result;
+    return PlanRewrite.apply(plan, ComputedKeyRewrite::extended);
   }
 
   private static JoinBlock extended(JoinBlock block) {

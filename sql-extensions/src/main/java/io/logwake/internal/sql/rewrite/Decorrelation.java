@@ -105,7 +105,8 @@ final class Decorrelation {
             .map(window -> new Input.Window(shift(window.function()), shift(window.frame())))
             .toList();
     return new Input.Windows(
-        of(windows.rows()), windows.partitions() + 1, functions, shiftIfAny(windows.keep()));
+            of(windows.rows()), windows.partitions() + 1, functions, shiftIfAny(windows.keep()))
+        .limitedTo(windows.first());
   }
 
   private static int shift(int column) {

@@ -168,6 +168,8 @@ public final class GroupByRewrite {
   }
 
   private static boolean spansRows(Expr part) {
-    return part instanceof Expr.Call call && !(call.operator() instanceof Operator.Subquery);
+    return part instanceof Expr.Call
+        && !part.isCall(Operator.Subquery.class)
+        && !part.isCall(Operator.Timed.class);
   }
 }

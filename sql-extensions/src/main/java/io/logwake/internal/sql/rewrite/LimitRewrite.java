@@ -1,5 +1,7 @@
 package io.logwake.internal.sql.rewrite;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.logwake.internal.sql.plan.Expr;
 import io.logwake.internal.sql.plan.Expr.Ref;
 import io.logwake.internal.sql.plan.Input;
@@ -55,6 +57,11 @@ public final class LimitRewrite {
       Ref place = new Ref(0, width + functions.size() - 1);
       keep = Expr.format("%s AND %s - %s <= %s", keep, place, offset, Expr.text(limit.count()));
     }
-    return new Input.Windows(top.rows(), partitions, functions, keep);
+    String skipped = requireNonNullElse(limit.offset(), "0");
+    return new Input.Windows(top.rows(), partitions, functions, keep)
+        .limitedTo(
+            limit.count() == null
+                ? null
+                : new Limit(null, "(" + skipped + " + " + limit.count() + ")", limit.withTies()));
   }
 }

@@ -4,6 +4,7 @@ import io.logwake.internal.sql.plan.Expr;
 import io.logwake.internal.sql.plan.Input;
 import io.logwake.internal.sql.plan.JoinBlock;
 import io.logwake.internal.sql.plan.Operator;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -44,9 +45,28 @@ public record WindowRewrite(SubqueryRewrite subqueries) {
     Operator.Window window = (Operator.Window) call.operator();
     int split = window.function().size() - 1;
     List<Expr> arguments = call.arguments();
-    return new Input.Window(
-        columns.carried(new Expr.Template(window.function(), arguments.subList(0, split))),
-        columns.carried(new Expr.Template(window.frame(), arguments.subList(split, inText(call)))));
+    Expr function =
+        columns.carried(new Expr.Template(window.function(), arguments.subList(0, split)));
+    List<Expr> frame = new ArrayList<>();
+    for (Expr value : arguments.subList(split, inText(call))) {
+      frame.add(inFrame(window.frame().get(frame.size()), value, columns));
+    }
+    return new Input.Window(function, new Expr.Template(window.frame(), frame));
+  }
+
+  /** An item of the order is stored, so that an index can have it. */
+  private static Expr inFrame(String before, Expr value, OutputCollector columns) {
+    boolean sorts = before.matches("(?s).*(ORDER BY|,) ?") && !value.isConstant();
+    boolean storable =
+        value
+            .parts()
+            .noneMatch(part -> part instanceof Expr.Template text && mayBeUnstorable(text));
+    return sorts && storable ? columns.ref(value.bare()) : columns.carried(value);
+  }
+
+  /** A column would lose an explicit collation, and cannot hold an anonymous row. */
+  private static boolean mayBeUnstorable(Expr.Template text) {
+    return String.join(" ", text.pieces()).matches("(?is)\\(.*,.*|.*\\b(COLLATE|ROW)\\b.*");
   }
 
   private static List<Expr> partition(Expr.Call call) {

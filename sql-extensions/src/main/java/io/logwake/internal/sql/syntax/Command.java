@@ -113,8 +113,9 @@ public sealed interface Command {
   /** {@code REFRESH … WITH NO DATA}. */
   record EmptyView(Name name) implements OnView {}
 
-  /** With neither flag, the view's own mode decides. */
-  record RefreshView(Name name, boolean incremental, boolean full) implements OnView {}
+  /** With neither of the first two flags, the view's own mode decides. */
+  record RefreshView(Name name, boolean incremental, boolean full, boolean cascade)
+      implements OnView {}
 
   /** Some of the views may be the database's own. */
   record DropViews(List<Name> names, boolean ifExists, boolean cascade) implements Command {}

@@ -191,7 +191,8 @@ public final class CommandParser {
     }
     tokens.accept("WITH", "DATA");
     boolean full = tokens.accept("FULL");
-    return new Command.RefreshView(name, !full && tokens.accept("INCREMENTAL"), full);
+    boolean incremental = !full && tokens.accept("INCREMENTAL");
+    return new Command.RefreshView(name, incremental, full, tokens.accept("CASCADE"));
   }
 
   private Command alterBookmark() throws SQLException {

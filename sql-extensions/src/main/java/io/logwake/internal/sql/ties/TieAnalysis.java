@@ -2,7 +2,6 @@ package io.logwake.internal.sql.ties;
 
 import io.logwake.internal.sql.NamingRules;
 import io.logwake.internal.sql.delta.OperatorTables;
-import io.logwake.internal.sql.plan.ColumnType;
 import io.logwake.internal.sql.plan.Expr;
 import io.logwake.internal.sql.plan.Input;
 import io.logwake.internal.sql.plan.JoinBlock;
@@ -32,7 +31,6 @@ public record TieAnalysis(TieProber probes, NamingRules naming, boolean trustsOr
   private static final Pattern PICKS =
       Pattern.compile("MIN|MAX|MEDIAN|MODE|PERCENTILE_(CONT|DISC)|HISTOGRAM");
   private static final Pattern ADDS = Pattern.compile("SUM|AVG|RATIO_TO_REPORT");
-  private static final Pattern ROUNDS = Pattern.compile("(?i)real|double precision|decfloat");
 
   Optional<Set<Integer>> of(Input.Top top, OperatorTables tables, Set<Integer> given)
       throws SQLException {
@@ -65,7 +63,7 @@ public record TieAnalysis(TieProber probes, NamingRules naming, boolean trustsOr
       Input.Window window = functions.get(i);
       OrderedCall call = OrderedCall.of(window.function(), window.frame(), naming);
       TieProber.Peers peers = peers(tables.rows() + " r", windows.partitions(), call.keys());
-      boolean exact = !rounds(tables.types().get(width + i));
+      boolean exact = !tables.types().get(width + i).isFloating();
       if (!RANKS.matcher(call.function()).matches()
           && (call.byRows() || !ignoresOrder(call, window.function(), tables, exact))
           && probes.exist(peers)) {
@@ -122,9 +120,12 @@ public record TieAnalysis(TieProber probes, NamingRules naming, boolean trustsOr
       if (argument < 0 || given.contains(argument)) {
         return argument >= 0;
       }
+      if (call.function().isSpread()) {
+        return true;
+      }
       // A floating-point sum depends on the order of its terms.
       return ADDS.matcher(call.function().name()).matches()
-          ? rounds(tables.types().get(argument))
+          ? tables.types().get(argument).isFloating()
           : call.function() != Input.Aggregate.COUNT
               && hasTwoSpellings(tables, grouping.groups(), argument);
     }
@@ -164,10 +165,6 @@ public record TieAnalysis(TieProber probes, NamingRules naming, boolean trustsOr
         new ArrayList<>(JoinBlock.upTo(first).stream().map(TieProber::column).toList());
     keys.addAll(trustsOrders ? order : List.of());
     return new TieProber.Peers(from, keys);
-  }
-
-  private static boolean rounds(ColumnType type) {
-    return ROUNDS.matcher(type.name()).matches();
   }
 
   static boolean reads(Expr value, Set<Integer> columns) {

@@ -6,6 +6,7 @@ import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.Trait;
 import io.logwake.internal.sql.plan.ColumnType;
 import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Limit;
 import io.logwake.internal.sql.render.Dialect;
 import java.util.HashSet;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -291,12 +293,66 @@ record H2Dialect(org.h2.engine.Mode mode) implements Dialect {
   }
 
   @Override
-  public Optional<String> ordering(List<Value> columns, List<String> directions) {
-    return columns.stream().allMatch(column -> column.type().indexable())
-        ? Optional.of(
-            IntStream.range(0, columns.size())
-                .mapToObj(i -> columns.get(i).sql() + directions.get(i))
-                .collect(joining(", ", "(", ")")))
-        : Optional.empty();
+  public List<String> ordering(Order order) {
+    return Stream.concat(order.group().stream(), order.columns().stream())
+            .allMatch(column -> column.type().indexable())
+        ? List.of("(" + byGroup(order, "") + ")")
+        : List.of();
+  }
+
+  /** H2 reads in an index's order only if ORDER BY names its columns from the first. */
+  private static String byGroup(Order order, String direction) {
+    return Stream.concat(
+            order.group().stream().map(column -> column.sql() + direction), order.items().stream())
+        .collect(joining(", "));
+  }
+
+  @Override
+  public String nth(String value, String from, Order order, int offset) {
+    return "(SELECT %s %s ORDER BY %s OFFSET %s ROWS FETCH FIRST ROW ONLY)"
+        .formatted(value, from, byGroup(order, order.directions().get(0)), offset);
+  }
+
+  @Override
+  public String firstOfEach(
+      String groups, String table, List<String> inGroup, Order order, Limit limit) {
+    return "FROM %1$s g LEFT JOIN %2$s r ON r._ROWID_ IN (SELECT r._ROWID_ FROM %2$s r WHERE %3$s ORDER BY %4$s%5$s) WHERE r._ROWID_ + 0 <> 0"
+        .formatted(groups, table, all(inGroup, List.of()), byGroup(order, ""), limit.sql());
+  }
+
+  /** H2 takes each value as a double, and gives 0 for a population of one whatever that is. */
+  @Override
+  public String spread(
+      Value value, String count, UnaryOperator<String> total, boolean sample, boolean root) {
+    List<String> summands =
+        dividendSummands(
+            "CAST(" + value.sql() + " AS DOUBLE PRECISION)",
+            type("DOUBLE PRECISION", 53, 0, false, false));
+    List<String> totals = summands.stream().map(total).toList();
+    String variance =
+        ("CASE WHEN %1$s = 1 THEN CAST(%2$s AS DOUBLE PRECISION) WHEN %3$s > 0 OR %4$s > 0 THEN CAST('NaN' AS DOUBLE PRECISION)"
+                + " WHEN %1$s > 1 THEN CAST(%1$s * %6$s - %5$s * %5$s AS DOUBLE PRECISION) / CAST(%1$s * (%1$s - %7$s) AS DOUBLE PRECISION) END")
+            .formatted(
+                count,
+                sample ? "NULL" : "0",
+                totals.get(1),
+                totals.get(2),
+                totals.get(0),
+                total.apply(summands.get(0) + " * " + summands.get(0)),
+                sample ? 1 : 0);
+    return root ? "SQRT(" + variance + ")" : variance;
+  }
+
+  @Override
+  public Optional<String> clockType(String function, boolean hasBrackets) {
+    return Optional.ofNullable(
+        switch (function) {
+          case "CURRENT_DATE" -> "DATE";
+          case "CURDATE" -> hasBrackets ? "DATE" : null;
+          case "LOCALTIMESTAMP" -> "TIMESTAMP";
+          case "NOW" -> hasBrackets ? "TIMESTAMP" : null;
+          case "CURRENT_TIMESTAMP" -> "TIMESTAMP WITH TIME ZONE";
+          default -> null;
+        });
   }
 }

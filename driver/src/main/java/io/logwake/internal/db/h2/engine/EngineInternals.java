@@ -158,9 +158,10 @@ public final class EngineInternals {
   }
 
   /** Makes a session take this for the present, until it runs a command. */
-  public static void setClock(SessionLocal session, Instant now) {
+  public static void setClock(SessionLocal session, @Nullable Instant now) {
     H2Member.SESSION_CLOCK.set(
-        session, DateTimeUtils.currentTimestamp(session.currentTimeZone(), now));
+        session,
+        now == null ? null : DateTimeUtils.currentTimestamp(session.currentTimeZone(), now));
   }
 
   /** Fixes one snapshot of the tables for reads beneath SQL, until the transaction ends. */

@@ -189,6 +189,7 @@ public class LogRoutines extends StatusRoutines {
     open(connection).recovery.await();
     open(connection).durability.follow(session(connection));
     open(connection).access.admit(user(connection));
+    open(connection).viewClock.tickOnce();
   }
 
   public static void secure(Connection connection) throws SQLException {

@@ -11,9 +11,11 @@ import io.logwake.internal.db.h2.schema.ObjectLookup;
 import io.logwake.internal.db.h2.schema.TriggerKind;
 import io.logwake.internal.db.h2.schema.UnloadedTables;
 import io.logwake.internal.db.h2.view.ComputedReads;
+import io.logwake.internal.db.h2.view.DeferredRefresher;
 import io.logwake.internal.db.h2.view.DeferredViewInput;
 import io.logwake.internal.db.h2.view.OnReadRefresher;
 import io.logwake.internal.db.h2.view.ParserSettings;
+import io.logwake.internal.db.h2.view.ViewClock;
 import io.logwake.internal.db.h2.view.ViewComparison;
 import io.logwake.internal.db.h2.view.ViewPreloadCheck;
 import io.logwake.internal.db.h2.view.ViewQueryRunner;
@@ -24,6 +26,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.time.Duration;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -154,6 +158,23 @@ public class ViewRoutines extends ScalarRoutines {
         () -> open.jobs.run(session(connection), SqlWork.of(() -> open.refresher.run(id, whole))));
   }
 
+  /** See {@link DeferredRefresher#runChain}. */
+  public static void refreshChain(Connection connection, int id, boolean itself)
+      throws SQLException {
+    OpenDatabase open = admin(connection);
+    open.despiteDdl(
+        session(connection),
+        () ->
+            open.jobs.run(
+                session(connection), SqlWork.of(() -> open.refresher.runChain(id, itself))));
+  }
+
+  /** See {@link ViewClock#keptAt}. */
+  public static OffsetDateTime keptAt(Connection connection, int id, OffsetDateTime lastRun)
+      throws SQLException {
+    return open(connection).viewClock.keptAt(id, lastRun.toInstant()).atOffset(ZoneOffset.UTC);
+  }
+
   public static void replaceView(Connection connection, int old, int successor)
       throws SQLException {
     admin(connection).replaceView(old, successor);
@@ -204,7 +225,9 @@ public class ViewRoutines extends ScalarRoutines {
       open.jobs
           .run(
               caller,
-              () -> ViewComparison.run(open.binder.catalog(), open.sessions, caller, id, leeway))
+              () ->
+                  ViewComparison.run(
+                      open.objects, open.binder.catalog(), open.sessions, caller, id, leeway))
           .ifPresent(counts -> result.addRow(counts.toArray()));
     }
     return result;

@@ -10,6 +10,7 @@ import io.logwake.internal.db.h2.storage.DiskSpaceMonitor;
 import io.logwake.internal.db.h2.storage.DurableWriter;
 import io.logwake.internal.db.h2.view.DeferredRefresher;
 import io.logwake.internal.db.h2.view.OnReadRefresher;
+import io.logwake.internal.db.h2.view.ViewClock;
 import io.logwake.internal.retry.BackOff;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
@@ -38,6 +39,7 @@ public final class H2Worker {
   private final Housekeeper housekeeper;
   private final DeferredRefresher refresher;
   private final OnReadRefresher onRead;
+  private final ViewClock clock;
   private final AlertTable alerts;
   private final Database database;
   private final BackgroundFailures failures;
@@ -59,6 +61,7 @@ public final class H2Worker {
       Housekeeper housekeeper,
       DeferredRefresher refresher,
       OnReadRefresher onRead,
+      ViewClock clock,
       AlertTable alerts) {
     this.objects = objects;
     this.signals = signals;
@@ -69,6 +72,7 @@ public final class H2Worker {
     this.housekeeper = housekeeper;
     this.refresher = refresher;
     this.onRead = onRead;
+    this.clock = clock;
     this.alerts = alerts;
     this.database = objects.database();
     this.failures = new BackgroundFailures(alerts, "background thread");
@@ -212,6 +216,7 @@ public final class H2Worker {
         if (reconciling.run() && tidy) {
           housekeeper.runIfDue(this::isActive);
         }
+        clock.tick();
         onRead.runDue();
         nextRefreshMs = refresher.runDue();
         if (objects.installed()) {

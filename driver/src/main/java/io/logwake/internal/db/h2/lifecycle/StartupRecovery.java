@@ -159,6 +159,7 @@ public record StartupRecovery(
           sessions.call(
               session ->
                   ViewComparison.run(
+                          objects,
                           binder.catalog(),
                           sessions,
                           session,

@@ -299,4 +299,23 @@ public final class BoundCatalog {
   public static boolean isProcedure(@Nullable UserDefinedFunction function) {
     return function instanceof FunctionAlias alias && !alias.isDeterministic();
   }
+
+  /** The deferred views that a view reads through its sources at any depth, upstream ones first. */
+  public List<BoundView> deferredUnder(BoundView view) {
+    Set<Integer> under = new HashSet<>(Set.of(view.id()));
+    List<BoundView> all = List.copyOf(views());
+    for (int i = all.size() - 1; i >= 0; i--) {
+      for (DeltaStep step :
+          under.contains(all.get(i).id()) ? all.get(i).steps() : List.<DeltaStep>of()) {
+        Optional.ofNullable(step.readsSource() ? source(Integer.parseInt(step.source())) : null)
+            .map(BoundSource::table)
+            .flatMap(this::viewOn)
+            .ifPresent(upstream -> under.add(upstream.id()));
+      }
+    }
+    return all.stream()
+        .filter(
+            each -> under.contains(each.id()) && each.id() != view.id() && each.isOnlyRefreshed())
+        .toList();
+  }
 }

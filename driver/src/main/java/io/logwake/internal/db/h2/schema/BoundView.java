@@ -50,6 +50,11 @@ public record BoundView(
     return view.id();
   }
 
+  /** Whether it is deferred, and no read refreshes it. */
+  public boolean isOnlyRefreshed() {
+    return view.mode().deferred() && !view.mode().onRead();
+  }
+
   public Table stored(String name) {
     return requireNonNull(storage.get(name), name);
   }

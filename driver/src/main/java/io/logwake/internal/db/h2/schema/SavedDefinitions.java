@@ -77,6 +77,8 @@ public final class SavedDefinitions {
                   "0",
                   "refreshed",
                   "NULL",
+                  "moment",
+                  "NULL",
                   "attempted",
                   "NULL",
                   "failure",

@@ -1,5 +1,6 @@
 package io.logwake.internal.db.h2.view;
 
+import io.logwake.internal.connection.SqlRunner;
 import io.logwake.internal.db.h2.capture.CaptureSession;
 import io.logwake.internal.db.h2.engine.EngineInternals;
 import io.logwake.internal.db.h2.engine.NetEffect;
@@ -16,6 +17,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -59,24 +61,52 @@ public record DeferredViewInput(
         });
   }
 
-  /** Adds the net change of each source after a position, and returns the log's end. */
-  long after(long position) throws SQLException {
-    long end = sealer.seal();
+  /**
+   * Adds the net change of each source after a position, and returns the one that it has reached.
+   *
+   * @param tablesAt in a chain of refreshes, the position up to which all read their tables; else
+   *     -1. The records of the views upstream come after that.
+   */
+  long after(long position, long tablesAt) throws SQLException {
+    long logEnd = sealer.seal();
     SessionLocal session = writer.session;
+    SqlRunner sql = OwnSessions.sql(session);
+    boolean chained = tablesAt >= position;
+    for (BoundView upstream : chained ? catalog.deferredUnder(view) : List.<BoundView>of()) {
+      chained &=
+          !sql.holds(
+              "SELECT acknowledged > ? FROM logwake.holder WHERE id = ?", tablesAt, upstream.id());
+    }
+    long reached = chained ? tablesAt : logEnd;
     for (DeltaStep step : steps()) {
       BoundSource source = source(step);
-      source.intact();
+      Optional<BoundView> upstream = catalog.viewOn(source.intact());
+      String own = " WHERE holder_id = " + view.id() + " AND source_id = " + source.id();
+      long start =
+          upstream.isEmpty()
+              ? position
+              : Math.max(
+                  position, sql.number("SELECT since FROM logwake.subscription" + own).orElse(0L));
+      boolean follows =
+          chained
+              && upstream
+                  .filter(v -> v.isOnlyRefreshed() || !catalog.deferredUnder(v).isEmpty())
+                  .isPresent();
+      long end = follows ? logEnd : reached;
+      if (follows) {
+        sql.run("UPDATE logwake.subscription SET since = ?" + own, end);
+      }
       // The image before a record has id 2 × position, and the one after it the next.
       LongFunction<Value[]> image =
           id -> image(source, source.log().getRow(session, id / 2), id % 2 == 0, step);
       Supplier<Stream<NetEffect.Image>> images =
-          () -> changes(source, position, end).flatMap(record -> images(source, record, step));
+          () -> changes(source, start, end).flatMap(record -> images(source, record, step));
       try (NetEffect net = new NetEffect(session, writer.form, images, null)) {
         net.sendTo(image, (weight, values) -> add(step, weight, values));
       }
     }
-    writer.tag(sharedOrigin(position, end));
-    return end;
+    writer.tag(sharedOrigin(position, logEnd));
+    return reached;
   }
 
   private Stream<Row> changes(BoundSource source, long position, long end) {

@@ -209,6 +209,16 @@ public record H2ViewStore(SqlRunner sql) implements ViewStore {
   }
 
   @Override
+  public boolean refreshWithUpstream(StoredView view, boolean itself) throws SQLException {
+    boolean last = itself && view.mode().deferred() && !view.mode().onRead();
+    if (!sql.connection().getAutoCommit()) {
+      sql.connection().commit();
+    }
+    sql.run("CALL logwake.refresh_chain(?, ?)", view.id(), last);
+    return last;
+  }
+
+  @Override
   public boolean mendToRefresh(int view) throws SQLException {
     return sql.holds("SELECT logwake.compile_if_outdated(?)", view);
   }

@@ -7,8 +7,10 @@ import io.logwake.internal.db.h2.engine.OwnSessions;
 import io.logwake.internal.db.h2.engine.RowAccess;
 import io.logwake.internal.db.h2.schema.BoundCatalog;
 import io.logwake.internal.db.h2.schema.BoundView;
+import io.logwake.internal.db.h2.schema.ObjectLookup;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -63,11 +65,17 @@ public final class ViewComparison {
 
   /** The numbers of rows that the view lacks, and that it has too many; none if that is void. */
   public static Optional<List<Long>> run(
-      BoundCatalog catalog, OwnSessions sessions, SessionLocal caller, int id, Leeway leeway)
+      ObjectLookup objects,
+      BoundCatalog catalog,
+      OwnSessions sessions,
+      SessionLocal caller,
+      int id,
+      Leeway leeway)
       throws SQLException {
 
     BoundView view = catalog.requireView(id);
-    List<Table> tables = new ArrayList<>(List.of(view.table()));
+    List<Table> tables =
+        new ArrayList<>(List.of(view.table(), objects.get(ObjectLookup.VIEW_LOCK)));
     if (!leeway.probes().isEmpty()) {
       tables.addAll(view.storage().values());
     }
@@ -82,7 +90,18 @@ public final class ViewComparison {
           session.setNonKeywords(caller.getNonKeywords());
           session.setSchemaSearchPath(caller.getSchemaSearchPath());
 
-          ViewQueryRunner.inZone(session, view.view(), comparison::compare);
+          // A deferred view's lag counts, except while it is new.
+          Optional<Instant> moment =
+              ViewClock.moment(session, objects, id)
+                  .filter(kept -> !view.isOnlyRefreshed() || leeway.time() != null);
+          ViewQueryRunner.inZone(
+              session,
+              view.view(),
+              () -> {
+                EngineInternals.setClock(session, moment.orElseGet(Instant::now));
+                comparison.compare();
+              });
+          EngineInternals.setClock(session, null);
 
           session.setNonKeywords(null);
           session.setSchemaSearchPath(null);

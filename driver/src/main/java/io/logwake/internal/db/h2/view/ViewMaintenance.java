@@ -1,5 +1,6 @@
 package io.logwake.internal.db.h2.view;
 
+import io.logwake.internal.catalog.ViewCatalog;
 import io.logwake.internal.connection.SqlWork;
 import io.logwake.internal.db.h2.capture.CaptureSession;
 import io.logwake.internal.db.h2.capture.UnappliedImages;
@@ -44,6 +45,7 @@ public final class ViewMaintenance {
   }
 
   private final CaptureSession writer;
+  private final ObjectLookup objects;
   private final CatalogBinder binder;
   private final ViewLocks viewLocks;
   private final Sealer sealer;
@@ -60,6 +62,7 @@ public final class ViewMaintenance {
       Sealer sealer,
       OwnSessions sessions) {
     this.writer = writer;
+    this.objects = objects;
     this.binder = binder;
     this.viewLocks = viewLocks;
     this.sealer = sealer;
@@ -101,6 +104,11 @@ public final class ViewMaintenance {
    * always loaded.
    */
   void refresh(int id, boolean load) throws SQLException {
+    refresh(id, load, -1);
+  }
+
+  /** See {@link DeferredViewInput#after} for {@code tablesAt}. */
+  void refresh(int id, boolean load, long tablesAt) throws SQLException {
     writer.join();
     despiteDdl(
         () -> {
@@ -111,7 +119,7 @@ public final class ViewMaintenance {
             if (stale) {
               settings.requireFit(view, catalog);
             }
-            execute(view, load || stale ? Strategy.LOAD : Strategy.FOLLOW, Map.of());
+            execute(view, load || stale ? Strategy.LOAD : Strategy.FOLLOW, Map.of(), tablesAt);
             if (stale) {
               settings.markComputed(view, catalog);
             }
@@ -141,7 +149,8 @@ public final class ViewMaintenance {
               session,
               oldId,
               () ->
-                  new ViewProgramRun(writer, prepared, sealer, sessions, catalog, moved, Map.of())
+                  new ViewProgramRun(
+                          writer, objects, prepared, sealer, sessions, catalog, moved, Map.of())
                       .copy(built.table()));
           follow(catalog, Map.of());
         });
@@ -211,7 +220,8 @@ public final class ViewMaintenance {
           settings.markBehind(view.id());
           writer.writtenViews().add(view.table());
         } else {
-          execute(view, isCheaperToRecompute(view) ? Strategy.RECOMPUTE : Strategy.FOLLOW, changed);
+          execute(
+              view, isCheaperToRecompute(view) ? Strategy.RECOMPUTE : Strategy.FOLLOW, changed, -1);
           distrustUnlessHeld(view, catalog);
         }
       }
@@ -272,7 +282,8 @@ public final class ViewMaintenance {
     return 5 * removed >= 2 * (rows + 2 * view.table().getRowCountApproximation(session));
   }
 
-  private void execute(BoundView known, Strategy strategy, Map<Integer, UnappliedImages> inputs)
+  private void execute(
+      BoundView known, Strategy strategy, Map<Integer, UnappliedImages> inputs, long tablesAt)
       throws SQLException {
     // The view may have been dropped, or have got another table, while its lock was awaited.
     BoundView current = binder.catalog().view(known.id());
@@ -295,9 +306,10 @@ public final class ViewMaintenance {
                   () ->
                       run(
                           new ViewProgramRun(
-                              writer, prepared, sealer, sessions, catalog, view, inputs),
+                              writer, objects, prepared, sealer, sessions, catalog, view, inputs),
                           view,
-                          strategy)));
+                          strategy,
+                          tablesAt)));
     } catch (DbException e) {
       throw ViewProgramRun.isViewsFault(e)
           ? failure(view, e.getSQLException())
@@ -305,22 +317,28 @@ public final class ViewMaintenance {
     }
   }
 
-  private static void run(ViewProgramRun steps, BoundView view, Strategy strategy)
+  private static void run(ViewProgramRun steps, BoundView view, Strategy strategy, long tablesAt)
       throws SQLException {
     StoredTally tally = view.tally();
     if (tally == null
         || strategy == Strategy.LOAD
         || !steps.tally(tally, strategy == Strategy.RECOMPUTE)) {
-      steps.run(strategy != Strategy.FOLLOW);
+      steps.run(strategy != Strategy.FOLLOW, tablesAt);
     }
   }
 
   /** H2's message quotes the offending value, so only its opening words are kept. */
-  private static SQLException failure(BoundView view, SQLException cause) {
+  private SQLException failure(BoundView view, SQLException cause) throws SQLException {
+    String state = String.valueOf(cause.getSQLState());
     String reason = String.valueOf(cause.getMessage()).split("[\":;\\[]", 2)[0].strip();
     return new SQLException(
-        "The query of view %s fails on these rows: %s; correct the rows, or drop the view"
-            .formatted(view.view().name(), reason),
+        "View %s fails on a row%s: %s; mend the row, or drop the view"
+            .formatted(
+                view.view().name(),
+                state.startsWith("22") || state.equals("90105") || state.equals("90008")
+                    ? sessions.withSql(sql -> new ViewCatalog(sql).suspects(view.id(), state))
+                    : "",
+                reason),
         cause.getSQLState());
   }
 }

@@ -11,6 +11,7 @@ import io.logwake.internal.db.h2.log.Sealer;
 import io.logwake.internal.db.h2.schema.BoundCatalog;
 import io.logwake.internal.db.h2.schema.BoundView;
 import io.logwake.internal.db.h2.schema.DeltaTable;
+import io.logwake.internal.db.h2.schema.ObjectLookup;
 import io.logwake.internal.db.h2.schema.PendingTable;
 import io.logwake.internal.db.h2.schema.StoredTally;
 import io.logwake.internal.sql.delta.DeltaStep;
@@ -43,6 +44,7 @@ final class ViewProgramRun {
           ErrorCode.IO_EXCEPTION_2);
 
   private final CaptureSession writer;
+  private final ObjectLookup objects;
   private final PreparedSteps prepared;
   private final Sealer sealer;
   private final OwnSessions sessions;
@@ -55,6 +57,7 @@ final class ViewProgramRun {
   /** {@code inputs} has the changed sources, by id. */
   ViewProgramRun(
       CaptureSession writer,
+      ObjectLookup objects,
       PreparedSteps prepared,
       Sealer sealer,
       OwnSessions sessions,
@@ -62,6 +65,7 @@ final class ViewProgramRun {
       BoundView view,
       Map<Integer, UnappliedImages> inputs) {
     this.writer = writer;
+    this.objects = objects;
     this.prepared = prepared;
     this.sealer = sealer;
     this.sessions = sessions;
@@ -75,14 +79,17 @@ final class ViewProgramRun {
     return !NOT_THE_VIEWS_FAULT.contains(e.getErrorCode());
   }
 
-  /** Takes in the change, or with {@code load} computes the view from nothing. */
-  void run(boolean load) throws SQLException {
+  /**
+   * Takes in the change, or with {@code load} computes the view from nothing. See {@link
+   * DeferredViewInput#after} for {@code tablesAt}.
+   */
+  void run(boolean load, long tablesAt) throws SQLException {
     try {
       if (load) {
         forgetState();
       }
       if (view.view().mode().deferred() && !view.view().mode().full()) {
-        takeRecords(load);
+        takeRecords(load, tablesAt);
       }
       for (DeltaStep step : view.steps()) {
         if (step.runs(load, filled)) {
@@ -154,11 +161,11 @@ final class ViewProgramRun {
   }
 
   /** Runs all RECORDS steps at once, so that they end at one position. */
-  private void takeRecords(boolean load) throws SQLException {
+  private void takeRecords(boolean load, long tablesAt) throws SQLException {
     DeferredViewInput records = deferredInput();
     HolderCatalog holders = new HolderCatalog(OwnSessions.sql(session));
     long position = holders.find(view.id()).orElseThrow().position();
-    long end = load ? records.load() : records.after(position);
+    long end = load ? records.load() : records.after(position, tablesAt);
     filled.forEach(delta -> view.delta(delta).publish());
     if (end != position) {
       holders.move(view.id(), end);
@@ -170,6 +177,10 @@ final class ViewProgramRun {
       case INPUT, QUERY, NET -> fill(step, false);
       case APPLY -> apply(step);
       case WHOLE -> deferredInput().whole(step);
+      case CLOCK -> {
+        delta(step.target()).add(1, new Value[] {ViewClock.advance(session, objects, view.id())});
+        view.delta(step.target()).publish();
+      }
       case CLAIM, RECORDS -> {}
     }
   }

@@ -24,11 +24,17 @@ public record ViewRefresher(
     SessionMap<ViewMaintenance> maintenance) {
   /** Takes the views that it reads as they are. */
   void run(BoundView view, boolean whole) throws SQLException {
-    noting(view, () -> sessions.run(session -> refresh(session, view, whole)));
+    run(view, whole, -1);
   }
 
-  private void refresh(SessionLocal session, BoundView view, boolean whole) throws SQLException {
-    maintenance.of(session).refresh(view.id(), whole || view.view().mode().full());
+  /** See {@link DeferredViewInput#after} for {@code tablesAt}. */
+  void run(BoundView view, boolean whole, long tablesAt) throws SQLException {
+    noting(view, () -> sessions.run(session -> refresh(session, view, whole, tablesAt)));
+  }
+
+  private void refresh(SessionLocal session, BoundView view, boolean whole, long tablesAt)
+      throws SQLException {
+    maintenance.of(session).refresh(view.id(), whole || view.view().mode().full(), tablesAt);
     OwnSessions.sql(session)
         .run(
             "UPDATE logwake.view_lock SET attempted = refreshed, failure = NULL WHERE id = ?",

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.logwake.internal.sql.Trait;
 import io.logwake.internal.sql.plan.ColumnType;
 import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Limit;
 import io.logwake.internal.sql.render.Dialect;
 import io.logwake.internal.sql.syntax.Lexer;
 import io.logwake.internal.sql.syntax.Token;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -236,16 +238,105 @@ public record PostgresDialect() implements Dialect {
         + ") AS text), pg_catalog.getdatabaseencoding())), 1, 16), 'hex') AS uuid)";
   }
 
-  /** The index ends before a column that may be too long. Only its ties are then sorted. */
+  /**
+   * The index ends before a column that may be too long, and only its ties are then sorted. If that
+   * is the first, the few rows with a long value have an index of their own.
+   */
   @Override
-  public Optional<String> ordering(List<Value> columns, List<String> directions) {
-    List<String> fitting =
-        IntStream.range(0, Math.min(columns.size(), 6))
-            .takeWhile(
-                i -> is(SHORT, columns.get(i)) || columns.get(i).type().name().equals("numeric"))
-            .mapToObj(i -> columns.get(i).sql() + directions.get(i))
-            .toList();
-    return Optional.of("(" + String.join(", ", fitting) + ")").filter(index -> !fitting.isEmpty());
+  public List<String> ordering(Order order) {
+    Optional<String> fits = startsShort(order);
+    List<String> items = new ArrayList<>(hashed(hashable(order.group())));
+    int group = items.size();
+    IntStream.range(0, Math.min(order.columns().size(), 6))
+        .takeWhile(i -> isShort(order.columns().get(i)) || (i == 0 && fits.isPresent()))
+        .forEach(i -> items.add(order.items().get(i)));
+    String ordered = "(" + String.join(", ", items) + ")";
+    if (fits.isPresent()) {
+      String unordered = "(" + (group == 0 ? "(0)" : items.get(0)) + ")";
+      return List.of(ordered + " WHERE " + fits.get(), unordered + " WHERE NOT " + fits.get());
+    }
+    return items.size() == group ? List.of() : List.of(ordered);
+  }
+
+  /** Whether a value always fits a B-tree. */
+  public static boolean isShort(Value value) {
+    return is(SHORT, value) || value.type().name().equals("numeric");
+  }
+
+  private static List<Value> hashable(List<Value> columns) {
+    return columns.stream().filter(column -> column.type().indexable()).toList();
+  }
+
+  /** For an order that starts with text of any length, a condition that this fits a B-tree. */
+  private static Optional<String> startsShort(Order order) {
+    return order.columns().stream()
+        .limit(1)
+        .filter(first -> fits(first).isPresent())
+        .map(first -> "COALESCE(pg_catalog.octet_length(" + first.sql() + "), 0) <= " + SHORT_BYTES)
+        .findFirst();
+  }
+
+  @Override
+  public String leading(String table, Order order, Limit limit) {
+    return leading(table, List.of(), order, limit);
+  }
+
+  private static String leading(String table, List<String> inGroup, Order order, Limit limit) {
+    Optional<String> fits = startsShort(order);
+    if (fits.isEmpty() || limit.count() == null) {
+      return table;
+    }
+    String count =
+        limit.offset() == null ? limit.count() : "(" + limit.count() + " + " + limit.offset() + ")";
+    return "((SELECT * FROM %1$s r WHERE %2$s AND %3$s ORDER BY %4$s%5$s) UNION ALL SELECT * FROM %1$s r WHERE %2$s AND NOT %3$s)"
+        .formatted(
+            table,
+            all(inGroup),
+            fits.get(),
+            String.join(", ", order.items()),
+            new Limit(null, count, limit.withTies()).sql());
+  }
+
+  @Override
+  public String firstOfEach(
+      String groups, String table, List<String> inGroup, Order order, Limit limit) {
+    return "FROM %s g, LATERAL (SELECT * FROM %s r WHERE %s ORDER BY %s%s) r"
+        .formatted(
+            groups,
+            leading(table, inGroup, order, limit),
+            all(inGroup),
+            String.join(", ", order.items()),
+            limit.sql());
+  }
+
+  @Override
+  public String spread(
+      Value value, String count, UnaryOperator<String> total, boolean sample, boolean root) {
+    List<String> summands = summands(value.sql(), value.type());
+    List<String> totals = summands.stream().map(total).toList();
+    String squares = total.apply(summands.get(0) + " * " + summands.get(0));
+    if (!value.type().isFloating()) {
+      return "logwake.spread(%s, %s, %s, %s, %s)"
+          .formatted(count, sum(totals, value.type()), squares, sample, root);
+    }
+    String sum =
+        "CASE WHEN %s > 0 OR %s > 0 THEN 'NaN' ELSE %s END"
+            .formatted(totals.get(1), totals.get(2), totals.get(0));
+    return "CAST(logwake.spread(%s, %s, %s, %s, %s) AS double precision)"
+        .formatted(count, sum, squares, sample, root);
+  }
+
+  @Override
+  public Optional<String> clockType(String function, boolean hasBrackets) {
+    return Optional.ofNullable(
+        switch (function) {
+          case "CURRENT_DATE" -> "DATE";
+          case "LOCALTIMESTAMP" -> "TIMESTAMP";
+          case "CURRENT_TIMESTAMP" -> "TIMESTAMP WITH TIME ZONE";
+          case "NOW", "TRANSACTION_TIMESTAMP", "STATEMENT_TIMESTAMP" ->
+              hasBrackets ? "TIMESTAMP WITH TIME ZONE" : null;
+          default -> null;
+        });
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.logwake.internal.db.postgres.log;
 
 import io.logwake.internal.connection.SqlRunner;
 import io.logwake.internal.connection.SqlWork;
+import io.logwake.internal.db.postgres.connection.AuxiliaryConnection;
 import io.logwake.internal.db.postgres.connection.PhysicalConnection;
 import io.logwake.internal.db.postgres.connection.PostgresSql;
 import io.logwake.internal.db.postgres.connection.TransactionControl;
@@ -64,10 +65,11 @@ public record ReconcileCaller(
    * Between transactions, and without a wait. A failure is left for the background thread to
    * report.
    */
-  public void runIfEasy() throws SQLException {
+  public void runIfEasy(AuxiliaryConnection.Use<?> afterwards) throws SQLException {
     if (runsApart()) {
       try {
         runHere(Scope.BACKGROUND);
+        control.outside(afterwards);
       } catch (SQLException e) {
         LoggerFactory.getLogger(ReconcileCaller.class)
             .debug("Reconciling failed with SQLSTATE {}", e.getSQLState());

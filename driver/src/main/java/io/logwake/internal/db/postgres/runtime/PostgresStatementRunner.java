@@ -57,7 +57,7 @@ public record PostgresStatementRunner(
   boolean takeIn(List<Integer> views) throws SQLException {
     try {
       return control
-          .outside(other -> OnReadRefresher.takeIn(other, REFRESH_LOCK_TIMEOUT_MS, views))
+          .outside(other -> BackgroundViewRefresher.takeIn(other, REFRESH_LOCK_TIMEOUT_MS, views))
           .orElse(false);
     } catch (SQLException e) {
       if (SqlState.CANCELLED.matches(e)) {

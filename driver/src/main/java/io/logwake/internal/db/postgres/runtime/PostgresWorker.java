@@ -51,7 +51,9 @@ final class PostgresWorker {
           + " AND logwake.acts_as(current_user, logwake.owner()))"
           // The connection that has migrated is about to do these, and must not return before.
           + " AND NOT EXISTS (SELECT FROM logwake.upgrade_task WHERE job = 'COMPILE_VIEW' AND attempted IS NULL), pg_catalog.pg_current_snapshot()::text,"
-          + " EXISTS (SELECT FROM logwake.view_def WHERE mode = 'ON READ'), EXISTS (SELECT FROM logwake.reserved) FROM logwake.format";
+          + " EXISTS (SELECT FROM logwake.view_def WHERE mode = 'ON READ'), EXISTS (SELECT FROM logwake.reserved), EXISTS ("
+          + BackgroundViewRefresher.TIMED
+          + ") FROM logwake.format";
 
   /** What the database needs; {@code dueInMs} is null if no view has a schedule. */
   private record Status(
@@ -64,7 +66,8 @@ final class PostgresWorker {
       boolean hasTasks,
       String snapshot,
       boolean hasOnRead,
-      boolean hasReserved) {
+      boolean hasReserved,
+      boolean hasTimed) {
     static Status read(ResultSet row) throws SQLException {
       return new Status(
           row.getBoolean(1),
@@ -76,7 +79,8 @@ final class PostgresWorker {
           row.getBoolean(7),
           row.getString(8),
           row.getBoolean(9),
-          row.getBoolean(10));
+          row.getBoolean(10),
+          row.getBoolean(11));
     }
   }
 
@@ -85,7 +89,7 @@ final class PostgresWorker {
   private final AuxiliaryConnection auxiliary;
   private final Runnable beforeRound;
   private final ScheduledRefreshRunner refresher;
-  private final OnReadRefresher onRead;
+  private final BackgroundViewRefresher onRead;
   private final ReservationFiller filler;
   private final CompilerTaskRunner tasks;
   private final BackgroundFailures failures;
@@ -111,7 +115,7 @@ final class PostgresWorker {
     this.auxiliary = auxiliary;
     this.beforeRound = beforeRound;
     this.refresher = new ScheduledRefreshRunner(new AuxiliaryConnection(endpoint), announcer);
-    this.onRead = new OnReadRefresher(new AuxiliaryConnection(endpoint), announcer);
+    this.onRead = new BackgroundViewRefresher(new AuxiliaryConnection(endpoint), announcer);
     this.filler = new ReservationFiller(new AuxiliaryConnection(endpoint), announcer);
     this.tasks = new CompilerTaskRunner(new AuxiliaryConnection(endpoint), announcer, tasks);
     this.failures =
@@ -314,9 +318,10 @@ final class PostgresWorker {
       refresher.start();
     }
     boolean changed = !status.state().equals(purgedState);
-    if (!status.hasOnRead()) {
+    if (!status.hasOnRead() && !status.hasTimed()) {
       onRead.rest();
     } else if (status.unsealed()
+        || status.hasTimed()
         || changed
         || System.nanoTime() - purgedAt > PURGE_AT_LEAST_EVERY) {
       onRead.start();
@@ -338,7 +343,7 @@ final class PostgresWorker {
       purgedState = status.state();
       purgedAt = System.nanoTime();
     }
-    long pause = status.unsealed() || changed ? BUSY_PAUSE_MS : IDLE_PAUSE_MS;
+    long pause = status.unsealed() || changed || status.hasTimed() ? BUSY_PAUSE_MS : IDLE_PAUSE_MS;
     return dueInMs == null ? pause : Math.min(pause, dueInMs <= 0 ? REFRESHING_PAUSE_MS : dueInMs);
   }
 }

@@ -4,7 +4,10 @@ import io.logwake.internal.alert.AlertAnnouncer;
 import io.logwake.internal.connection.SqlRunner;
 import io.logwake.internal.db.postgres.connection.AuxiliaryConnection;
 import io.logwake.internal.db.postgres.connection.PostgresSql;
+import io.logwake.internal.db.postgres.log.RefreshChain;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Runs the scheduled refreshes that are due, on a thread and a connection of their own, so that a
@@ -55,8 +58,14 @@ final class ScheduledRefreshRunner {
         sql.list(
             "SELECT id FROM logwake.schedule WHERE due <= pg_catalog.clock_timestamp() ORDER BY turn",
             row -> row.getInt(1))) {
-      PostgresSql.commit(sql, 0, "SELECT logwake.seal()");
-      PostgresSql.commit(sql, 0, "SELECT logwake.refresh_if_due(?)", view);
+      List<Integer> chain = new ArrayList<>(RefreshChain.upstream(sql, view));
+      chain.add(view);
+      RefreshChain.run(
+          chain,
+          () -> PostgresSql.commit(sql, 0, "SELECT logwake.seal()").map(Long::valueOf).orElse(-1L),
+          (link, tablesAt) ->
+              PostgresSql.commit(
+                  sql, 0, "SELECT logwake.refresh_if_due(?, ?, ?)", link, view, tablesAt));
     }
     return true;
   }

@@ -3,6 +3,7 @@ package io.logwake.internal.db.postgres.view;
 import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.sql.plan.ColumnType;
+import io.logwake.internal.sql.syntax.Command;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +14,7 @@ import java.util.stream.IntStream;
  * snapshot. Values are compared as text, except in a grouped view: a group may show any of its
  * spellings, and a floating-point sum depends on the order of its terms.
  */
-record CompareFunction(ViewFunctionSql viewSql, List<ColumnType> types) {
+record CompareFunction(ViewFunctionSql viewSql, List<ColumnType> types, Command.Mode mode) {
   /**
    * The columns {@code _ignored} are left out, and without {@code _floats} a grouped view's
    * floating-point ones.
@@ -62,9 +63,13 @@ record CompareFunction(ViewFunctionSql viewSql, List<ColumnType> types) {
     return """
         BEGIN
         PERFORM logwake.catch_up();
-        RETURN QUERY SELECT coalesce(sum(greatest(n, 0) + differs::integer), 0)::bigint, coalesce(sum(greatest(-n, 0) + differs::integer), 0)::bigint
+        RETURN QUERY SELECT CASE WHEN bool_or(n <> 0 OR differs) AND %s THEN -1 ELSE coalesce(sum(greatest(n, 0) + differs::integer), 0)::bigint END, coalesce(sum(greatest(-n, 0) + differs::integer), 0)::bigint
         FROM (%s) g;
         END"""
-        .formatted(groups);
+        .formatted(
+            viewSql.program().readsClock() && (mode.onRead() || !mode.deferred())
+                ? "_floats AND logwake.is_due(" + viewSql.view() + ", now())"
+                : "false",
+            groups);
   }
 }

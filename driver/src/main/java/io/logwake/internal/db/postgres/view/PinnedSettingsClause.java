@@ -83,6 +83,7 @@ record PinnedSettingsClause(SqlRunner sql, ViewFunctionSql viewSql) {
     List<String> settings = new ArrayList<>();
     boolean locales = holds(NEEDS_LOCALES);
     if (locales
+        || viewSql.program().readsClock()
         || holds(NEEDS_FORMATS)
         || viewSql.program().steps().stream()
             .anyMatch(step -> step.query().contains(" AS text)"))) {

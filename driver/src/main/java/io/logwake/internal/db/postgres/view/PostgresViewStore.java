@@ -14,6 +14,7 @@ import io.logwake.internal.db.OnReadLease;
 import io.logwake.internal.db.ViewStore;
 import io.logwake.internal.db.postgres.connection.PostgresSql;
 import io.logwake.internal.db.postgres.connection.TransactionControl;
+import io.logwake.internal.db.postgres.log.RefreshChain;
 import io.logwake.internal.db.postgres.log.StaleSnapshotCheck;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.SqlState;
@@ -22,6 +23,7 @@ import io.logwake.internal.sql.delta.DeltaStep;
 import io.logwake.internal.sql.syntax.SqlEscaping;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -130,12 +132,19 @@ public record PostgresViewStore(
         }
       }
     }
-    define(view, LargeChangeFunction.SIGNATURE, large, new LargeChangeFunction(viewSql).body());
+    if (program.readsClock()) {
+      define(
+          view,
+          ClockProbeFunction.SIGNATURE,
+          " STABLE" + settings + SmallChangeFunction.DEFERRED_SETTINGS,
+          new ClockProbeFunction(viewSql).body());
+    }
+    define(view, LargeChangeFunction.SIGNATURE, large, LargeChangeFunction.body(viewSql));
     define(
         view,
         CompareFunction.SIGNATURE,
         " SET search_path = pg_catalog, pg_temp SET row_security = off SET jit = off" + settings,
-        new CompareFunction(viewSql, viewSql.types(last.source())).body());
+        new CompareFunction(viewSql, viewSql.types(last.source()), created.mode()).body());
     sql.run(
         "INSERT INTO logwake.view_version SELECT ?, s, pg_catalog.clock_timestamp() FROM pg_catalog.generate_series(0, ?) s",
         view,
@@ -153,8 +162,14 @@ public record PostgresViewStore(
           new SourceCatalog(sql).find(Integer.parseInt(step.source())).orElseThrow();
       sources.put(source.name(), source);
     }
+    Set<Integer> views =
+        Set.copyOf(
+            sql.list(
+                "SELECT source_id FROM logwake.source_table WHERE source_id = ANY (?) AND logwake.view_in(relation) IS NOT NULL",
+                row -> row.getInt(1),
+                (Object) sources.values().stream().mapToInt(StoredSource::id).toArray()));
     return new ViewFunctionSql(
-        view.id(), view.name(), program, sources, metadata.naming().syntax());
+        view.id(), view.name(), program, sources, views, metadata.naming().syntax());
   }
 
   @Override
@@ -258,7 +273,9 @@ public record PostgresViewStore(
   public boolean differs(int view, Set<Integer> ignored, List<String> probes, Duration time)
       throws SQLException {
     return sql.holds(
-            "SELECT missing + extra > 0 FROM logwake."
+            "SELECT missing + extra > 0 AND NOT logwake.is_due("
+                + view
+                + ", pg_catalog.now()) FROM logwake."
                 + StoredView.prefix(view)
                 + "compare(false, ?::integer[])",
             ignored.stream().map(String::valueOf).collect(joining(",", "{", "}")))
@@ -272,12 +289,50 @@ public record PostgresViewStore(
   @Override
   public Optional<SQLException> refresh(int view, boolean whole) throws SQLException {
     log.seal();
+    return refresh(view, whole, null);
+  }
+
+  private Optional<SQLException> refresh(int view, boolean whole, @Nullable Long tablesAt)
+      throws SQLException {
     return sql.first(
-        "SELECT message, state FROM logwake.refresh(?, ?, ?) WHERE state IS NOT NULL",
+        "SELECT message, state FROM logwake.refresh(?, ?, ?, ?::bigint) WHERE state IS NOT NULL",
         row -> new SQLException(row.getString(1), row.getString(2)),
         view,
         whole,
-        control.ownsTransaction());
+        control.ownsTransaction(),
+        tablesAt);
+  }
+
+  @Override
+  public boolean refreshWithUpstream(StoredView view, boolean itself) throws SQLException {
+    List<Integer> chain =
+        new ArrayList<>(control.quietly(() -> RefreshChain.upstream(sql, view.id())));
+    if (chain.isEmpty()) {
+      return false;
+    } else if (!control.commitsAtOnce()) {
+      throw SqlState.UNSUPPORTED.error(
+          "REFRESH … CASCADE commits each view's refresh for the next to read, so it cannot run within a transaction; send it by itself in autocommit");
+    }
+    boolean last = itself && view.mode().deferred() && !view.mode().onRead();
+    if (last) {
+      chain.add(view.id());
+    }
+    RefreshChain.run(
+        chain,
+        log::seal,
+        (link, tablesAt) -> {
+          List<SQLException> failures = new ArrayList<>();
+          control.asDdl(() -> refresh(link, false, tablesAt).ifPresent(failures::add));
+          if (!failures.isEmpty()) {
+            throw failures.get(0);
+          }
+        });
+    return last;
+  }
+
+  @Override
+  public void tick(int view) throws SQLException {
+    control.outside(other -> PostgresSql.commit(other, 1_000, "SELECT logwake.tick(?)", view));
   }
 
   @Override

@@ -219,6 +219,11 @@ record SmallChangeFunction(ViewFunctionSql viewSql) {
         yield "%1$s := %1$s || %2$s;"
             .formatted(viewSql.array(step.target()), collected(step.target(), netted, ""));
       }
+      case CLOCK ->
+          viewSql.array(step.target())
+              + " := "
+              + collected(step.target(), viewSql.moment(), "")
+              + ";";
       case CLAIM -> claim(step);
       case APPLY ->
           "IF cardinality(%s) > %s THEN\n%s\nELSE\n%s\nEND IF;"

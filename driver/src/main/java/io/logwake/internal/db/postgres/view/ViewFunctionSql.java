@@ -29,9 +29,15 @@ import java.util.stream.Stream;
  * The SQL that both of a view's step runners share.
  *
  * @param sources each source that the view reads, by its name
+ * @param views the ids of those that are views
  */
 record ViewFunctionSql(
-    int view, Name name, DeltaProgram program, Map<Name, StoredSource> sources, Syntax syntax) {
+    int view,
+    Name name,
+    DeltaProgram program,
+    Map<Name, StoredSource> sources,
+    Set<Integer> views,
+    Syntax syntax) {
   private static final String FIXED =
       "boolean|smallint|integer|bigint|uuid|date|time(stamp)?(\\(\\d\\))? without time zone|timestamp(\\(\\d\\))? with time zone|numeric\\(.*\\)";
   private static final Pattern ONE_FORM =
@@ -130,10 +136,31 @@ record ViewFunctionSql(
    */
   String images(DeltaStep step) {
     if (step.kind() == DeltaStep.Kind.RECORDS) {
-      return "(" + logged(step, "1", "pos > _after AND pos <= _through") + ")";
+      return "("
+          + logged(step, "1", "pos > %s AND pos <= %s".formatted(after(step), through(step)))
+          + ")";
     }
     return "(SELECT %s FROM logwake.pending_%s WHERE txid = _me AND seq >= _since AND began = now() AND snapshot_id = 0)"
         .formatted(list("w", copies(step, source(step)::after)), step.source());
+  }
+
+  /** The position after which a refresh takes a step's records; see deferred-refresh.sql. */
+  private String after(DeltaStep step) {
+    return views.contains(source(step).id())
+        ? "(SELECT logwake.taken_until(%s, %s, _after))".formatted(view, step.source())
+        : "_after";
+  }
+
+  /** The position up to which it takes them. */
+  String through(DeltaStep step) {
+    return views.contains(source(step).id())
+        ? "(SELECT logwake.taking_through(%s, _through))".formatted(step.source())
+        : "_through";
+  }
+
+  /** A query for the one row of the clock's delta. */
+  String moment() {
+    return "SELECT 1, logwake.advance_clock(" + view + ")";
   }
 
   /** The copies of a step's source columns, under the names that its delta table has. */
@@ -225,6 +252,12 @@ record ViewFunctionSql(
         : PostgresDialect.hash(step.columns().stream().map(c -> qualifier + "c" + c).toList());
   }
 
+  /** A statement that claims all groups of a CLAIM step. */
+  String claimAll(DeltaStep step) {
+    return "PERFORM pg_advisory_xact_lock(%s + k) FROM generate_series(0, 127) k;"
+        .formatted(firstClaim(step));
+  }
+
   /** A statement that claims the groups of a CLAIM step's rows, in one order for all writers. */
   String claim(DeltaStep step, String from) {
     return "PERFORM pg_advisory_xact_lock(k) FROM (SELECT DISTINCT %s AS k FROM %s x ORDER BY 1) claims;"
@@ -233,9 +266,12 @@ record ViewFunctionSql(
 
   /** Groups share 128 locks for each step, so that a transaction needs few of the server's. */
   String claimKey(DeltaStep step, String qualifier) {
+    return firstClaim(step) + " + (" + hash(step, qualifier) + " & 127)";
+  }
+
+  private String firstClaim(DeltaStep step) {
     int locks = 128 * Math.min(steps(DeltaStep.Kind.CLAIM).indexOf(step) + 1, 31);
-    return "logwake.lock_key('view', %s) + %s + (%s & 127)"
-        .formatted(view, locks, hash(step, qualifier));
+    return "logwake.lock_key('view', %s) + %s".formatted(view, locks);
   }
 
   String lacksRow() {
@@ -248,6 +284,9 @@ record ViewFunctionSql(
 
   /** A condition that a step runs in maintenance; see {@link DeltaStep#runs}. */
   static String runs(DeltaStep step, Function<String, String> filled) {
+    if (step.kind() == DeltaStep.Kind.CLOCK) {
+      return "true";
+    }
     String others =
         step.others().isEmpty()
             ? "false"
@@ -264,7 +303,7 @@ record ViewFunctionSql(
    * A step's query as the server takes it. Each source is read through the view that follows its
    * renaming, and each delta table through what {@code delta} gives.
    */
-  private String query(String sql, UnaryOperator<String> delta) {
+  String query(String sql, UnaryOperator<String> delta) {
     NamingRules naming = new NamingRules(NamingRules.Folding.LOWER, false, syntax);
     Set<String> deltas = Set.copyOf(deltas());
     List<Token> tokens = Lexer.tokens(sql, syntax);
@@ -277,7 +316,13 @@ record ViewFunctionSql(
           && !(i + 3 < tokens.size() && tokens.get(i + 3).is("("))) {
         Name named =
             new Name(tokens.get(i).identifier(naming), tokens.get(i + 2).identifier(naming));
-        boolean isDelta = "logwake".equals(named.schema()) && deltas.contains(named.name());
+        // What only gives a value its type may as well read the empty table.
+        boolean isDelta =
+            "logwake".equals(named.schema())
+                && deltas.contains(named.name())
+                && !(i + 5 < tokens.size()
+                    && tokens.get(i + 4).is("WHERE")
+                    && tokens.get(i + 5).is("FALSE"));
         // The compiler quotes a source's schema, and never an alias.
         if (isDelta || (tokens.get(i).kind() == Token.Kind.QUOTED && sources.containsKey(named))) {
           result

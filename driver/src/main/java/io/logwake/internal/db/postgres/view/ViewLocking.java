@@ -26,7 +26,7 @@ record ViewLocking(ViewFunctionSql viewSql) {
     }
   }
 
-  /** Statements that set {@code _shared}, or return if no input has a change. */
+  /** Statements that set {@code _shared}, or return if no input has a change and it is no tick. */
   String code() {
     List<Side> pair = pair();
     List<String> sharing =
@@ -49,7 +49,12 @@ record ViewLocking(ViewFunctionSql viewSql) {
       code.append(pair.isEmpty() ? "" : claims(pair.get(0), pair.get(1))).append("ELSIF ");
     }
     return code.append(
-            Stream.concat(Stream.of("false"), arrays(false).map("cardinality(%s) > 0"::formatted))
+            Stream.concat(
+                    Stream.of(
+                        viewSql.program().readsClock()
+                            ? "-" + viewSql.view() + " = ANY (_changed)"
+                            : "false"),
+                    arrays(false).map("cardinality(%s) > 0"::formatted))
                 .collect(joining(" OR ")))
         .append(" THEN _shared := logwake.lock_view(" + viewSql.view() + ");\n")
         .append("ELSE RETURN false; END IF;\n")

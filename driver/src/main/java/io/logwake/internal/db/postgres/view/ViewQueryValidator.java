@@ -33,11 +33,14 @@ record ViewQueryValidator(
     String anchor = viewSql.object("query");
     Optional<String> function =
         sql.text(
-            "%sSELECT p.proname FROM called p WHERE NOT %s LIMIT 1"
+            "%sSELECT p.proname FROM called p WHERE NOT %s AND NOT (p.pronamespace = 'pg_catalog'::regnamespace AND p.proname IN ('now', 'transaction_timestamp', 'statement_timestamp')) LIMIT 1"
                 .formatted(TREES, DeterminismCondition.OF_FUNCTION),
             anchor);
     if (function.isPresent()) {
-      throw refusal("it calls " + function.get() + ", which is not deterministic");
+      throw refusal(
+          "it calls "
+              + function.get()
+              + ", which is not deterministic; if its result depends on its arguments alone, wrap it in a function of your own that is declared IMMUTABLE, and call that");
     }
     // The compiler knows a call only by its name, and has taken this one for an aggregate.
     Optional<String> overload =

@@ -1,9 +1,14 @@
 package io.logwake.internal.db.postgres.view;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.logwake.internal.connection.SqlRunner;
 import io.logwake.internal.db.LosslessRetypes;
 import io.logwake.internal.db.postgres.dialect.PostgresDialect;
 import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.delta.DeltaStep;
+import io.logwake.internal.sql.plan.ColumnType;
+import io.logwake.internal.sql.render.Dialect;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,8 +34,15 @@ record ViewResultTable(
     Name name = viewSql.name();
     sql.run("SELECT logwake.maintain_due_views(), logwake.remove_view(?)", old);
     sql.run("DROP TRIGGER logwake_guard_" + old + " ON " + name.sql());
-    sql.run("DROP INDEX IF EXISTS " + new Name(name.schema(), "logwake_rows_" + old).sql());
     String id = sql.text("SELECT ?::regclass::oid", name.sql()).orElseThrow();
+    for (String index :
+        sql.list(
+            "SELECT indexrelid::regclass::text FROM pg_catalog.pg_index JOIN pg_catalog.pg_class c ON c.oid = indexrelid WHERE indrelid = ?::oid AND relname ~ ?",
+            row -> row.getString(1),
+            id,
+            "^logwake_(rows|key[0-9]+)_" + old + "$")) {
+      sql.run("DROP INDEX " + index);
+    }
     List<Column> had = columnsOf(name.sql());
     List<Column> wanted = columnsOf(viewSql.object("query"));
     List<String> actions = new ArrayList<>();
@@ -80,12 +92,49 @@ record ViewResultTable(
     return names.stream().map(Name::quote).toList();
   }
 
+  /**
+   * The indexes by which queries find rows by key. A B-tree refuses a long value, so a column that
+   * may have one gets an index of another kind; among other columns, one that bears many
+   * duplicates.
+   */
+  private List<String> keyIndexes() {
+    List<DeltaStep> steps = viewSql.program().steps();
+    List<ColumnType> types = viewSql.types(steps.get(steps.size() - 1).source());
+    List<Dialect.Value> key =
+        requireNonNullElse(viewSql.program().key(), List.<Integer>of()).stream()
+            .map(column -> new Dialect.Value(columns().get(column), types.get(column)))
+            .toList();
+    List<String> indexes = new ArrayList<>();
+    List<String> fitting =
+        key.stream().filter(PostgresDialect::isShort).map(Dialect.Value::sql).limit(6).toList();
+    if (!fitting.isEmpty()) {
+      indexes.add("(" + String.join(", ", fitting) + ")");
+    }
+    for (Dialect.Value column : key) {
+      boolean text =
+          column.type().name().matches("text|character varying.*") && !column.type().loose();
+      if (!PostgresDialect.isShort(column)
+          && column.type().indexable()
+          && (text || indexes.isEmpty())) {
+        indexes.add(
+            "USING " + (text && key.size() > 1 ? "spgist" : "hash") + " (" + column.sql() + ")");
+      }
+    }
+    return indexes;
+  }
+
   private void equip() throws SQLException {
     String table = viewSql.name().sql();
     List<String> lookup = viewSql.program().lookup().stream().map(columns()::get).toList();
     if (!lookup.isEmpty()) {
       String hash = PostgresDialect.hash(lookup);
       sql.run("CREATE INDEX logwake_rows_" + viewSql.view() + " ON " + table + " (" + hash + ")");
+    }
+    List<String> indexes = keyIndexes();
+    for (int i = 0; i < indexes.size(); i++) {
+      sql.run(
+          "CREATE INDEX logwake_key%s_%s ON %s %s"
+              .formatted(i, viewSql.view(), table, indexes.get(i)));
     }
     sql.run("SELECT logwake.guard_view(?, ?::regclass)", viewSql.view(), table);
     String numbered = ViewFunctionSql.numbered(names.size());

@@ -17,7 +17,7 @@ BEGIN ATOMIC
     ('view_def', '{}'),
     ('view_step', '{}'),
     ('view_inlined', '{}'),
-    ('view_lock', '{"loaded": true, "version": 0, "refreshed": null, "attempted": "2000-01-01", "failure": null}');
+    ('view_lock', '{"loaded": true, "version": 0, "refreshed": null, "moment": null, "attempted": "2000-01-01", "failure": null}');
 END;
 
 -- An expression for what is saved of a row called t.

@@ -38,6 +38,8 @@ END $$;
 CREATE OR REPLACE PROCEDURE logwake.maintain(allowed_lag interval DEFAULT NULL) LANGUAGE plpgsql AS $$
 DECLARE
   due integer;
+  step integer;
+  tables_at bigint;
   failure pg_catalog.text;
 BEGIN
   COMMIT;
@@ -52,13 +54,16 @@ BEGIN
   END IF;
   COMMIT AND CHAIN;
   FOREACH due IN ARRAY ARRAY(SELECT id FROM logwake.schedule s WHERE s.due <= pg_catalog.clock_timestamp() ORDER BY turn) LOOP
-    failure := COALESCE(logwake.refresh_if_due(due), failure);
-    COMMIT AND CHAIN;
-    PERFORM logwake.seal();
-    COMMIT AND CHAIN;
+    tables_at := (SELECT last_position FROM logwake.log_end);
+    FOREACH step IN ARRAY logwake.deferred_under(due) || due LOOP
+      failure := COALESCE(logwake.refresh_if_due(step, due, tables_at), failure);
+      COMMIT AND CHAIN;
+      PERFORM logwake.seal();
+      COMMIT AND CHAIN;
+    END LOOP;
   END LOOP;
-  FOREACH due IN ARRAY ARRAY(SELECT id FROM logwake.view_def WHERE mode = 'ON READ' ORDER BY turn, id) LOOP
-    PERFORM logwake.take_in(due, true);
+  FOREACH due IN ARRAY ARRAY(SELECT id FROM logwake.view_def JOIN logwake.view_lock USING (id) WHERE mode = 'ON READ' OR (mode = 'IMMEDIATE' AND moment IS NOT NULL) ORDER BY turn, id) LOOP
+    PERFORM logwake.tick(due), logwake.take_in(due, true);
     COMMIT AND CHAIN;
     PERFORM logwake.seal();
     COMMIT AND CHAIN;

@@ -27,8 +27,8 @@ SELECT v.name, v.mode,
     FROM logwake.holder h WHERE h.id = v.id)
   WHEN logwake.acts_as(current_user, logwake.owner()) OR logwake.reads_whole(current_user, logwake.view_table(v.id))
     THEN 0::bigint END AS lag_records,
-  greatest((SELECT refreshed FROM logwake.view_lock WHERE id = v.id),
-    (SELECT max(refreshed) FROM logwake.view_version WHERE view_id = v.id)) AS refreshed,
+  coalesce(logwake.kept_at(v.id), greatest((SELECT refreshed FROM logwake.view_lock WHERE id = v.id),
+    (SELECT max(refreshed) FROM logwake.view_version WHERE view_id = v.id))) AS refreshed,
   coalesce(
     CASE WHEN logwake.view_table(v.id) IS NULL THEN 'Its table was dropped outside Logwake; create the view again' END,
     logwake.view_problem(v.id), logwake.unnoticed_problem(v.id),

@@ -39,6 +39,15 @@ BEGIN
     FROM logwake.dependencies('pg_class'::regclass, root, 0, v.path) u JOIN pg_class c ON c.tableoid = u.class AND c.oid = u.id
     WHERE u.spelled AND u.part = 0 AND relkind = 'v' AND c.oid <> root;
   END IF;
+  -- A table's whole row has each of its columns.
+  IF v.compiled THEN
+    RETURN QUERY
+    WITH used AS (SELECT id FROM logwake.dependencies('pg_class'::regclass, root, 0, v.path) WHERE class = 'pg_class'::regclass UNION SELECT root)
+    SELECT 'spelling', E'a table whose whole rows it reads\t' || string_agg(attname || ' ' || format_type(atttypid, atttypmod), ', ' ORDER BY attnum)
+    FROM used JOIN pg_class c ON c.oid = id JOIN pg_attribute ON attrelid = id
+    WHERE relkind IN ('r', 'p') AND attnum > 0 AND NOT attisdropped
+      AND EXISTS (SELECT FROM used JOIN pg_rewrite ON ev_class = id WHERE strpos(ev_action::text, ':varattno 0 :vartype ' || c.reltype || ' ') > 0) GROUP BY id;
+  END IF;
   -- A call in the compiled functions could come to mean a new overload, if they look outside pg_catalog.
   IF v.compiled AND EXISTS (SELECT FROM pg_proc, unnest(proconfig) setting WHERE proname = ('view_' || view || '_run')::name
                             AND pronamespace = 'logwake'::regnamespace AND setting ^@ 'search_path=') THEN

@@ -19,7 +19,7 @@ RETURN logwake.fail('LW005', 'A trigger on a Logwake view may not write to ' || 
 
 -- Writes logwake.keep, which runs each view that the changed sources reach and that is not broken, upstream ones
 -- first, and then deletes the images that no holder wants. All writers take the views' locks in this one order.
--- A view's own id among the sources has it computed anew.
+-- A view's own id among the sources has it computed anew, and its negation is a tick of the clock.
 CREATE OR REPLACE FUNCTION logwake.define_keep() RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
   -- Small changes are looked up by index, in the compiler's order, however small the tables were when
@@ -59,7 +59,7 @@ END$f$,
         changed := changed || CASE WHEN logwake.view_%3$s_keep(changed, me, since, early, false) THEN %4$L::integer[] END;
       END IF;
     END IF;$f$,
-       id || ARRAY(SELECT input::integer FROM logwake.view_step WHERE view_id = v.id AND kind = 'INPUT'), schema_name || '.' || name, id,
+       ARRAY[id, -id] || ARRAY(SELECT input::integer FROM logwake.view_step WHERE view_id = v.id AND kind = 'INPUT'), schema_name || '.' || name, id,
        coalesce(own.sources, '{}')), '' ORDER BY turn, id)
      FROM logwake.view_def v LEFT JOIN (SELECT logwake.view_in(relation) AS view, array_agg(source_id) AS sources FROM logwake.source_table GROUP BY 1) own ON own.view = v.id
      WHERE to_regproc('logwake.view_' || id || '_keep') IS NOT NULL
@@ -73,13 +73,19 @@ END$f$,
   END IF;$f$, id), '' ORDER BY id) FROM logwake.source_def WHERE NOT logged)));
 END $$;
 
--- The database's own message may quote a row that the writer has no right to see.
+-- The database's own message may quote a row that the writer has no right to see, so only its known opening words are given.
 CREATE OR REPLACE FUNCTION logwake.failure_text(view text, state text, message text) RETURNS text LANGUAGE sql
 RETURN CASE
   WHEN state ^@ 'LW' OR message ^@ 'View ' THEN message
   WHEN state = '40001' THEN 'View ' || view || ' was changed after this transaction''s snapshot; try the transaction again'
-  WHEN state ^@ '22' OR state ^@ 'P0' OR state ^@ '2F' THEN 'View ' || view || ' fails on a row'
-    || CASE state WHEN '22012' THEN ' (division by zero)' ELSE '' END || '; mend the row, or drop the view'
+  WHEN state ~ '^(2[12F]|P0)' THEN concat('View ', view, ' fails on a row',
+    (SELECT split_part(risks, E'\n', CASE WHEN state = '22012' THEN 1 WHEN state IN ('22007', '22P02') THEN 2 ELSE 3 END)
+     FROM logwake.view_def JOIN logwake.view_lock USING (id) WHERE schema_name || '.' || name = view AND state <> '21000' ORDER BY id DESC LIMIT 1), ': ',
+    coalesce(substring(message FROM '^(division by zero|invalid input (?:syntax|value) for (?:type|enum) [a-z_ ]+(?=:|$)|more than one row returned by a subquery'
+      || '|(?:smallint|integer|bigint|date|timestamp|interval|value|date/time field value) out of range|numeric field overflow|value too long'
+      || '|cannot take (?:square root|logarithm) of (?:a negative number|zero)|cannot cast jsonb [a-z]+|invalid regular expression|malformed [a-z]+ literal)'),
+      CASE WHEN state = '22003' THEN 'a value is out of range' WHEN state ^@ 'P0' THEN 'a function has raised an error' END, 'the error with SQLSTATE ' || state),
+    '; mend the row, or drop the view')
   WHEN state ~ '^(23|3F|40|42|5)' THEN 'View ' || view || ' cannot be kept: ' || message
   ELSE 'View ' || view || ' cannot be kept, for the reason that the SQLSTATE gives' END;
 
@@ -232,11 +238,28 @@ END $$;
 -- rows, the number of pages is never out of date. The caller has the view's lock, so it must not wait for
 -- a table or partition that the images alone would not make it read.
 CREATE OR REPLACE FUNCTION logwake.outweighs(view integer, images bigint) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+  sources integer[] := ARRAY(SELECT input::integer FROM logwake.view_step WHERE view_id = view AND kind IN ('INPUT', 'RECORDS'));
 BEGIN
+  IF sources = '{}' THEN
+    RETURN false;
+  END IF;
   EXECUTE (SELECT format('LOCK TABLE %s IN ACCESS SHARE MODE NOWAIT', string_agg(relation::text, ', '))
-           FROM logwake.source_table WHERE source_id = ANY (logwake.inputs(view)));
+           FROM logwake.source_table WHERE source_id = ANY (sources));
   RETURN images > 25 * (SELECT sum(pg_relation_size(leaf)) FROM logwake.source_table, logwake.leaves(relation) leaf
-                        WHERE source_id = ANY (logwake.inputs(view))) / current_setting('block_size')::integer;
+                        WHERE source_id = ANY (sources)) / current_setting('block_size')::integer;
 EXCEPTION WHEN lock_not_available THEN
   RETURN false;
+END $$;
+
+-- Whether maintenance that has stored so many rows should give way to a load. That reads all rows of the sources, which costs a tenth
+-- of storing them, and stores all the view's own. A page has about 100 rows. The caller must not wait for a source.
+CREATE OR REPLACE FUNCTION logwake.is_dearer_than_load(view integer, stored bigint) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+  own bigint := pg_relation_size(logwake.view_table(view)) + (
+    SELECT coalesce(sum(pg_relation_size(to_regclass('logwake.' || output))), 0)
+    FROM (SELECT DISTINCT output FROM logwake.view_step WHERE view_id = view AND kind = 'APPLY' AND output <> '') s);
+  left_over bigint := stored - 100 * own / current_setting('block_size')::integer;
+BEGIN
+  RETURN left_over > 0 AND logwake.outweighs(view, 5 * left_over / 2);
 END $$;

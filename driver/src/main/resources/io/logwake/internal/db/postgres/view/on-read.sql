@@ -80,7 +80,7 @@ BEGIN
   IF NOT EXISTS (SELECT FROM logwake.view_lock WHERE id = view AND (waits OR failure IS NULL OR attempted < clock_timestamp() - interval '2 s'))
       OR EXISTS (SELECT FROM logwake.view_fault WHERE view_id = view) OR logwake.was_disturbed() THEN
     RETURN NULL;
-  ELSIF NOT logwake.lacks_records(view) AND NOT logwake.awaits_filling('{}', view) THEN
+  ELSIF NOT logwake.lacks_records(view) AND NOT logwake.awaits_filling('{}', view) AND NOT logwake.is_due(view, logwake.clock()) THEN
     RETURN false;
   ELSIF logwake.is_copy() OR NOT logwake.is_complete() THEN
     RETURN NULL;

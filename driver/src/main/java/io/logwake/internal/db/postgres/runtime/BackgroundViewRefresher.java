@@ -12,10 +12,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Keeps the views that are REFRESH ON READ within a second of their tables, on a thread and a
- * connection of its own. It works in batches, since much of a refresh's cost is fixed.
+ * Keeps the views that are REFRESH ON READ within a second of their tables, and those that read the
+ * clock within a second of that, on a thread and a connection of its own. It works in batches,
+ * since much of a refresh's cost is fixed.
  */
-final class OnReadRefresher {
+public final class BackgroundViewRefresher {
   private static final long BATCH_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
   private static final int LOCK_TIMEOUT_MS = 500;
 
@@ -25,12 +26,16 @@ final class OnReadRefresher {
       SELECT id, EXISTS (SELECT FROM logwake.subscription WHERE holder_id = id AND logwake.view_of(source_id) IS NOT NULL)
       FROM logwake.view_def WHERE mode = 'ON READ' AND phase = 'ACTIVE' AND NOT pg_catalog.pg_is_in_recovery() ORDER BY turn, id""";
 
+  static final String TIMED =
+      "SELECT id FROM logwake.view_def JOIN logwake.view_lock USING (id) WHERE moment IS NOT NULL AND mode <> 'DEFERRED'"
+          + " AND phase = 'ACTIVE' AND NOT pg_catalog.pg_is_in_recovery() ORDER BY turn, id";
+
   private record View(int id, boolean nested) {}
 
   private final AuxiliaryConnection auxiliary;
   private final SideThread thread;
 
-  OnReadRefresher(AuxiliaryConnection auxiliary, AlertAnnouncer announcer) {
+  BackgroundViewRefresher(AuxiliaryConnection auxiliary, AlertAnnouncer announcer) {
     this.auxiliary = auxiliary;
     this.thread = new SideThread(auxiliary, announcer, "logwake-on-read", "refresher of views");
   }
@@ -51,7 +56,7 @@ final class OnReadRefresher {
   private boolean run() throws SQLException {
     for (boolean found = true; found && !Thread.currentThread().isInterrupted(); ) {
       long next = System.nanoTime() + BATCH_NANOS;
-      found = auxiliary.inBackground(OnReadRefresher::batch).orElse(false);
+      found = auxiliary.inBackground(BackgroundViewRefresher::batch).orElse(false);
       LockSupport.parkNanos(found ? next - System.nanoTime() : 0);
     }
     return true;
@@ -59,7 +64,7 @@ final class OnReadRefresher {
 
   /** Returns whether some view had changes to take in. */
   private static boolean batch(SqlRunner sql) throws SQLException {
-    boolean found = false;
+    boolean found = tick(sql);
     boolean sealed = false;
     boolean changed = false;
     for (View view : sql.list(VIEWS, row -> new View(row.getInt(1), row.getBoolean(2)))) {
@@ -71,6 +76,23 @@ final class OnReadRefresher {
         }
         changed |= takeIn(sql, LOCK_TIMEOUT_MS, view.id(), false).orElse(false);
         found |= changed;
+      } catch (SQLException e) {
+        if (!LockContention.shownBy(e)) {
+          throw e;
+        }
+      }
+    }
+    return found;
+  }
+
+  /** Returns whether time has changed some view. One whose lock is held waits for the next call. */
+  public static boolean tick(SqlRunner sql) throws SQLException {
+    boolean found = false;
+    for (int view : sql.list(TIMED, row -> row.getInt(1))) {
+      try {
+        found |=
+            PostgresSql.commit(sql, LOCK_TIMEOUT_MS, "SELECT logwake.tick(?)::text", view)
+                .equals(Optional.of("true"));
       } catch (SQLException e) {
         if (!LockContention.shownBy(e)) {
           throw e;
