@@ -97,6 +97,30 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>io.trino.tpcds</groupId>
+      <artifactId>tpcds</artifactId>
+      <version>1.4</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>net.hydromatic</groupId>
+      <artifactId>tpcds</artifactId>
+      <version>0.4</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -378,6 +402,36 @@
                 </goals>
                 <configuration>
                   <commandlineArgs>${benchmarks} postgres-tpch</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>postgres-view-work</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>${benchmarks} postgres-view-work</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>h2-view-work</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>-Xmx3g ${benchmarks} h2-view-work</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>tpcds</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>${benchmarks} tpcds</commandlineArgs>
                 </configuration>
               </execution>
               <execution>

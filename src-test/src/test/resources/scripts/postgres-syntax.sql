@@ -165,3 +165,49 @@ INSERT INTO t VALUES (6);
 COMMIT;
 SELECT id, _origin FROM CHANGES('t', 'b');
 -- ordered: 1,a\b;2,NULL;3,NULL;4,NULL;5,NULL;6,a\b
+
+-- case: whole rows as values
+CREATE TABLE users(id INT PRIMARY KEY, name TEXT, password TEXT);
+CREATE TABLE lines(id INT PRIMARY KEY, owner INT, item TEXT);
+CREATE MATERIALIZED VIEW documents AS SELECT u.id, to_jsonb(u) - 'password' AS profile,
+  (SELECT jsonb_agg(l ORDER BY l.id) FROM lines l WHERE l.owner = u.id) AS bought FROM users u;
+CREATE MATERIALIZED VIEW lists AS SELECT u.id, json_agg(l ORDER BY l.id)::text AS bought, to_json(l.*) IS NULL AS none
+  FROM users u LEFT JOIN lines l ON l.owner = u.id GROUP BY u.id, l.id;
+INSERT INTO users VALUES (1, 'a', 'secret'), (2, 'b', NULL);
+INSERT INTO lines VALUES (1, 1, 'x'), (2, 1, NULL);
+SELECT profile FROM documents WHERE id = 1;
+-- expect: {"id": 1, "name": "a"}
+UPDATE lines SET owner = 2 WHERE id = 2;
+ALTER TABLE users ADD COLUMN age INT DEFAULT 7;
+SELECT profile FROM documents WHERE id = 1;
+-- expect: {"id": 1, "age": 7, "name": "a"}
+ALTER TABLE users RENAME COLUMN name TO nick;
+UPDATE users SET age = 8;
+ALTER TABLE lines DROP COLUMN item;
+INSERT INTO lines VALUES (3, 2);
+SELECT profile, bought FROM documents WHERE id = 2;
+-- expect: {"id": 2, "age": 8, "nick": "b"},[{"id": 2, "owner": 2}, {"id": 3, "owner": 2}]
+CHECK MATERIALIZED VIEW lists;
+-- expect: 0,0
+
+-- case: a query finds a view's row by an index on its key
+CREATE TABLE t(id INT PRIMARY KEY, k TEXT, x INT);
+INSERT INTO t SELECT i, 'k' || i, i FROM generate_series(1, 2000) i;
+CREATE MATERIALIZED VIEW by_id AS SELECT id, x FROM t;
+CREATE MATERIALIZED VIEW by_text AS SELECT k, SUM(x) AS total FROM t GROUP BY k;
+INSERT INTO t SELECT 0, string_agg(md5(i::text), ''), 1 FROM generate_series(1, 1000) i;
+CREATE FUNCTION plan_of(query text) RETURNS SETOF text LANGUAGE plpgsql AS $$ BEGIN RETURN QUERY EXECUTE 'EXPLAIN ' || query; END $$;
+SELECT COUNT(*) FROM (SELECT plan_of('SELECT x FROM by_id WHERE id = 7') UNION ALL SELECT plan_of('SELECT total FROM by_text WHERE k = ''k7''')) p(line)
+  WHERE line ~ 'Index Scan (using|on) logwake_key';
+-- expect: 2
+
+-- case: a STABLE function is refused with a way out
+CREATE TABLE t(id INT PRIMARY KEY, s TEXT);
+CREATE FUNCTION folded(s text) RETURNS text LANGUAGE plpgsql STABLE AS $$ BEGIN RETURN lower(s); END $$;
+CREATE MATERIALIZED VIEW v AS SELECT id, folded(s) FROM t;
+-- error: 0A000 wrap it in a function of your own that is declared IMMUTABLE
+CREATE FUNCTION always_folded(s text) RETURNS text LANGUAGE sql IMMUTABLE RETURN folded(s);
+CREATE MATERIALIZED VIEW v AS SELECT id, always_folded(s) FROM t;
+INSERT INTO t VALUES (1, 'A');
+SELECT * FROM v;
+-- expect: 1,a

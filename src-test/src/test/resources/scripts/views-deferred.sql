@@ -284,3 +284,41 @@ SELECT * FROM v;
 REFRESH MATERIALIZED VIEW v;
 SELECT * FROM v;
 -- expect: 113
+
+-- case: CASCADE first refreshes the deferred views that a view reads
+CREATE TABLE t(id INT PRIMARY KEY, x INT);
+CREATE MATERIALIZED VIEW summed REFRESH DEFERRED AS SELECT SUM(x) AS total FROM t;
+CREATE MATERIALIZED VIEW doubled AS SELECT 2 * total AS total FROM summed;
+CREATE MATERIALIZED VIEW shares REFRESH DEFERRED AS SELECT id, x, total FROM t, doubled;
+CREATE MATERIALIZED VIEW whole REFRESH DEFERRED FULL AS SELECT COUNT(*) AS n, MAX(total) AS total FROM shares;
+INSERT INTO t VALUES (1, 1);
+REFRESH MATERIALIZED VIEW shares;
+SELECT id, total FROM shares;
+-- expect: 1,NULL
+INSERT INTO t VALUES (2, 2);
+REFRESH MATERIALIZED VIEW shares CASCADE;
+SELECT id, total FROM shares;
+-- expect: 1,6;2,6
+INSERT INTO t VALUES (3, 3);
+REFRESH MATERIALIZED VIEW doubled CASCADE;
+SELECT total, (SELECT MAX(total) FROM shares) FROM doubled;
+-- expect: 12,6
+DELETE FROM t WHERE id = 1;
+REFRESH MATERIALIZED VIEW whole CASCADE;
+SELECT n, total FROM whole;
+-- expect: 2,10
+REFRESH MATERIALIZED VIEW shares;
+CHECK MATERIALIZED VIEW shares;
+-- expect: 0,0
+INSERT INTO t VALUES (4, 4);
+REFRESH MATERIALIZED VIEW shares FULL CASCADE;
+SELECT id, total FROM shares;
+-- expect: 2,18;3,18;4,18
+
+-- case: a schedule refreshes the deferred views that its view reads
+CREATE TABLE t(id INT PRIMARY KEY, x INT);
+CREATE MATERIALIZED VIEW summed REFRESH DEFERRED AS SELECT SUM(x) AS total FROM t;
+CREATE MATERIALIZED VIEW shares REFRESH DEFERRED EVERY 1 SECOND AS SELECT id, total FROM t, summed;
+INSERT INTO t VALUES (1, 1), (2, 2);
+SELECT id, total FROM shares ORDER BY id;
+-- eventually: 1,3;2,3

@@ -312,3 +312,11 @@ INSERT INTO t VALUES (2);
 -- error: 55P03
 SELECT COUNT(*) FROM t;
 -- expect: 0
+
+-- case: a failure on a row names the table, the expression and the reason
+CREATE TABLE t(id INT PRIMARY KEY, a INT, b INT, s VARCHAR(9));
+CREATE MATERIALIZED VIEW v AS SELECT id, a / b AS q, CAST(s AS INT) AS n FROM t;
+INSERT INTO t VALUES (1, 1, 0, '1');
+-- error: 22012 fails on a row of PUBLIC.T, in A / B: division by zero
+INSERT INTO t VALUES (1, 1, 1, 'one');
+-- error: 22018|22P02 fails on a row of PUBLIC.T, in CAST(S AS INT): 

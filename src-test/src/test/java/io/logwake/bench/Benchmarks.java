@@ -1,6 +1,7 @@
 package io.logwake.bench;
 
 import io.logwake.harness.Deployment;
+import io.logwake.tpcds.TpcdsRun;
 import io.logwake.tpch.OrderCost;
 
 /** Runs the benchmark that is named, if its name starts with the value of {@code -Dbenchmark}. */
@@ -31,6 +32,8 @@ public final class Benchmarks {
       case "h2-stalls" -> Stalls.on(Deployment.MEMORY);
       case "postgres-growth" -> Growth.on(Deployment.POSTGRES);
       case "h2-growth" -> Growth.on(Deployment.MEMORY);
+      case "postgres-view-work" -> ViewWork.on(Deployment.POSTGRES);
+      case "h2-view-work" -> ViewWork.on(Deployment.MEMORY);
       case "h2-write-cost" -> WriteCost.onH2();
       case "h2-durability" -> DurabilityCost.onH2();
       case "h2-backlog" -> Backlog.onH2();
@@ -38,6 +41,7 @@ public final class Benchmarks {
       case "postgres-write-cost" -> WriteCost.onPostgres();
       case "h2-tpch" -> OrderCost.on(Deployment.MEMORY);
       case "postgres-tpch" -> OrderCost.on(Deployment.POSTGRES);
+      case "tpcds" -> TpcdsRun.run();
       case "consumers-compose" -> {
         ComposeCost.on(Deployment.MEMORY);
         ComposeCost.on(Deployment.POSTGRES);

@@ -60,7 +60,7 @@ public final class LimitRewrite {
     String skipped = requireNonNullElse(limit.offset(), "0");
     return new Input.Windows(top.rows(), partitions, functions, keep)
         .limitedTo(
-            limit.count() == null
+            limit.count() == null || !(skipped + " " + limit.count()).matches("\\d{1,4} \\d{1,4}")
                 ? null
                 : new Limit(null, "(" + skipped + " + " + limit.count() + ")", limit.withTies()));
   }

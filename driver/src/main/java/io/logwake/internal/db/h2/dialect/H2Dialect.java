@@ -313,11 +313,31 @@ record H2Dialect(org.h2.engine.Mode mode) implements Dialect {
         .formatted(value, from, byGroup(order, order.directions().get(0)), offset);
   }
 
+  /**
+   * H2 has no LATERAL, so an array passes on the rows' ids. An array is short, so the rows that tie
+   * with those are looked up by their values.
+   */
   @Override
   public String firstOfEach(
       String groups, String table, List<String> inGroup, Order order, Limit limit) {
-    return "FROM %1$s g LEFT JOIN %2$s r ON r._ROWID_ IN (SELECT r._ROWID_ FROM %2$s r WHERE %3$s ORDER BY %4$s%5$s) WHERE r._ROWID_ + 0 <> 0"
-        .formatted(groups, table, all(inGroup, List.of()), byGroup(order, ""), limit.sql());
+    String first =
+        ("FROM (SELECT ARRAY(SELECT r._ROWID_ FROM %2$s r WHERE %3$s ORDER BY %4$s FETCH FIRST %5$s ROWS ONLY) AS ids FROM %1$s g) g"
+                + " LEFT JOIN SYSTEM_RANGE(1, %5$s) i(n) ON i.n <= CARDINALITY(g.ids)"
+                + " LEFT JOIN %2$s r USE INDEX () ON r._ROWID_ = g.ids[i.n] WHERE r._ROWID_ + 0 <> 0")
+            .formatted(groups, table, all(inGroup, List.of()), byGroup(order, ""), limit.count());
+    if (!limit.withTies()) {
+      return first;
+    }
+    List<Value> key =
+        Stream.concat(order.group().stream(), order.columns().stream()).distinct().toList();
+    return "FROM (SELECT DISTINCT %s %s) g LEFT JOIN %s r ON %s WHERE r._ROWID_ + 0 <> 0"
+        .formatted(
+            key.stream().map(Value::sql).collect(joining(", ")),
+            first,
+            table,
+            all(
+                same(key, key.stream().map(column -> column.sql().replace("r.", "g.")).toList()),
+                List.of()));
   }
 
   /** H2 takes each value as a double, and gives 0 for a population of one whatever that is. */

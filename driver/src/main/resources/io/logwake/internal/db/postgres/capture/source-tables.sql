@@ -33,10 +33,8 @@ END $$;
 -- Dropping the trigger function takes the triggers along, whoever owns the table.
 CREATE OR REPLACE FUNCTION logwake.drop_storage(source integer) RETURNS void LANGUAGE plpgsql SET client_min_messages = warning AS $$
 BEGIN
-  EXECUTE format($f$
-    DROP FUNCTION IF EXISTS logwake.capture_%1$s, logwake.replica_%1$s, logwake.waits_%1$s, logwake.has_many_%1$s, logwake.net_%1$s, logwake.append_%1$s,
-      logwake.move_%1$s, logwake.forget_%1$s CASCADE;
-    DROP TABLE IF EXISTS logwake.pending_%1$s, logwake.log_%1$s CASCADE$f$, source);
+  PERFORM logwake.drop_functions(format('^%s_%s$', name, source)) FROM unnest('{capture,replica,waits,has_many,net,append,move,forget}'::text[]) name;
+  EXECUTE format('DROP TABLE IF EXISTS logwake.pending_%1$s, logwake.log_%1$s CASCADE', source);
   PERFORM logwake.drop_tests();
   DELETE FROM logwake.source_column WHERE source_id = source;
   DELETE FROM logwake.source_log WHERE source_id = source;

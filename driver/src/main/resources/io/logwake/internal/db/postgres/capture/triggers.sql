@@ -136,7 +136,7 @@ DECLARE
 BEGIN
   SELECT pg_has_role(relowner, 'USAGE') AS owned, relkind = 'p' OR EXISTS (SELECT FROM pg_inherits WHERE inhrelid = relation) AS by_row
   INTO c FROM pg_class WHERE oid = relation;
-  EXECUTE format('DROP FUNCTION IF EXISTS logwake.capture_%1$s, logwake.replica_%1$s CASCADE', source);
+  PERFORM logwake.drop_functions(format('^%s_%s$', name, source)) FROM unnest('{capture,replica}'::text[]) name;
   -- Only maintenance writes a view, and only a table's owner can make a trigger fire for a replica.
   UPDATE logwake.source_table SET always = c.owned, replica = c.owned AND logwake.view_in(arm.relation) IS NULL WHERE source_id = source;
   PERFORM logwake.define_capture(source), logwake.grant_triggers(source, relation);

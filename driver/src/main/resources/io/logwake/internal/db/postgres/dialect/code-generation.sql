@@ -21,3 +21,22 @@ CREATE OR REPLACE FUNCTION logwake.typed_records(source integer) RETURNS text LA
 RETURN (SELECT 'pos, op, txn, is_first, is_last, snapshot_id, written, origin, changed, bytes, '
           || string_agg(coalesce('CAST(' || side || slot || ' AS ' || enum_type || ') AS ', format(reading, side || slot) || ' AS ', '') || side || slot, ', ' ORDER BY place, side)
         FROM logwake.source_column, unnest('{c,o}'::text[]) side WHERE source_id = source AND place IS NOT NULL);
+
+-- Drops Logwake's functions whose names match, with what depends on them. A session would keep the plans of a dropped PL/pgSQL
+-- function for life. It frees them when it compiles a new body, so each is first offered one that does not compile.
+CREATE OR REPLACE FUNCTION logwake.drop_functions(pattern text) RETURNS void LANGUAGE plpgsql
+SET search_path = pg_catalog, pg_temp SET check_function_bodies = on SET client_min_messages = warning SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+  f record;
+BEGIN
+  FOR f IN SELECT p.oid::regprocedure::text AS signature, CASE WHEN lanname = 'plpgsql' THEN format(
+        'CREATE OR REPLACE FUNCTION logwake.%I(%s) RETURNS %s LANGUAGE plpgsql AS ''gone''', proname, pg_get_function_arguments(p.oid), pg_get_function_result(p.oid)) END AS offer
+      FROM pg_proc p JOIN pg_language l ON l.oid = prolang WHERE pronamespace = 'logwake'::regnamespace AND proname ~ pattern LOOP
+    BEGIN
+      EXECUTE coalesce(f.offer, '');
+    EXCEPTION WHEN syntax_error THEN
+      NULL;
+    END;
+    EXECUTE 'DROP FUNCTION IF EXISTS ' || f.signature || ' CASCADE';
+  END LOOP;
+END $$;

@@ -60,9 +60,8 @@ BEGIN
   PERFORM logwake.close_gates(logwake.inputs(view), true);
   PERFORM pg_advisory_xact_lock(logwake.lock_key('view', view));
   DELETE FROM logwake.holder WHERE id = view;
+  PERFORM logwake.drop_functions('^' || prefix);
   FOR objects IN
-    SELECT 'FUNCTION IF EXISTS ' || oid::regprocedure FROM pg_proc WHERE pronamespace = 'logwake'::regnamespace AND proname ^@ prefix
-    UNION ALL
     SELECT CASE relkind WHEN 'v' THEN 'VIEW' ELSE 'TABLE' END || ' IF EXISTS ' || oid::regclass
     FROM pg_class WHERE relnamespace = 'logwake'::regnamespace AND relname ^@ prefix AND relkind IN ('r', 'v')
   LOOP
