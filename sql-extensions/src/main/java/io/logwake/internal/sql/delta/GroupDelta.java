@@ -1,6 +1,5 @@
 package io.logwake.internal.sql.delta;
 
-
 import io.logwake.internal.sql.plan.ColumnType;
 import io.logwake.internal.sql.plan.Input;
 import io.logwake.internal.sql.plan.JoinBlock;
