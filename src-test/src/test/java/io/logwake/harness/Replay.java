@@ -19,6 +19,7 @@ public final class Replay {
   private final String bookmark;
   private final Map<List<String>, Long> copy = new HashMap<>();
   private final Map<List<Object>, Long> netOfTransaction = new HashMap<>();
+  private boolean nets = true;
   private long position;
   private long transaction;
   private boolean inTransaction;
@@ -32,6 +33,12 @@ public final class Replay {
   public static Replay follow(Client client, String source, String bookmark) throws SQLException {
     client.run("CREATE BOOKMARK " + bookmark + " FOR " + source + " WITH SNAPSHOT");
     return new Replay(source, bookmark);
+  }
+
+  /** For a bookmark with EACH OPERATION, whose transactions may add a row and remove it again. */
+  public Replay ofOperations() {
+    nets = false;
+    return this;
   }
 
   public String source() {
@@ -130,7 +137,7 @@ public final class Replay {
   private void change(List<String> row, List<Integer> scales, long weight) {
     List<Object> stored = List.of(row, scales);
     long before = netOfTransaction.getOrDefault(stored, 0L);
-    assertThat(before * weight)
+    assertThat(nets ? before * weight : 0)
         .as("%s has %s both removed and added in one transaction", source, row)
         .isNotNegative();
     netOfTransaction.put(stored, before + weight);

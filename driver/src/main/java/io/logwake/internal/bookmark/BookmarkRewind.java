@@ -25,7 +25,7 @@ record BookmarkRewind(Backend backend, StoredHolder bookmark) {
     new LostPositions(backend.sql()).requireOutside(position);
     long oldest = end;
     for (Subscription part : parts()) {
-      long purged = backend.sources().horizon(part.source().id()).purged();
+      long purged = part.oldest(backend.sources().horizon(part.source().id()));
       oldest = Math.min(oldest, purged);
       // Going forward loses nothing: unless it has expired, what was purged there was not its own.
       if (position > 0
@@ -49,7 +49,7 @@ record BookmarkRewind(Backend backend, StoredHolder bookmark) {
             .orElseThrow();
     long position = backend.log().seal();
     for (Subscription part : parts()) {
-      StoredSource source = part.source();
+      StoredSource source = new SubscriptionBuilder(backend).readable(part).source();
       OffsetDateTime purged = backend.sources().horizon(source.id()).purgedTime();
       if (purged != null && !purged.isBefore(time)) {
         throw SqlState.POSITION_LOST.error(
@@ -63,6 +63,17 @@ record BookmarkRewind(Backend backend, StoredHolder bookmark) {
                   "SELECT txn FROM %s r WHERE written >= ? AND %s ORDER BY pos FETCH FIRST ROW ONLY"
                       .formatted(source.log(), part.unfiltered().delivers()),
                   time);
+      if (backend
+          .sql()
+          .holds(
+              "SELECT TRUE FROM %s r WHERE pos <= ? AND written >= ? FETCH FIRST ROW ONLY"
+                  .formatted(source.logTable()),
+              part.earliest(),
+              time)) {
+        throw SqlState.POSITION_LOST.error(
+            "The records of %s from that time lack what bookmark %s asks for; choose a time after its creation",
+            source.name(), bookmark.name());
+      }
       position = Math.min(position, first.orElse(Long.MAX_VALUE) - 1);
     }
     move(position, false);
@@ -80,7 +91,10 @@ record BookmarkRewind(Backend backend, StoredHolder bookmark) {
             .holds(
                 "SELECT TRUE%s AND r.snapshot_id = %s FETCH FIRST ROW ONLY"
                     .formatted(
-                        part.unfiltered().range(bookmark.position(), Long.MAX_VALUE),
+                        new SubscriptionBuilder(backend)
+                            .readable(part)
+                            .unfiltered()
+                            .range(bookmark.position(), Long.MAX_VALUE),
                         part.snapshot()));
   }
 
@@ -96,8 +110,7 @@ record BookmarkRewind(Backend backend, StoredHolder bookmark) {
       if (back
           && (position < part.since() || (oldest && losesSnapshot(part, position)))
           && !awaitsSnapshot(part)) {
-        holders.subscribe(
-            bookmark.id(), new Subscription(part.source(), part.filter(), position, 0, 0));
+        holders.subscribe(bookmark.id(), part.from(Math.max(position, part.earliest()), 0, 0));
       }
     }
     holders.move(bookmark.id(), position);

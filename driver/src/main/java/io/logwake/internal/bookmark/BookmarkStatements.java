@@ -1,5 +1,6 @@
 package io.logwake.internal.bookmark;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.capture.SourceCapture;
@@ -25,6 +26,10 @@ public record BookmarkStatements(Backend backend) {
     if (exists(command)) {
       return;
     }
+    Command.AllTables all = command.all();
+    if (all != null) {
+      backend.rights().requireAdmin("create a bookmark for ALL TABLES");
+    }
     Map<Name, SubscriptionBuilder.Checked> wanted = new LinkedHashMap<>();
     for (Command.FilteredSource source : command.sources()) {
       SubscriptionBuilder.Checked checked = new SubscriptionBuilder(backend).check(source);
@@ -43,8 +48,19 @@ public record BookmarkStatements(Backend backend) {
               resets = backend.holders().hasBeenRead(old.id());
               backend.holders().remove(old);
             }
+            for (Name table :
+                all == null ? List.<Name>of() : backend.log().allTables(all.schema())) {
+              if (!wanted.containsKey(table)) {
+                wanted.put(
+                    table,
+                    new SubscriptionBuilder(backend)
+                        .check(
+                            new Command.FilteredSource(
+                                table, requireNonNull(all).selection(), null)));
+              }
+            }
             List<Subscription> parts =
-                new SubscriptionBuilder(backend).capture(List.copyOf(wanted.values()));
+                new SubscriptionBuilder(backend).capture(List.copyOf(wanted.values()), false);
             if (exists(command)) {
               return;
             }
@@ -52,6 +68,9 @@ public record BookmarkStatements(Backend backend) {
                 new SubscriptionBuilder(backend)
                     .addHolder(StoredHolder.Kind.BOOKMARK, new Name(null, command.name()), 0, 0);
             backend.holders().move(id, start(id, parts, command.snapshot() || resets, resets));
+            if (all != null) {
+              backend.holders().coverAll(id, all);
+            }
           }
         });
   }
@@ -71,6 +90,9 @@ public record BookmarkStatements(Backend backend) {
 
   private boolean givesWay(StoredHolder bookmark, Command.CreateBookmark command)
       throws SQLException {
+    if (backend.holders().coveringAll().containsKey(bookmark.id())) {
+      return false;
+    }
     return command.ifNotExists()
         ? backend.holders().subscriptions(bookmark.id()).isEmpty()
         : backend.holders().hasOutlivedItsSources(bookmark.id());
@@ -82,7 +104,8 @@ public record BookmarkStatements(Backend backend) {
     alter(
         command.name(),
         bookmark -> {
-          List<Subscription> parts = new SubscriptionBuilder(backend).capture(List.of(wanted));
+          List<Subscription> parts =
+              new SubscriptionBuilder(backend).capture(List.of(wanted), false);
           if (backend.holders().subscription(bookmark.id(), parts.get(0).source()).isPresent()) {
             throw twice(command.name(), wanted.relation().name());
           }
@@ -99,6 +122,12 @@ public record BookmarkStatements(Backend backend) {
           if (source.isEmpty()
               || backend.holders().subscription(bookmark.id(), source.get()).isEmpty()) {
             throw notCovered(bookmark, command.source());
+          }
+          Command.AllTables all = backend.holders().coveringAll().get(bookmark.id());
+          if (all != null && backend.log().allTables(all.schema()).contains(source.get().name())) {
+            throw SqlState.UNSUPPORTED.error(
+                "Bookmark %s is for ALL TABLES, so it would take %s in again; create a bookmark that names its tables",
+                bookmark.name(), source.get().name());
           }
           backend.holders().unsubscribe(bookmark.id(), source.get());
         });
@@ -168,7 +197,7 @@ public record BookmarkStatements(Backend backend) {
     List<Integer> sources =
         snapshot ? parts.stream().map(part -> part.source().id()).toList() : List.of();
     for (Subscription part : snapshot ? parts : List.<Subscription>of()) {
-      backend.rights().requireRead(part.source().name());
+      new SubscriptionBuilder(backend).readable(part);
     }
     if (snapshot) {
       String names =
@@ -177,12 +206,7 @@ public record BookmarkStatements(Backend backend) {
     }
     ChangeLog.Start start = backend.log().snapshot(sources, reset);
     for (Subscription part : parts) {
-      backend
-          .holders()
-          .subscribe(
-              bookmark,
-              new Subscription(
-                  part.source(), part.filter(), start.position(), start.snapshot(), 0));
+      backend.holders().subscribe(bookmark, part.from(start.position(), start.snapshot(), 0));
     }
     return start.position();
   }

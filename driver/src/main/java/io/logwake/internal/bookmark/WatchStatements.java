@@ -8,8 +8,10 @@ import io.logwake.internal.catalog.Subscription;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.SqlState;
+import io.logwake.internal.sql.Syntax;
 import io.logwake.internal.sql.syntax.Command;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 
@@ -20,20 +22,36 @@ public record WatchStatements(Backend backend) {
 
   /**
    * Watching a source again changes the condition and the buffer, and keeps what is waiting, an
-   * overflow too.
+   * overflow too. Of that, it loses the records which lack something that it now asks for.
    */
   public void watch(Command.Watch command) throws SQLException {
     SubscriptionBuilder.Checked wanted = new SubscriptionBuilder(backend).check(command.source());
     backend.define(
         () -> {
-          Subscription part = new SubscriptionBuilder(backend).capture(List.of(wanted)).get(0);
+          Subscription part =
+              new SubscriptionBuilder(backend).capture(List.of(wanted), false).get(0);
           HolderCatalog holders = backend.holders();
+          Syntax syntax = backend.metadata().naming().syntax();
           Optional<StoredHolder> old = find(part.source());
           long position =
               old.filter(watch -> !watch.overflowed())
                   .map(StoredHolder::position)
                   .orElse(backend.log().seal());
           if (old.isPresent()) {
+            Subscription was = holders.subscription(old.get().id(), part.source()).orElseThrow();
+            if (was.selection().equals(part.selection())
+                && part.earliest() > was.earliest()
+                && new HashSet<>(was.needs(syntax)).containsAll(part.needs(syntax))) {
+              part =
+                  new Subscription(
+                      part.source(),
+                      part.selection(),
+                      part.filter(),
+                      was.earliest(),
+                      was.since(),
+                      0,
+                      0);
+            }
             holders.remove(old.get());
           }
           int id =

@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Finds sources, and captures one for its first user. The backend stops that after its last. */
 public record SourceCapture(Backend backend) {
@@ -34,7 +35,8 @@ public record SourceCapture(Backend backend) {
   }
 
   /** See {@link ChangeLog#capture}. It runs within {@link Backend#define}. */
-  public List<StoredSource> start(List<Relation> relations, boolean logged) throws SQLException {
+  public List<StoredSource> start(List<Relation> relations, boolean logged, Set<Name> listed)
+      throws SQLException {
     SourceCatalog sources = backend.sources();
     for (Relation relation : relations) {
       Optional<StoredSource> existing = sources.find(relation.name());
@@ -43,7 +45,7 @@ public record SourceCapture(Backend backend) {
       }
     }
     List<StoredSource> started = new ArrayList<>();
-    for (int id : backend.log().capture(relations, logged)) {
+    for (int id : backend.log().capture(relations, logged, listed)) {
       StoredSource source = sources.find(id).orElseThrow();
       if (!source.columns().equals(relations.get(started.size()).columnNames())) {
         throw SqlState.SERIALIZATION.error(

@@ -2,10 +2,16 @@ package io.logwake.internal.catalog;
 
 import io.logwake.internal.connection.SqlRunner;
 import io.logwake.internal.sql.Name;
+import io.logwake.internal.sql.syntax.Command;
+import io.logwake.internal.sql.syntax.Selection;
+import java.sql.Array;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The catalog's rows for holders and their subscriptions. */
@@ -80,6 +86,31 @@ public record HolderCatalog(SqlRunner sql) {
         "UPDATE logwake.holder SET owner = ?, owner_id = " + ownerId + " WHERE id = ?", owner, id);
   }
 
+  /** Has a bookmark take in the tables that are created from now on. */
+  public void coverAll(int id, Command.AllTables all) throws SQLException {
+    sql.run(
+        "UPDATE logwake.holder SET all_tables = TRUE, all_in = ?, all_operations = ?, all_users = ? WHERE id = ?",
+        all.schema(),
+        all.selection().eachOperation(),
+        all.selection().withUser(),
+        id);
+  }
+
+  /** The bookmarks that are for ALL TABLES, by their ids. */
+  public Map<Integer, Command.AllTables> coveringAll() throws SQLException {
+    return sql
+        .list(
+            "SELECT id, all_in, all_operations, all_users FROM logwake.holder WHERE all_tables",
+            row ->
+                Map.entry(
+                    row.getInt(1),
+                    new Command.AllTables(
+                        row.getString(2),
+                        new Selection(null, false, row.getBoolean(3), row.getBoolean(4)))))
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
   /** Gives a holder a new start, which ends its expiry. */
   public void move(int id, long position) throws SQLException {
     sql.run(
@@ -118,16 +149,33 @@ public record HolderCatalog(SqlRunner sql) {
 
   /** Those to sources whose tables exist. */
   public List<Subscription> subscriptions(int holder) throws SQLException {
+    return stored(holder).stream()
+        .filter(part -> part.source().phase() != CreationPhase.DROPPED)
+        .toList();
+  }
+
+  /** The same with those whose tables are gone. */
+  public List<Subscription> stored(int holder) throws SQLException {
+    return subscriptions(holder, "TRUE");
+  }
+
+  /** The one of those to a source. */
+  public Optional<Subscription> stored(int holder, int source) throws SQLException {
+    return subscriptions(holder, "source_id = " + source).stream().findFirst();
+  }
+
+  private List<Subscription> subscriptions(int holder, String condition) throws SQLException {
     return sql
         .list(
             "SELECT source_id, subset, test_after, test_before, since, snapshot_id, snapshot_purged, settings,"
-                + " logwake.bound_test(source_id, test_after, settings), logwake.bound_test(source_id, test_before, settings)"
-                + " FROM logwake.subscription WHERE holder_id = ? ORDER BY source_id",
-            this::subscription,
+                + " logwake.bound_test(source_id, test_after, settings), logwake.bound_test(source_id, test_before, settings), column_names, excepts, each_operation, with_user, earliest"
+                + " FROM logwake.subscription WHERE holder_id = ? AND "
+                + condition
+                + " ORDER BY source_id",
+            row -> subscription(holder, row),
             holder)
         .stream()
         .flatMap(Optional::stream)
-        .filter(part -> part.source().phase() != CreationPhase.DROPPED)
         .toList();
   }
 
@@ -139,8 +187,26 @@ public record HolderCatalog(SqlRunner sql) {
   }
 
   /** Empty if the source was dropped since the row was read. */
-  private Optional<Subscription> subscription(ResultSet row) throws SQLException {
+  private Optional<Subscription> subscription(int holder, ResultSet row) throws SQLException {
     Optional<StoredSource> source = new SourceCatalog(sql).find(row.getInt(1));
+    if (source.isPresent() && !source.get().storage().lingering().isEmpty()) {
+      boolean changeTable =
+          find(holder).filter(found -> found.kind() == StoredHolder.Kind.CHANGE_TABLE).isPresent();
+      source
+          .get()
+          .storage()
+          .lingering()
+          .removeIf(column -> !changeTable || column.lastHolder() < holder);
+    }
+    Array names = row.getArray(11);
+    Selection selection =
+        new Selection(
+            names == null
+                ? null
+                : Arrays.stream((Object[]) names.getArray()).map(String::valueOf).toList(),
+            row.getBoolean(12),
+            row.getBoolean(13),
+            row.getBoolean(14));
     String condition = row.getString(2);
     Subscription.Filter filter =
         condition == null
@@ -153,16 +219,24 @@ public record HolderCatalog(SqlRunner sql) {
     return source.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            new Subscription(source.get(), filter, row.getLong(5), row.getLong(6), row.getLong(7)));
+            new Subscription(
+                source.get(),
+                selection,
+                filter,
+                row.getLong(15),
+                row.getLong(5),
+                row.getLong(6),
+                row.getLong(7)));
   }
 
   /** Adds the subscription, in place of any to the same source. */
   public void subscribe(int holder, Subscription subscription) throws SQLException {
     unsubscribe(holder, subscription.source());
     Subscription.Filter filter = subscription.filter();
+    Selection selection = subscription.selection();
     sql.run(
         "INSERT INTO logwake.subscription(holder_id, source_id, subset, test_after, test_before,"
-            + " since, snapshot_id, snapshot_purged, settings) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            + " since, snapshot_id, snapshot_purged, settings, column_names, excepts, each_operation, with_user, earliest) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         holder,
         subscription.source().id(),
         filter == null ? null : filter.text(),
@@ -171,7 +245,12 @@ public record HolderCatalog(SqlRunner sql) {
         subscription.since(),
         subscription.snapshot(),
         subscription.snapshotPurged(),
-        filter == null ? null : filter.settings());
+        filter == null ? null : filter.settings(),
+        selection.names() == null ? null : selection.names().toArray(String[]::new),
+        selection.excepts(),
+        selection.eachOperation(),
+        selection.withUser(),
+        subscription.earliest());
   }
 
   public void unsubscribe(int holder, StoredSource source) throws SQLException {

@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,8 +21,11 @@ public record SourceCatalog(SqlRunner sql) {
    *
    * @param purged no record of the source at or before this position is left
    * @param purgedTime the time of the last purged record, if there was one
+   * @param operationsPurged the same for the records of single operations
+   * @param wholeFrom the records up to this position may lack a column that is stored now
    */
-  public record Horizon(long purged, @Nullable OffsetDateTime purgedTime) {}
+  public record Horizon(
+      long purged, @Nullable OffsetDateTime purgedTime, long operationsPurged, long wholeFrom) {}
 
   public List<StoredSource> all() throws SQLException {
     return where("TRUE");
@@ -43,7 +47,7 @@ public record SourceCatalog(SqlRunner sql) {
       throws SQLException {
     Map<Integer, StoredSource> sources = new LinkedHashMap<>();
     sql.list(
-        "SELECT id, schema_name, table_name, key_columns, phase, logged, name, slot, enum_type, reading FROM logwake.source_def JOIN logwake.source_column ON source_id = id WHERE place IS NOT NULL AND %s ORDER BY id, place"
+        "SELECT id, schema_name, table_name, key_columns, phase, logged, name, slot, enum_type, reading, keeps_operations, keeps_users, keeps_history, withheld, lingers_for FROM logwake.source_def JOIN logwake.source_column ON source_id = id WHERE (place IS NOT NULL OR lingers_for IS NOT NULL) AND %s ORDER BY id, place, slot"
             .formatted(condition),
         row -> {
           StoredSource source = sources.get(row.getInt(1));
@@ -57,8 +61,24 @@ public record SourceCatalog(SqlRunner sql) {
                     StoredFormat.key(row.getString(4)),
                     CreationPhase.valueOf(row.getString(5)),
                     row.getBoolean(6),
-                    new HashMap<>());
+                    new HashMap<>(),
+                    new SourceStorage(
+                        new HashSet<>(),
+                        row.getBoolean(11),
+                        row.getBoolean(12),
+                        row.getBoolean(13),
+                        new ArrayList<>()),
+                    "logwake.log_" + row.getInt(1));
             sources.put(source.id(), source);
+          }
+          if (row.getInt(15) > 0) {
+            return source
+                .storage()
+                .lingering()
+                .add(new SourceStorage.Lingering(row.getInt(8), row.getString(7), row.getInt(15)));
+          }
+          if (row.getBoolean(14)) {
+            source.storage().withheld().add(row.getInt(8));
           }
           source.columns().add(row.getString(7));
           if (row.getString(9) != null) {
@@ -84,7 +104,9 @@ public record SourceCatalog(SqlRunner sql) {
     for (int i = 0; i < relation.columns().size(); i++) {
       addColumn(id, i, i, relation.columns().get(i).name());
     }
-    sql.run("INSERT INTO logwake.source_log(source_id, purged) VALUES (?, 0)", id);
+    sql.run(
+        "INSERT INTO logwake.source_log(source_id, purged, history_since) VALUES (?, 0, CURRENT_TIMESTAMP)",
+        id);
   }
 
   private void addColumn(int source, int slot, int place, String name) throws SQLException {
@@ -126,6 +148,28 @@ public record SourceCatalog(SqlRunner sql) {
           source.slots().get(i));
       addColumn(source.id(), source.slots().get(i), i, source.columns().get(i));
     }
+    setStorage(source.id(), source.storage());
+  }
+
+  /** Stores what a source's images and records hold from now on. */
+  public void setStorage(int source, SourceStorage storage) throws SQLException {
+    sql.run(
+        "UPDATE logwake.source_def SET keeps_operations = ?, keeps_users = ?, keeps_history = ? WHERE id = ?",
+        storage.operations(),
+        storage.users(),
+        storage.history(),
+        source);
+    sql.run(
+        "UPDATE logwake.source_column SET withheld = slot = ANY (?), lingers_for = NULL WHERE source_id = ?",
+        storage.withheld().toArray(Integer[]::new),
+        source);
+    for (SourceStorage.Lingering column : storage.lingering()) {
+      sql.run(
+          "UPDATE logwake.source_column SET lingers_for = ? WHERE source_id = ? AND slot = ?",
+          column.lastHolder(),
+          source,
+          column.slot());
+    }
   }
 
   public void set(int id, CreationPhase phase, boolean logged) throws SQLException {
@@ -145,10 +189,15 @@ public record SourceCatalog(SqlRunner sql) {
 
   public Horizon horizon(int id) throws SQLException {
     return sql.first(
-            "SELECT purged, purged_time FROM logwake.source_log WHERE source_id = ?",
-            row -> new Horizon(row.getLong(1), row.getObject(2, OffsetDateTime.class)),
+            "SELECT purged, purged_time, operations_purged, whole_from FROM logwake.source_log WHERE source_id = ?",
+            row ->
+                new Horizon(
+                    row.getLong(1),
+                    row.getObject(2, OffsetDateTime.class),
+                    row.getLong(3),
+                    row.getLong(4)),
             id)
-        .orElse(new Horizon(Long.MAX_VALUE, null));
+        .orElse(new Horizon(Long.MAX_VALUE, null, 0, 0));
   }
 
   /** The highest position given out, as this transaction sees it. */

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param logged whether anything holds its log; if not, only views use its changes
  * @param readings by slot, an expression for the value of a copy {@code %1$s}, where the copy is
  *     not the value itself
+ * @param logTable the relation that has its records
  */
 public record StoredSource(
     int id,
@@ -26,23 +27,39 @@ public record StoredSource(
     @Nullable List<Integer> key,
     CreationPhase phase,
     boolean logged,
-    Map<Integer, String> readings) {
-  /** One whose copies are all the values themselves. */
-  public StoredSource(
-      int id,
-      Name name,
-      List<String> columns,
-      List<Integer> slots,
-      @Nullable List<Integer> key,
-      CreationPhase phase,
-      boolean logged) {
-    this(id, name, columns, slots, key, phase, logged, Map.of());
+    Map<Integer, String> readings,
+    SourceStorage storage,
+    String logTable) {
+  /** The same source with another name, other columns and another key. */
+  public StoredSource reshaped(
+      Name newName, List<String> names, List<Integer> newSlots, @Nullable List<Integer> newKey) {
+    return new StoredSource(
+        id, newName, names, newSlots, newKey, phase, logged, readings, storage, logTable);
+  }
+
+  public StoredSource with(SourceStorage other) {
+    return new StoredSource(
+        id, name, columns, slots, key, phase, logged, readings, other, logTable);
+  }
+
+  /** The same, read through a relation that stands for its log. */
+  public StoredSource through(String relation) {
+    return new StoredSource(
+        id, name, columns, slots, key, phase, logged, readings, storage, relation);
+  }
+
+  public boolean isKey(int column) {
+    return key != null && key.contains(column);
+  }
+
+  public boolean stores(int column) {
+    return !storage.withheld().contains(slots.get(column));
   }
 
   /** A FROM item with its records, which needs an alias unless all copies are values. */
   public String log() {
     return readings.isEmpty()
-        ? logTable()
+        ? logTable
         : IntStream.range(0, columns.size())
             .mapToObj(
                 i ->
@@ -51,12 +68,8 @@ public record StoredSource(
             .collect(
                 joining(
                     ", ",
-                    "(SELECT pos, op, txn, txn_end, is_first, is_last, snapshot_id, written, origin, changed, bytes, ",
-                    " FROM " + logTable() + ")"));
-  }
-
-  public String logTable() {
-    return "logwake.log_" + id;
+                    "(SELECT pos, op, txn, txn_end, is_first, is_last, snapshot_id, written, origin, changed, bytes, login, ",
+                    " FROM " + logTable + ")"));
   }
 
   /** The value of a column's stored copy. */

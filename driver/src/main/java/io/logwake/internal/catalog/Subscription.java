@@ -1,23 +1,38 @@
 package io.logwake.internal.catalog;
 
+import static java.util.stream.Collectors.joining;
+
 import io.logwake.internal.connection.SqlRunner;
+import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.Syntax;
 import io.logwake.internal.sql.syntax.Lexer;
+import io.logwake.internal.sql.syntax.Selection;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Which of a source's records a reader gets. All conditions are over a log row called {@code r}.
  *
+ * @param earliest records up to this position may lack what it asks for
  * @param since records up to this position predate the subscription
  * @param snapshot the id of its own snapshot, or 0
  * @param snapshotPurged the last position of that snapshot that has been purged, or 0
  */
 public record Subscription(
-    StoredSource source, @Nullable Filter filter, long since, long snapshot, long snapshotPurged) {
+    StoredSource source,
+    Selection selection,
+    @Nullable Filter filter,
+    long earliest,
+    long since,
+    long snapshot,
+    long snapshotPurged) {
 
   /**
    * A filter's condition.
@@ -40,19 +55,69 @@ public record Subscription(
   /** Whether the row is in a filter after a change, and whether it was before. */
   public record Tests(String after, String before) {}
 
-  /** The slot of a column that the filter tests, and that the source no longer has. */
-  public Optional<Integer> lostSlot(Syntax syntax) {
+  /** The slots of the columns that the filter tests. */
+  public List<Integer> testedSlots(Syntax syntax) {
     String test = filter == null ? "" : filter.tests().after();
+    List<Integer> slots = new ArrayList<>();
     for (Lexer lexer = new Lexer(test, syntax); lexer.next(); ) {
       Matcher copy = COPY.matcher(test).region(lexer.start(), test.length());
-      if (lexer.is("r")
-          && copy.lookingAt()
-          && !source.slots().contains(Integer.valueOf(copy.group(1)))) {
-        return Optional.of(Integer.valueOf(copy.group(1)));
+      if (lexer.is("r") && copy.lookingAt()) {
+        slots.add(Integer.valueOf(copy.group(1)));
       }
     }
-    return Optional.empty();
+    return slots;
   }
+
+  /** The slot of a column that the filter tests, and that the source no longer has. */
+  public Optional<Integer> lostSlot(Syntax syntax) {
+    return testedSlots(syntax).stream().filter(slot -> !source.slots().contains(slot)).findFirst();
+  }
+
+  /** The places of the columns that its records have. */
+  public List<Integer> columns() {
+    return IntStream.range(0, source.columns().size())
+        .filter(i -> source.stores(i) && shows(i))
+        .boxed()
+        .toList();
+  }
+
+  /** Whether it asks for the column at a place. */
+  public boolean shows(int column) {
+    return source.isKey(column) || selection.admits(source.columns().get(column));
+  }
+
+  /** The places of the columns that it shows or tests. */
+  public List<Integer> needs(Syntax syntax) {
+    List<Integer> tested = testedSlots(syntax);
+    return IntStream.range(0, source.columns().size())
+        .filter(i -> shows(i) || tested.contains(source.slots().get(i)))
+        .boxed()
+        .toList();
+  }
+
+  /** Whether it gets each record of its kind as that is stored. */
+  public boolean isWhole() {
+    return filter == null && selection.names() == null;
+  }
+
+  /** The same from another start, with the id of its snapshot or 0. */
+  public Subscription from(long position, long newSnapshot, long purged) {
+    return new Subscription(source, selection, filter, earliest, position, newSnapshot, purged);
+  }
+
+  public Subscription of(StoredSource other) {
+    return new Subscription(other, selection, filter, earliest, since, snapshot, snapshotPurged);
+  }
+
+  /** The position after which the log has all the records that it could deliver. */
+  public long oldest(SourceCatalog.Horizon horizon) {
+    return Math.max(
+        Math.max(earliest, horizon.purged()),
+        selection.eachOperation() ? horizon.operationsPurged() : 0);
+  }
+
+  /** In place of a snapshot's id, it marks the record of a single operation. */
+  public static final long OPERATION = -2;
 
   private static final Pattern COPY = Pattern.compile("r\\.c(\\d+)");
 
@@ -61,7 +126,7 @@ public record Subscription(
 
   /** All that it could deliver under any condition. */
   public Subscription unfiltered() {
-    return new Subscription(source, null, since, snapshot, snapshotPurged);
+    return new Subscription(source, selection, null, earliest, since, snapshot, snapshotPurged);
   }
 
   /** A question about the records that a subscription delivers. */
@@ -83,7 +148,7 @@ public record Subscription(
 
   /** Every public record of a source. */
   public static Subscription whole(StoredSource source) {
-    return new Subscription(source, null, 0, 0, 0);
+    return new Subscription(source, Selection.PLAIN, null, 0, 0, 0, 0);
   }
 
   /** One of these conditions, over a log row called {@code alias} instead. */
@@ -103,15 +168,62 @@ public record Subscription(
   /** A condition that the record is delivered. */
   public String delivers() {
     String audience =
-        snapshot == 0
-            ? "r.snapshot_id <= 0"
-            : "(r.snapshot_id <= 0 OR r.snapshot_id = " + snapshot + ")";
+        "r.snapshot_id IN (%s, %s%s)"
+            .formatted(
+                FOR_ALL,
+                selection.eachOperation() ? OPERATION : 0,
+                snapshot == 0 ? "" : ", " + snapshot);
+    String shown = selection.names() == null ? "TRUE" : changesShown();
     if (filter == null) {
-      return audience;
+      return selection.names() == null
+          ? audience
+          : audience + " AND (r.op <> 'UPDATE' OR " + shown + ")";
     }
     // A DELETE holds the deleted row on both sides.
-    return "%s AND CASE r.op WHEN 'RESET' THEN TRUE WHEN 'UPDATE' THEN %s OR %s ELSE %s END"
-        .formatted(audience, filter.after(), filter.before(), filter.after());
+    return ("%1$s AND CASE r.op WHEN 'RESET' THEN TRUE WHEN 'UPDATE' THEN "
+            + (selection.names() == null
+                ? "%2$s OR %3$s"
+                : "CASE WHEN %4$s THEN %2$s OR %3$s ELSE %2$s <> %3$s END")
+            + " ELSE %2$s END")
+        .formatted(audience, filter.after(), filter.before(), shown);
+  }
+
+  /** A record whose list is empty may have changed a column that was dropped since. */
+  private String changesShown() {
+    return Stream.concat(
+            columns().stream().map(this::changes),
+            lingering().stream()
+                .map(column -> "r.changed = '[]' AND r.c" + column.slot() + " IS NOT NULL"))
+        .collect(joining(" OR ", "(", " OR FALSE)"));
+  }
+
+  /** The dropped columns that it shows, which only a change table's source has. */
+  public List<SourceStorage.Lingering> lingering() {
+    return source.storage().lingering().stream()
+        .filter(column -> selection.admits(column.name()))
+        .toList();
+  }
+
+  private String changes(int column) {
+    return "POSITION(%s IN CONCAT(',', SUBSTRING(r.changed FROM 2 FOR CHAR_LENGTH(r.changed) - 2), ',')) > 0"
+        .formatted(literal("," + Name.json(source.columns().get(column)) + ","));
+  }
+
+  /** It reads the same whatever a session takes a backslash for. */
+  private static String literal(String text) {
+    return "(" + Name.literal(text).replace("\\", "' || CHR(92) || '") + ")";
+  }
+
+  /** For an update, its list of changed columns, without those that this reader does not get. */
+  public String changed() {
+    return selection.names() == null
+        ? "r.changed"
+        : columns().stream()
+            .map(
+                i ->
+                    "CASE WHEN %s THEN %s END"
+                        .formatted(changes(i), literal(Name.json(source.columns().get(i)))))
+            .collect(joining(", ", "CONCAT('[', CONCAT_WS(',', NULL, ", "), ']')"));
   }
 
   /** The record's operation for this reader: an update may enter or leave the filter. */

@@ -1,6 +1,7 @@
 package io.logwake.internal.db;
 
 import io.logwake.internal.catalog.StoredHolder;
+import io.logwake.internal.catalog.StoredSource;
 import io.logwake.internal.sql.Name;
 import java.sql.SQLException;
 import java.util.List;
@@ -37,6 +38,20 @@ public interface AccessRights {
 
   /** Fails unless the user may read every row and column of a table or view. */
   void requireRead(Name relation) throws SQLException;
+
+  /**
+   * Fails unless the user may read these columns of every row. Returns false if they may not read
+   * all of the others.
+   */
+  default boolean requireRead(Name relation, List<String> columns) throws SQLException {
+    requireRead(relation);
+    return true;
+  }
+
+  /** The source as such a user reads its log. */
+  default StoredSource masked(StoredSource source) {
+    return source;
+  }
 
   /**
    * Fails unless the user is {@code owner} or an administrator; {@code what} is for the message.

@@ -7,10 +7,10 @@ import io.logwake.internal.sql.SqlState;
 import io.logwake.internal.sql.plan.Relation;
 import io.logwake.internal.sql.render.Dialect;
 import java.sql.SQLException;
+import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,8 +30,45 @@ public interface ChangeLog {
    * can come between.
    *
    * @param logged whether a holder needs their records, as opposed to a view their changes
+   * @param listed those that a reader lists the columns of; if new, they store only their keys at
+   *     first
    */
-  List<Integer> capture(List<Relation> relations, boolean logged) throws SQLException;
+  List<Integer> capture(List<Relation> relations, boolean logged, Set<Name> listed)
+      throws SQLException;
+
+  /**
+   * Within {@link Backend#define}, has a source store what its views and subscriptions want, and
+   * one that is {@code coming}. If that is something else, it waits for the open writers, and
+   * seals.
+   *
+   * @param history whether that one is a change table's
+   */
+  void fitStorage(StoredSource source, @Nullable Subscription coming, boolean history)
+      throws SQLException;
+
+  /**
+   * Within {@link Backend#define}, the tables that ALL TABLES stands for, in a schema or in all.
+   */
+  List<Name> allTables(@Nullable String schema) throws SQLException;
+
+  /**
+   * Whether a bookmark for ALL TABLES lacks one, even after sealing, that reconciling would add.
+   */
+  default boolean lacksTables(String bookmark) throws SQLException {
+    return false;
+  }
+
+  /** A position, and a time if one is known. */
+  record HistoryStart(long position, @Nullable OffsetDateTime time) {}
+
+  /** From where on a source's records lead to its table's rows, unless they are purged. */
+  HistoryStart historyStart(int source) throws SQLException;
+
+  /**
+   * A FROM item with the images of a source that has a change table, as far as the statement sees
+   * them and no record has them: the weight {@code w}, and the copies.
+   */
+  String unsealed(StoredSource source) throws SQLException;
 
   /**
    * Why a source's writes are no longer captured, if its table or triggers were changed outside.
@@ -143,15 +180,6 @@ public interface ChangeLog {
 
   /** An expression that is true if {@code condition} is, and raises an error otherwise. */
   String require(String condition, SqlState state, String message);
-
-  /**
-   * The definition of a change table, which cannot be written through.
-   *
-   * @param query its records, from a FROM item with the columns of the source's log
-   */
-  default String changeTable(StoredSource source, UnaryOperator<String> query) {
-    return query.apply(source.log());
-  }
 
   /**
    * A string literal or NULL, as text of any length.

@@ -24,7 +24,7 @@ public interface DatabaseCatalog extends SchemaLookup {
   boolean fits(ColumnType value, ColumnType column);
 
   /** Whether the user has a routine that a call of {@code changes(…)} would mean. */
-  boolean hasChangesRoutine() throws SQLException;
+  boolean hasRoutine(String name) throws SQLException;
 
   /** Locks the rows of a SELECT; false if {@code noWait} is set and another transaction has one. */
   boolean lockRows(String query, boolean noWait) throws SQLException;

@@ -1,6 +1,5 @@
 package io.logwake.internal.db;
 
-import io.logwake.internal.catalog.StoredSource;
 import io.logwake.internal.catalog.StoredView;
 import io.logwake.internal.connection.SqlWork;
 import io.logwake.internal.sql.Name;
@@ -108,7 +107,8 @@ public interface ViewStore {
    * Creates a change table's ordinary view. A database that follows its tables while no Logwake
    * process runs writes the query itself.
    */
-  void createChangeTable(Name name, StoredSource source, SqlWork<String> query) throws SQLException;
+  void createChangeTable(Name name, SqlWork<String> query, SqlWork<Integer> holder)
+      throws SQLException;
 
   /** Gives that view its source's present columns, and keeps its grants. */
   void renewChangeTable(Name name, SqlWork<String> query) throws SQLException;

@@ -52,6 +52,12 @@ final class BookmarkStateCache {
   Checked resolve(ChangesCall call, ParameterValues values, boolean installed) throws SQLException {
     StreamResolver resolver = new StreamResolver(backend);
     Optional<String> bookmark = installed ? resolver.bookmarkIn(call, values) : Optional.empty();
+    long covered =
+        bookmark.isPresent() && call.source() == null ? coverNewTables(bookmark.get()) : 0;
+    if (covered > 0) {
+      Checked checked = checkOrReconcile(call, values);
+      return new Checked(checked.stream(), checked.end(), Math.max(covered, checked.sealed()));
+    }
     // It is asked first, so that a definition which changes meanwhile is not taken for this one.
     Optional<ChangeLog.BookmarkState> state =
         bookmark.isEmpty()
@@ -73,6 +79,17 @@ final class BookmarkStateCache {
     }
     known.put(key, new Known(state.get().version(), checked.stream()));
     return checked;
+  }
+
+  /**
+   * Returns the log's end if a bookmark for ALL TABLES had new ones to take in, and otherwise 0.
+   */
+  private long coverNewTables(String bookmark) throws SQLException {
+    if (!backend.log().lacksTables(bookmark)) {
+      return 0;
+    }
+    backend.ddlTracking().reconcile();
+    return backend.log().seal();
   }
 
   /** A refusal may be due to DDL from outside that has not been followed yet. */

@@ -70,7 +70,7 @@ public final class BoundRead {
   }
 
   private long purged(Subscription part) throws SQLException {
-    long purged = backend.sources().horizon(part.source().id()).purged();
+    long purged = part.oldest(backend.sources().horizon(part.source().id()));
     if (part.snapshot() == 0) {
       return purged;
     }
@@ -115,6 +115,11 @@ public final class BoundRead {
             new RecordQuery(backend, stream).open(),
             List.of(stream.parts().get(0).start(start), end))
         : new Page(sql(start, end), List.of());
+  }
+
+  /** The query for all of its range. */
+  public String sql() throws SQLException {
+    return sql(after(), through);
   }
 
   /** The query for a part of its range. */

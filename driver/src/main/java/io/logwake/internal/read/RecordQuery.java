@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.catalog.LostPositions;
+import io.logwake.internal.catalog.SourceStorage;
 import io.logwake.internal.catalog.StoredHolder;
 import io.logwake.internal.catalog.StoredSource;
 import io.logwake.internal.catalog.Subscription;
@@ -15,6 +16,7 @@ import io.logwake.internal.sql.SqlState;
 import io.logwake.internal.sql.plan.ColumnType;
 import io.logwake.internal.sql.render.Dialect;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +38,7 @@ public final class RecordQuery {
   public RecordQuery(Backend backend, RecordStream stream) {
     this.log = backend.log();
     this.sql = backend.sql();
-    this.shape = new RecordShape(backend.metadata().naming());
+    this.shape = new RecordShape(backend.metadata().naming(), stream.withUser());
     this.stream = stream;
     this.metadata = backend.metadata();
   }
@@ -58,7 +60,7 @@ public final class RecordQuery {
     String op = log.text("'DDL'", "r.column_list");
     String names = bySource("r", source -> sourceName(source, "r.column_list"));
     String ddl =
-        "SELECT r.pos, r.txn, r.txn_end, r.written, %1$s, 0, %2$s, %1$s, %3$s, r.column_list, %1$s%4$s"
+        "SELECT r.pos, r.txn, r.txn_end, r.written, %1$s, 0, %2$s, %1$s, %3$s, r.column_list, %1$s, %1$s%4$s"
             .formatted(noText, op, names, new DdlRecords(stream.parts()).range(after, through));
     boolean searches = stream.parts().size() <= log.mostNeighbourSearches();
     RecordShape.Common common =
@@ -76,14 +78,22 @@ public final class RecordQuery {
             "u.written",
             "u.source_name",
             "u.origin",
-            "u.bytes");
+            "u.bytes",
+            "u.login");
     return "%s FROM (%s UNION ALL %s) u WHERE TRUE%s ORDER BY u.pos"
         .formatted(shape.json(common, "u.row_after", "u.row_before"), union, ddl, guard());
   }
 
-  /** All of a whole source's records, from a FROM item with its log's columns. */
-  public String all(String from) {
-    return typed(" FROM " + from + " r WHERE " + stream.parts().get(0).delivers());
+  /** All of one source's records, for a change table. */
+  String all() throws SQLException {
+    learnTypes(false);
+    Subscription part = stream.parts().get(0);
+    return typed(
+        " FROM %s r WHERE %s%s"
+            .formatted(
+                part.source().log(),
+                part.since() == 0 ? "" : "r.pos > " + part.since() + " AND ",
+                part.delivers()));
   }
 
   /** The same for a whole source, with the range's two parameters. */
@@ -93,10 +103,37 @@ public final class RecordQuery {
 
   private String typed(String range) {
     Subscription part = stream.parts().get(0);
-    String list =
-        shape.typed(
-            common(part), part.source().columns(), i -> after(part, i), i -> before(part, i));
+    String list = typed(part, common(part), i -> after(part, i), i -> before(part, i));
     return list + range + guard() + " ORDER BY r.pos";
+  }
+
+  /** A select list, with expressions for the source's columns by their places. */
+  private String typed(
+      Subscription part,
+      RecordShape.Common common,
+      IntFunction<String> after,
+      IntFunction<String> before) {
+    List<String> names = new ArrayList<>();
+    List<String> afters = new ArrayList<>();
+    List<String> befores = new ArrayList<>();
+    for (int column : part.columns()) {
+      names.add(part.source().columns().get(column));
+      afters.add(after.apply(column));
+      befores.add(before.apply(column));
+    }
+    for (SourceStorage.Lingering column : part.lingering()) {
+      names.add(column.name());
+      afters.add("r.c" + column.slot());
+      befores.add("r.o" + column.slot());
+    }
+    return shape.typed(common, names, afters::get, befores::get);
+  }
+
+  private Subscription partOf(StoredSource source) {
+    return stream.parts().stream()
+        .filter(part -> part.source().id() == source.id())
+        .findFirst()
+        .orElseThrow();
   }
 
   /** Only columns that pass through a CASE need their types known. */
@@ -127,28 +164,43 @@ public final class RecordQuery {
         + (c.op() + " AS op, " + c.changed() + " AS changed, " + c.source() + " AS source_name, ")
         + (json(part.source(), c.op() + " <> 'RESET'", i -> after(part, i)) + " AS row_after, ")
         + (json(part.source(), c.op() + " IN ('UPDATE', 'DELETE')", i -> before(part, i))
-            + " AS row_before");
+            + " AS row_before, "
+            + c.user()
+            + " AS login");
   }
 
   private RecordShape.Common common(Subscription part) {
-    boolean whole = part.filter() == null;
+    boolean whole = part.isWhole();
     return new RecordShape.Common(
         "r.pos",
         part.op(),
-        whole ? "r.changed" : "CASE WHEN " + part.op() + " = 'UPDATE' THEN r.changed END",
+        whole
+            ? "r.changed"
+            : "CASE WHEN "
+                + part.op()
+                + " = 'UPDATE' THEN "
+                + (part.selection().names() == null
+                    ? "r.changed"
+                    : log.text(part.changed(), "r.changed"))
+                + " END",
         "r.txn",
         whole ? "r.is_first" : edge(List.of(part), "r", true),
         whole ? "r.is_last" : edge(List.of(part), "r", false),
         "r.written",
         sourceName(part.source(), "r.origin"),
         "r.origin",
-        "r.bytes");
+        "r.bytes",
+        user(part, "r"));
+  }
+
+  private String user(Subscription part, String record) {
+    return part.selection().withUser() ? record + ".login" : log.text("NULL", record + ".origin");
   }
 
   /** A row that leaves a filter is deleted as it was before. */
   private String after(Subscription part, int column) {
     String after = "r." + part.source().after(column);
-    return part.filter() == null
+    return part.filter() == null || part.source().isKey(column)
         ? after
         : choice(
             part.source(),
@@ -198,6 +250,9 @@ public final class RecordQuery {
 
   /** One record per key for a range of positions, whose last record belongs to {@code txn}. */
   String net(long after, long through, long txn) throws SQLException {
+    if (stream.parts().isEmpty()) {
+      return nothing();
+    }
     learnTypes(true);
     StringBuilder from = new StringBuilder(" FROM ").append(netted(after, through)).append(" n");
     for (Subscription part : stream.parts()) {
@@ -217,7 +272,8 @@ public final class RecordQuery {
             bySource(source -> "a" + source.id() + ".written"),
             bySource(source -> sourceName(source, "a" + source.id() + ".origin")),
             bySource(source -> "a" + source.id() + ".origin"),
-            bySource(source -> "a" + source.id() + ".bytes"));
+            bySource(source -> "a" + source.id() + ".bytes"),
+            bySource(source -> user(partOf(source), "a" + source.id())));
     StoredSource only = stream.parts().get(0).source();
     String list =
         stream.asJson()
@@ -226,7 +282,7 @@ public final class RecordQuery {
                 bySource(source -> json(source, "n.op <> 'RESET'", i -> netAfter(source, i))),
                 bySource(
                     source -> json(source, "n.old_pos IS NOT NULL", i -> netBefore(source, i))))
-            : shape.typed(common, only.columns(), i -> netAfter(only, i), i -> netBefore(only, i));
+            : typed(stream.parts().get(0), common, i -> netAfter(only, i), i -> netBefore(only, i));
     // OFFSET keeps outer conditions out, so that a join does not net once for each of its rows.
     return list + from + " WHERE TRUE" + guard() + " OFFSET 0 ROWS";
   }
@@ -263,10 +319,14 @@ public final class RecordQuery {
   private String json(StoredSource source, String condition, IntFunction<String> column) {
     List<ColumnType> known = requireNonNull(types.get(source.id()));
     List<Dialect.Value> values =
-        IntStream.range(0, known.size())
-            .mapToObj(i -> new Dialect.Value(column.apply(i), known.get(i)))
+        partOf(source).columns().stream()
+            .map(i -> new Dialect.Value(column.apply(i), known.get(i)))
             .toList();
-    return "CASE WHEN " + condition + " THEN " + log.json(source.columns(), values) + " END";
+    return "CASE WHEN "
+        + condition
+        + " THEN "
+        + log.json(partOf(source).columns().stream().map(source.columns()::get).toList(), values)
+        + " END";
   }
 
   private String sourceName(StoredSource source, String like) {
@@ -288,7 +348,8 @@ public final class RecordQuery {
             "CAST(NULL AS TIMESTAMP WITH TIME ZONE)",
             noText,
             noText,
-            "0");
+            "0",
+            noText);
     return shape.json(common, noText, noText) + " WHERE FALSE";
   }
 
@@ -297,6 +358,9 @@ public final class RecordQuery {
    * the purger may run between the driver's check and the query. The query therefore checks again.
    */
   private String guard() {
+    if (stream.parts().isEmpty()) {
+      return "";
+    }
     StoredSource source = stream.parts().get(0).source();
     StoredHolder holder = stream.holder();
     if (holder != null && stream.isWatch()) {

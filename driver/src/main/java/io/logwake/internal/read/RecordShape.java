@@ -11,10 +11,11 @@ import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
 /** Lays out the columns of a change record, in the contract's order and under its names. */
-record RecordShape(NamingRules naming) {
+record RecordShape(NamingRules naming, boolean withUser) {
   private static final List<String> HEAD = List.of("_position", "_op");
   private static final List<String> TAIL =
-      List.of("_changed", "_txn", "_first", "_last", "_time", "_source", "_origin", "_bytes");
+      List.of(
+          "_changed", "_txn", "_first", "_last", "_time", "_source", "_origin", "_bytes", "_user");
 
   /** SQL for each column that every record has. */
   record Common(
@@ -27,13 +28,14 @@ record RecordShape(NamingRules naming) {
       String time,
       String source,
       String origin,
-      String bytes) {}
+      String bytes,
+      String user) {}
 
   /** A select list with a source's own columns. */
   String typed(
       Common common, List<String> columns, IntFunction<String> after, IntFunction<String> before) {
     Set<String> taken = new HashSet<>();
-    Stream.concat(HEAD.stream(), TAIL.stream())
+    Stream.concat(HEAD.stream(), tail().stream())
         .forEach(name -> taken.add(naming.key(naming.fold(name))));
     // A source column keeps its name unless a fixed column has it, so those are reserved first.
     List<Boolean> free = new ArrayList<>();
@@ -65,11 +67,23 @@ record RecordShape(NamingRules naming) {
     row.forEach(select::add);
     List<String> tail =
         List.of(
-            c.changed(), c.txn(), c.first(), c.last(), c.time(), c.source(), c.origin(), c.bytes());
-    for (int i = 0; i < TAIL.size(); i++) {
+            c.changed(),
+            c.txn(),
+            c.first(),
+            c.last(),
+            c.time(),
+            c.source(),
+            c.origin(),
+            c.bytes(),
+            c.user());
+    for (int i = 0; i < tail().size(); i++) {
       select.add(fixed(tail.get(i), TAIL.get(i)));
     }
     return select.toString();
+  }
+
+  private List<String> tail() {
+    return withUser ? TAIL : TAIL.subList(0, TAIL.size() - 1);
   }
 
   private String fixed(String expression, String name) {

@@ -22,9 +22,24 @@ import org.jspecify.annotations.Nullable;
  * @param holder the bookmark or watch; null for a read by position
  * @param parts what it gets of each source; one, unless {@code asJson}
  * @param position the reader's start: it gets the records after this
+ * @param withUser whether they have the column {@code _user}
  */
 public record RecordStream(
-    @Nullable StoredHolder holder, List<Subscription> parts, long position, boolean asJson) {
+    @Nullable StoredHolder holder,
+    List<Subscription> parts,
+    long position,
+    boolean asJson,
+    boolean withUser) {
+  public RecordStream(
+      @Nullable StoredHolder holder, List<Subscription> parts, long position, boolean asJson) {
+    this(
+        holder,
+        parts,
+        position,
+        asJson,
+        parts.stream().anyMatch(part -> part.selection().withUser()));
+  }
+
   boolean isWatch() {
     return holder != null && holder.kind() == StoredHolder.Kind.WATCH;
   }
@@ -46,7 +61,7 @@ public record RecordStream(
 
   /** The same records, less those up to a position. */
   RecordStream after(long start) {
-    return new RecordStream(holder, parts, Math.max(position, start), asJson);
+    return new RecordStream(holder, parts, Math.max(position, start), asJson, withUser);
   }
 
   /** The same records, from only the sources that have any. One source always stays. */
@@ -57,12 +72,13 @@ public record RecordStream(
     Set<Integer> grown = log.grownAfter(sources(), position);
     List<Subscription> left =
         parts.stream().filter(part -> grown.contains(part.source().id())).toList();
-    return new RecordStream(holder, left.isEmpty() ? parts.subList(0, 1) : left, position, asJson);
+    return new RecordStream(
+        holder, left.isEmpty() ? parts.subList(0, 1) : left, position, asJson, withUser);
   }
 
   /** The same bookmark's, once it stands at another position. */
   RecordStream acknowledged(long moved) {
-    return new RecordStream(requireNonNull(holder).at(moved), parts, moved, asJson);
+    return new RecordStream(requireNonNull(holder).at(moved), parts, moved, asJson, withUser);
   }
 
   /** The sum of {@code _bytes} in a range. */
@@ -107,7 +123,7 @@ public record RecordStream(
 
   /** Whether it is one source's records, under no condition. */
   boolean isWhole() {
-    return !asJson && parts.get(0).filter() == null;
+    return !asJson && parts.get(0).isWhole();
   }
 
   /** Some records: how many, the sum of their {@code _bytes}, and the last one's position. */

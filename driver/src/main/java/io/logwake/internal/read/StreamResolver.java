@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.logwake.internal.bookmark.BookmarkStatements;
 import io.logwake.internal.bookmark.ParameterValues;
+import io.logwake.internal.bookmark.SubscriptionBuilder;
 import io.logwake.internal.capture.SourceCapture;
-import io.logwake.internal.catalog.HolderCatalog;
 import io.logwake.internal.catalog.LostPositions;
 import io.logwake.internal.catalog.SourceCatalog;
 import io.logwake.internal.catalog.StoredHolder;
@@ -15,9 +15,12 @@ import io.logwake.internal.db.Backend;
 import io.logwake.internal.retention.RetentionRules;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.SqlState;
+import io.logwake.internal.sql.syntax.CallArgument;
 import io.logwake.internal.sql.syntax.ChangesCall;
+import io.logwake.internal.sql.syntax.Command;
 import io.logwake.internal.sql.syntax.TokenCursor;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -45,7 +48,7 @@ public record StreamResolver(Backend backend) {
         throw SqlState.UNKNOWN_BOOKMARK.error(
             "CHANGES('*', …) needs a bookmark as its second argument");
       }
-      RecordStream watched = new WatchBuffer(backend).stream(source(name));
+      RecordStream watched = readable(name, new WatchBuffer(backend)::stream);
       requireColumns(requireNonNull(watched.holder()), watched.parts().get(0));
       return watched;
     }
@@ -62,49 +65,96 @@ public record StreamResolver(Backend backend) {
     }
     StoredSource source = source(name);
     new LostPositions(backend.sql()).requireOutside(position.get());
-    SourceCatalog sources = backend.sources();
-    if (position.get() > 0 && position.get() < sources.horizon(source.id()).purged()) {
+    SourceCatalog.Horizon horizon = backend.sources().horizon(source.id());
+    if (position.get() > 0 && position.get() < Math.max(horizon.purged(), horizon.wholeFrom())) {
       throw SqlState.POSITION_LOST.error(LostPositions.purged(source, position.get()));
     }
-    return new RecordStream(null, List.of(Subscription.whole(source)), position.get(), false);
+    return new RecordStream(
+        null, List.of(whole(source).from(horizon.wholeFrom(), 0, 0)), position.get(), false);
   }
 
   /** A stream with the call's columns, for which no argument need be known. */
   RecordStream describe(ChangesCall call) throws SQLException {
     Name name = call.source();
+    if (!(call.from() instanceof CallArgument.Parameter)) {
+      try {
+        RecordStream known = resolve(call, parameter -> null);
+        return new RecordStream(
+            null, name == null ? List.of() : known.parts(), 0, name == null, known.withUser());
+      } catch (SQLException notYet) {
+        if (backend.transactions().hasFailed()) {
+          throw notYet;
+        }
+      }
+    }
     return new RecordStream(
-        null,
-        name == null ? List.of() : List.of(Subscription.whole(source(name))),
-        0,
-        name == null);
+        null, name == null ? List.of() : List.of(whole(source(name))), 0, name == null);
+  }
+
+  /** Dropped columns are only for change tables. */
+  private static Subscription whole(StoredSource source) {
+    source.storage().lingering().clear();
+    return Subscription.whole(source);
   }
 
   private RecordStream bookmark(@Nullable Name name, String text) throws SQLException {
-    StoredSource source = name == null ? null : source(name);
+    RecordStream stream =
+        name == null ? allOf(named(text)) : readable(name, source -> partOf(named(text), source));
+    admit(requireNonNull(stream.holder()), stream.parts());
+    return stream;
+  }
+
+  private StoredHolder named(String text) throws SQLException {
     Optional<String> parsed = parse(text);
     if (parsed.isEmpty()) {
       throw SqlState.UNKNOWN_BOOKMARK.error(
           "The second argument of CHANGES is not a bookmark's name; put an unusual name in double quotes");
     }
-    StoredHolder bookmark = new BookmarkStatements(backend).get(parsed.get());
-    HolderCatalog holders = backend.holders();
-    if (source == null) {
-      List<Subscription> parts = holders.subscriptions(bookmark.id());
-      if (parts.isEmpty()) {
-        throw BookmarkStatements.orphaned(bookmark);
-      }
-      for (Subscription part : parts) {
-        requireRead(part.source());
-      }
-      admit(bookmark, parts);
+    return new BookmarkStatements(backend).get(parsed.get());
+  }
+
+  private RecordStream allOf(StoredHolder bookmark) throws SQLException {
+    List<Subscription> parts = new ArrayList<>();
+    for (Subscription part : backend.holders().subscriptions(bookmark.id())) {
+      parts.add(readable(part));
+    }
+    if (!parts.isEmpty()) {
       return new RecordStream(bookmark, parts, bookmark.position(), true);
     }
-    Optional<Subscription> part = holders.subscription(bookmark.id(), source);
-    if (part.isEmpty()) {
-      throw BookmarkStatements.notCovered(bookmark, source.name());
+    Command.AllTables all = backend.holders().coveringAll().get(bookmark.id());
+    if (all == null) {
+      throw BookmarkStatements.orphaned(bookmark);
     }
-    admit(bookmark, List.of(part.get()));
-    return new RecordStream(bookmark, List.of(part.get()), bookmark.position(), false);
+    return new RecordStream(bookmark, parts, bookmark.position(), true, all.selection().withUser());
+  }
+
+  private RecordStream partOf(StoredHolder bookmark, StoredSource source) throws SQLException {
+    Subscription part =
+        backend
+            .holders()
+            .subscription(bookmark.id(), source)
+            .orElseThrow(() -> BookmarkStatements.notCovered(bookmark, source.name()));
+    return new RecordStream(bookmark, List.of(part), bookmark.position(), false);
+  }
+
+  private interface StreamOf {
+    RecordStream of(StoredSource source) throws SQLException;
+  }
+
+  /** A holder's stream of one source. Only its subscription tells which rights are needed. */
+  private RecordStream readable(Name name, StreamOf holder) throws SQLException {
+    StoredSource source = captured(name);
+    RecordStream stream;
+    try {
+      stream = holder.of(source);
+    } catch (SQLException e) {
+      if (!backend.transactions().hasFailed()) {
+        backend.rights().requireRead(source.name());
+      }
+      throw e;
+    }
+    return new RecordStream(
+        stream.holder(), List.of(readable(stream.parts().get(0))), stream.position(), false);
   }
 
   /**
@@ -133,12 +183,12 @@ public record StreamResolver(Backend backend) {
   }
 
   /** Nobody has rights on a table that was renamed or dropped, and that is the cause to name. */
-  private void requireRead(StoredSource source) throws SQLException {
+  private Subscription readable(Subscription part) throws SQLException {
     try {
-      backend.rights().requireRead(source.name());
+      return new SubscriptionBuilder(backend).readable(part);
     } catch (SQLException e) {
       if (SqlState.NO_RIGHT.matches(e)) {
-        new SourceCapture(backend).requireIntact(source);
+        new SourceCapture(backend).requireIntact(part.source());
       }
       throw e;
     }
@@ -156,7 +206,14 @@ public record StreamResolver(Backend backend) {
     }
   }
 
-  private StoredSource source(Name name) throws SQLException {
+  /** A captured source of which the user may read all. */
+  StoredSource source(Name name) throws SQLException {
+    StoredSource source = captured(name);
+    backend.rights().requireRead(source.name());
+    return source;
+  }
+
+  private StoredSource captured(Name name) throws SQLException {
     Optional<StoredSource> source = new SourceCapture(backend).find(name);
     if (source.isEmpty()) {
       throw SqlState.UNKNOWN_SOURCE.error(
@@ -164,7 +221,6 @@ public record StreamResolver(Backend backend) {
               ? "There is no table or view " + name + "; check its spelling, letter case and schema"
               : name + " is not captured; create a bookmark or a change table for it, or WATCH it");
     }
-    backend.rights().requireRead(source.get().name());
     return source.get();
   }
 }

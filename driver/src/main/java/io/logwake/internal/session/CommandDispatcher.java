@@ -97,6 +97,8 @@ final class CommandDispatcher {
   private void dispatchDefinition(Command command, SqlPart part) throws SQLException {
     if (command instanceof Command.CreateChangeTable create) {
       execution.warn(new ChangeTableStatements(backend).create(create));
+    } else if (command instanceof Command.AlterChangeTable alter) {
+      new ChangeTableStatements(backend).alter(alter);
     } else if (command instanceof Command.RepairSource repair) {
       new SourceRepair(backend).run(repair.source());
     } else if (command instanceof Command.SetLogWarning warning) {

@@ -24,6 +24,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -217,17 +218,27 @@ public final class LogwakeSession {
     if (!part.mentionsChanges()) {
       return List.of();
     }
-    SqlWork<Boolean> theirs =
-        () -> backend.transactions().quietly(backend.metadata()::hasChangesRoutine);
-    try {
-      List<ChangesCall> calls = ChangesCall.find(part, backend.metadata().naming());
-      return calls.isEmpty() || theirs.run() ? List.of() : calls;
-    } catch (SQLException e) {
-      if (theirs.run()) {
-        return List.of();
+    List<ChangesCall> calls = new ArrayList<>();
+    for (String function : ChangesCall.FUNCTIONS) {
+      SqlWork<Boolean> theirs =
+          () -> backend.transactions().quietly(() -> backend.metadata().hasRoutine(function));
+      try {
+        List<ChangesCall> found = ChangesCall.find(part, function, backend.metadata().naming());
+        calls.addAll(found.isEmpty() || theirs.run() ? List.of() : found);
+      } catch (SQLException e) {
+        if (!theirs.run()) {
+          throw e;
+        }
       }
-      throw e;
     }
+    // A call in the argument of another is found again when that is evaluated.
+    return calls.stream()
+        .filter(
+            call ->
+                calls.stream()
+                    .noneMatch(outer -> outer.start() < call.start() && call.end() < outer.end()))
+        .sorted(Comparator.comparingInt(ChangesCall::start))
+        .toList();
   }
 
   /** Whether a script must be run a statement at a time, and not sent as it is. */

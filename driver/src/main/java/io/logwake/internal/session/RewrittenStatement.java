@@ -55,7 +55,9 @@ record RewrittenStatement(String sql, List<Integer> parameters, List<Long> own) 
       }
       sql.append(part.text(), from, to);
       if (i < calls.size()) {
-        sql.append('(').append(queries.get(i)).append(calls.get(i).aliased() ? ")" : ") changes ");
+        sql.append('(')
+            .append(queries.get(i))
+            .append(calls.get(i).aliased() ? ")" : ") " + calls.get(i).defaultAlias() + " ");
         from = calls.get(i).end();
       }
     }

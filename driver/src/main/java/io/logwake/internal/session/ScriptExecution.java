@@ -1,10 +1,13 @@
 package io.logwake.internal.session;
 
+import static java.util.Objects.requireNonNull;
+
 import io.logwake.internal.connection.SqlWork;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.db.OnReadViews;
 import io.logwake.internal.db.TransactionTracker;
 import io.logwake.internal.ddl.SchemaGuard;
+import io.logwake.internal.read.AsOfQuery;
 import io.logwake.internal.read.BoundRead;
 import io.logwake.internal.read.ReadPlanner;
 import io.logwake.internal.retry.ReadDdlRace;
@@ -21,8 +24,10 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -158,7 +163,17 @@ public final class ScriptExecution {
     List<BoundRead> reads = new ArrayList<>();
     ReadPlanner planner = session.reads();
     long allowed = maxRows() == 0 ? Long.MAX_VALUE : maxRows();
+    Map<ChangesCall, String> past = new HashMap<>();
     for (ChangesCall call : calls) {
+      if (call.moment() != null) {
+        String moment = evaluate(call.moment());
+        past.put(
+            call,
+            backend
+                .transactions()
+                .quietly(() -> AsOfQuery.of(backend, requireNonNull(call.source()), moment)));
+        continue;
+      }
       if (!reads.isEmpty() && maxRows() > 0) {
         // Watches share the limit, since the rows that it cuts off would be lost.
         allowed -= backend.transactions().quietly(reads.get(reads.size() - 1)::taken);
@@ -178,6 +193,7 @@ public final class ScriptExecution {
         whole != null
             && expected != ExecutionRequest.Expected.COUNT
             && calls.size() == 1
+            && past.isEmpty()
             && reads.get(0).divisible()
             && request.settings().getResultSetType() == ResultSet.TYPE_FORWARD_ONLY;
     Optional<PageableRead> plain =
@@ -188,8 +204,9 @@ public final class ScriptExecution {
       return stream(part, calls, reads.get(0), plain.get(), statementRun);
     }
     List<String> queries = new ArrayList<>();
-    for (BoundRead read : reads) {
-      queries.add(read.sql(read.after(), read.through()));
+    Iterator<BoundRead> next = reads.iterator();
+    for (ChangesCall call : calls) {
+      queries.add(past.containsKey(call) ? past.get(call) : next.next().sql());
     }
     StatementResult result;
     try {
@@ -207,6 +224,24 @@ public final class ScriptExecution {
       read.succeeded();
     }
     return result;
+  }
+
+  /** The one value that a query gives, as text. */
+  private @Nullable String evaluate(SqlPart query) throws SQLException {
+    ExecutionRequest.Expected outer = expected;
+    expected = ExecutionRequest.Expected.ROWS;
+    List<ChangesCall> calls = session.calls(query);
+    try {
+      StatementResult result = calls.isEmpty() ? send(query) : read(query, calls, null);
+      try {
+        ResultSet rows = requireNonNull(result.rows());
+        return rows.next() ? rows.getString(1) : null;
+      } finally {
+        result.close();
+      }
+    } finally {
+      expected = outer;
+    }
   }
 
   private StatementResult stream(
@@ -243,7 +278,7 @@ public final class ScriptExecution {
       tokens.skipUntil(() -> tokens.sees("AS") || tokens.sees("TABLE"));
       if (!part.verb().equals("CREATE") || !tokens.sees("TABLE")) {
         throw SqlState.UNSUPPORTED.error(
-            "CHANGES cannot be stored in a view or another definition; use CREATE CHANGE TABLE, and read that");
+            "CHANGES and AS_OF cannot be stored in a view or another definition; use CREATE CHANGE TABLE, and read that");
       }
     }
   }
@@ -343,7 +378,10 @@ public final class ScriptExecution {
     List<String> queries = new ArrayList<>();
     for (ChangesCall call : item.calls()) {
 
-      queries.add(session.reads().describe(call).sql(0, 0));
+      queries.add(
+          call.moment() == null
+              ? session.reads().describe(call).sql(0, 0)
+              : AsOfQuery.describe(backend, requireNonNull(call.source())));
     }
     return Optional.of(
         backend

@@ -31,6 +31,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,7 +57,7 @@ record ViewBuild(
     backend.noteProgress("VIEW", name.toString(), "capturing");
     return relations().isEmpty()
         ? List.of()
-        : new SourceCapture(backend).start(relations(), mode.deferred());
+        : new SourceCapture(backend).start(relations(), mode.deferred(), Set.of());
   }
 
   DeltaProgram run(List<StoredSource> captured, boolean replaces) throws SQLException {
@@ -113,6 +114,11 @@ record ViewBuild(
       views.noteRisks(id, RiskyExpressions.of(plan));
     }
     views.set(id, CreationPhase.STARTING);
+    for (StoredSource source : captured) {
+      if (!source.storage().withheld().isEmpty()) {
+        backend.log().fitStorage(source, null, false);
+      }
+    }
     if (mode.deferred() && !mode.full()) {
       hold(view, captured);
     }
@@ -150,7 +156,11 @@ record ViewBuild(
   private void requireUnchanged(List<StoredSource> sources) throws SQLException {
     List<Name> changed = new ArrayList<>();
     for (StoredSource source : sources) {
-      if (!backend.sources().find(source.id()).equals(Optional.of(source))) {
+      if (!backend
+          .sources()
+          .find(source.id())
+          .map(now -> now.with(source.storage()))
+          .equals(Optional.of(source))) {
         changed.add(source.name());
       }
     }

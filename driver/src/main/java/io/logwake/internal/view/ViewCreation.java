@@ -27,6 +27,7 @@ import java.sql.SQLSyntaxErrorException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -191,13 +192,13 @@ public record ViewCreation(Backend backend) {
   private List<String> columns(Name name, String query, List<String> given) throws SQLException {
     NamingRules naming = backend.metadata().naming();
     SqlPart part = SqlPart.split(query, naming.syntax()).get(0);
-    if (part.mentionsChanges()
-        && !backend.metadata().hasChangesRoutine()
-        && !ChangesCall.find(part, naming).isEmpty()) {
-      throw SqlState.UNSUPPORTED.error(
-          "View "
-              + name
-              + " cannot read CHANGES, which is not deterministic; use REFRESH DEFERRED FULL over a change table");
+    for (String function : part.mentionsChanges() ? ChangesCall.FUNCTIONS : List.<String>of()) {
+      if (!backend.metadata().hasRoutine(function)
+          && !ChangesCall.find(part, function, naming).isEmpty()) {
+        throw SqlState.UNSUPPORTED.error(
+            "View %s cannot read %s, which is not deterministic; use REFRESH DEFERRED FULL over a change table",
+            name, function.toUpperCase(Locale.ROOT));
+      }
     }
     List<String> columns = new ArrayList<>(backend.metadata().labels(query));
     if (given.size() > columns.size()) {

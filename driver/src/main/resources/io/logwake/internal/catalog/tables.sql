@@ -4,6 +4,7 @@
 -- Only DDL writes source_def and view_def, so a change to either means a new layout.
 -- rebuilt: whether DDL from outside has copied the table, and so may have changed its values.
 -- dropped_at: the log's end when its table was last found to be gone.
+-- keeps_operations, keeps_users, keeps_history: whether a holder wants EACH OPERATION or WITH USER, or is a change table.
 CREATE TABLE IF NOT EXISTS logwake.source_def(
   id INTEGER PRIMARY KEY,
   schema_name VARCHAR NOT NULL,
@@ -12,12 +13,16 @@ CREATE TABLE IF NOT EXISTS logwake.source_def(
   phase VARCHAR DEFAULT 'STARTING' NOT NULL,
   logged BOOLEAN DEFAULT FALSE NOT NULL,
   rebuilt BOOLEAN DEFAULT FALSE NOT NULL,
-  dropped_at BIGINT);
+  dropped_at BIGINT,
+  keeps_operations BOOLEAN DEFAULT FALSE NOT NULL,
+  keeps_users BOOLEAN DEFAULT FALSE NOT NULL,
+  keeps_history BOOLEAN DEFAULT FALSE NOT NULL);
 
 -- slot: the number in the names of its copies, which no other column ever gets. place: from 0, in
 -- the table's order; NULL once it is dropped or has moved to another slot. enum_type: the type to
 -- which its copies are cast, if they are stored as text so that the type can be dropped. reading: an
--- expression for the value of a copy %1$s, if that may be stored elsewhere.
+-- expression for the value of a copy %1$s, if that may be stored elsewhere. withheld: whether its
+-- copies stay NULL, since nothing wants it. lingers_for: the change tables up to this id still show it, though it was dropped.
 CREATE TABLE IF NOT EXISTS logwake.source_column(
   source_id INTEGER NOT NULL,
   slot INTEGER NOT NULL,
@@ -25,6 +30,8 @@ CREATE TABLE IF NOT EXISTS logwake.source_column(
   name VARCHAR NOT NULL,
   enum_type VARCHAR,
   reading VARCHAR,
+  withheld BOOLEAN DEFAULT FALSE NOT NULL,
+  lingers_for INTEGER,
   PRIMARY KEY(source_id, slot));
 
 -- The DDL records. pos is NULL until one is sealed.
@@ -34,12 +41,17 @@ CREATE TABLE IF NOT EXISTS logwake.shape_log(
   written TIMESTAMP WITH TIME ZONE NOT NULL,
   column_list VARCHAR NOT NULL);
 
--- What the sealer and the purger keep for each source.
+-- What the sealer and the purger keep for each source. whole_from: the records up to this position may lack a
+-- column that is stored now. history_from, history_since: the position and the time before which they do not lead to the table.
 CREATE TABLE IF NOT EXISTS logwake.source_log(
   source_id INTEGER PRIMARY KEY,
   purged BIGINT NOT NULL,
   purged_time TIMESTAMP WITH TIME ZONE,
-  row_count BIGINT DEFAULT 0 NOT NULL);
+  row_count BIGINT DEFAULT 0 NOT NULL,
+  operations_purged BIGINT DEFAULT 0 NOT NULL,
+  whole_from BIGINT DEFAULT 0 NOT NULL,
+  history_from BIGINT DEFAULT 0 NOT NULL,
+  history_since TIMESTAMP WITH TIME ZONE);
 
 CREATE TABLE IF NOT EXISTS logwake.log_end(
   id INTEGER PRIMARY KEY,
@@ -62,6 +74,7 @@ CREATE TABLE IF NOT EXISTS logwake.gap(
 -- keeps_place: whether a bookmark's reader copes with a restore by itself; NULL if format 1 last
 -- acknowledged it, which promised that bookmarks carry on. owes_reset: whether its reader has yet to
 -- be told of one. Each backend adds owner_id, which a later user of the owner's name does not match.
+-- all_tables: whether it takes in each new table, of schema all_in or of any, with the next two for its subscription.
 CREATE TABLE IF NOT EXISTS logwake.holder(
   id INTEGER PRIMARY KEY,
   kind VARCHAR NOT NULL,
@@ -73,11 +86,16 @@ CREATE TABLE IF NOT EXISTS logwake.holder(
   overflowed BOOLEAN DEFAULT FALSE NOT NULL,
   lock_token BIGINT,
   keeps_place BOOLEAN DEFAULT FALSE,
-  owes_reset BOOLEAN DEFAULT FALSE NOT NULL);
+  owes_reset BOOLEAN DEFAULT FALSE NOT NULL,
+  all_tables BOOLEAN DEFAULT FALSE NOT NULL,
+  all_in VARCHAR,
+  all_operations BOOLEAN DEFAULT FALSE NOT NULL,
+  all_users BOOLEAN DEFAULT FALSE NOT NULL);
 
 CREATE INDEX IF NOT EXISTS holder_by_name ON logwake.holder(name);
 
 -- settings: those of the filter's author, in the backend's own form, if its tests can depend on any.
+-- column_names: its list, or with excepts the columns that it leaves out. earliest: records up to this position lack what it asks for.
 CREATE TABLE IF NOT EXISTS logwake.subscription(
   holder_id INTEGER NOT NULL,
   source_id INTEGER NOT NULL,
@@ -88,6 +106,11 @@ CREATE TABLE IF NOT EXISTS logwake.subscription(
   snapshot_id BIGINT NOT NULL,
   snapshot_purged BIGINT NOT NULL,
   settings VARCHAR,
+  column_names VARCHAR ARRAY,
+  excepts BOOLEAN DEFAULT FALSE NOT NULL,
+  each_operation BOOLEAN DEFAULT FALSE NOT NULL,
+  with_user BOOLEAN DEFAULT FALSE NOT NULL,
+  earliest BIGINT DEFAULT 0 NOT NULL,
   PRIMARY KEY(holder_id, source_id));
 
 -- resolved_query: the query as the database wrote it back at its creation, with each * expanded.

@@ -35,7 +35,7 @@ WHERE h.kind = 'BOOKMARK' AND NOT h.overflowed;
 CREATE OR REPLACE VIEW logwake.bookmarks AS
 SELECT h.name, h.acknowledged, logwake.backlog(h.id, 0, h.acknowledged, 'records') AS lag_records,
   CAST(logwake.backlog(h.id, 0, h.acknowledged, 'age') / 1000.0 AS NUMERIC(18, 3)) AS lag_seconds,
-  CASE WHEN h.id NOT IN (SELECT holder_id FROM logwake.subscription JOIN logwake.source_def s ON s.id = source_id WHERE phase <> 'DROPPED') THEN 'ORPHANED'
+  CASE WHEN NOT h.all_tables AND h.id NOT IN (SELECT holder_id FROM logwake.subscription JOIN logwake.source_def s ON s.id = source_id WHERE phase <> 'DROPPED') THEN 'ORPHANED'
     WHEN h.overflowed THEN 'EXPIRED' WHEN h.capacity = 0 THEN 'ACTIVE'
     WHEN EXISTS (SELECT 1 FROM logwake.subscription p WHERE p.holder_id = h.id AND logwake.backlog(h.id, p.source_id, h.acknowledged, 'age') > h.capacity)
     THEN 'EXPIRED' ELSE 'ACTIVE' END/* as text */ AS state,

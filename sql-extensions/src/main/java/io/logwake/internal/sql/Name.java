@@ -1,5 +1,6 @@
 package io.logwake.internal.sql;
 
+import java.util.HexFormat;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -39,5 +40,21 @@ public record Name(@Nullable String schema, String name) {
   @Override
   public String toString() {
     return schema == null ? name : schema + "." + name;
+  }
+
+  /** A text as a JSON string, in the one spelling that a record's list of changed columns has. */
+  public static String json(String text) {
+    StringBuilder json = new StringBuilder("\"");
+    for (int point : text.codePoints().toArray()) {
+      int escape = "\"\\\b\f\n\r\t".indexOf(point);
+      if (escape >= 0) {
+        json.append('\\').append("\"\\bfnrt".charAt(escape));
+      } else if (point < ' ' || Character.getType(point) == Character.SURROGATE) {
+        json.append("\\u").append(HexFormat.of().toHexDigits((char) point));
+      } else {
+        json.appendCodePoint(point);
+      }
+    }
+    return json.append('"').toString();
   }
 }

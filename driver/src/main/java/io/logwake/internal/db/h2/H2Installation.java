@@ -37,7 +37,7 @@ record H2Installation(SqlRunner sql, NamingRules naming) {
       upkeep upkeep_for time_zone admit_view load_view refresh_view replace_view view_reads
       compare_view view_table view_unloaded reader_of drop_storage
       swap_parser_settings settings_objection
-      kept_at refresh_chain note_progress progress_rows on_read_names prepare_read take_in computed release_computed
+      set_storage all_tables kept_at refresh_chain note_progress progress_rows on_read_names prepare_read take_in computed release_computed
       may_read is_user owner_name admit harmless run_for_user raise_alert""";
 
   /** Those that are pure, and which generated SQL calls. */

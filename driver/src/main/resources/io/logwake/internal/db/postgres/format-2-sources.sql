@@ -6,7 +6,7 @@ DROP FUNCTION logwake.backlog(integer, integer, text), logwake.footing, logwake.
   logwake.add_slot, logwake.capture_rows(integer, regclass, integer, text), logwake.capture_truncate(integer, regclass), logwake.convert_slot,
   logwake.create_anchor, logwake.create_storage(integer, regclass), logwake.create_triggers, logwake.new_partitions, logwake.rebind, logwake.release,
   logwake.require_present, logwake.restore_slots, logwake.retyping, logwake.source_gap, logwake.is_filled, logwake.drop_slots(integer),
-  logwake.refresh_if_due(integer), logwake.refresh(integer, boolean, boolean), logwake.try_refresh(integer, boolean, boolean), logwake.run_refresh(integer, boolean);
+  logwake.capture(regclass[], boolean), logwake.admit(regclass), logwake.add_source(regclass, boolean), logwake.refresh_if_due(integer), logwake.refresh(integer, boolean, boolean), logwake.try_refresh(integer, boolean, boolean), logwake.run_refresh(integer, boolean);
 
 UPDATE logwake.subscription SET settings = logwake.session_settings()::text WHERE settings = '';
 

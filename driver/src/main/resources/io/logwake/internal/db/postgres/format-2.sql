@@ -72,7 +72,8 @@ DECLARE
 BEGIN
   FOR s IN SELECT source_id AS id, relation, to_regclass('logwake.source_' || source_id) AS anchor, to_regclass('logwake.pending_' || source_id) AS pending
            FROM logwake.source_table LOOP
-    EXECUTE format('ALTER TABLE %s ADD loose jsonb', s.pending) || coalesce((
+    EXECUTE format('ALTER TABLE logwake.log_%1$s ADD login varchar; ALTER TABLE logwake.log_%1$s ALTER login SET STATISTICS 0', s.id);
+    EXECUTE format('ALTER TABLE %s ADD loose jsonb, ADD login varchar, ADD step pg_lsn, ADD overtaken boolean', s.pending) || coalesce((
       SELECT string_agg(format(', ALTER %s TYPE %s', a.attname, format_type(l.atttypid, -1) || coalesce(' COLLATE ' || nullif(l.attcollation, 0)::regcollation, '')), '')
       FROM pg_attribute a JOIN pg_attribute l ON l.attrelid = ('logwake.log_' || s.id)::regclass AND l.attname = a.attname
       WHERE a.attrelid = s.pending AND a.attname ~ E'^c\\d' AND (a.atttypmod <> -1 OR a.atttypid <> l.atttypid)), '');

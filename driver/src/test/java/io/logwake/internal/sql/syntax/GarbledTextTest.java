@@ -99,7 +99,7 @@ class GarbledTextTest {
         if (part.logwake()) {
           CommandParser.parse(part, naming);
         } else {
-          for (ChangesCall call : ChangesCall.find(part, naming)) {
+          for (ChangesCall call : ChangesCall.find(part, "changes", naming)) {
             PageableRead.of(part, call, naming);
           }
         }

@@ -21,7 +21,7 @@ class SyntaxTest {
   }
 
   private static List<ChangesCall> calls(String sql) throws SQLException {
-    return ChangesCall.find(SqlPart.split(sql, H2Syntax.SYNTAX).get(0), NAMING);
+    return ChangesCall.find(SqlPart.split(sql, H2Syntax.SYNTAX).get(0), "changes", NAMING);
   }
 
   @Test

@@ -1,5 +1,7 @@
 package io.logwake.internal.sql.syntax;
 
+import static java.util.Objects.requireNonNull;
+
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.NamingRules;
 import io.logwake.internal.sql.SqlState;
@@ -9,18 +11,20 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A call of {@code CHANGES} that stands where a table can.
+ * A call of {@code CHANGES} or {@code AS_OF} that stands where a table can.
  *
  * @param start the offset of the call in its statement
  * @param end the offset after its closing bracket
  * @param source the source, or null for {@code '*'}
  * @param from a bookmark or a position; null reads this connection's watch
  * @param options the named arguments
+ * @param moment for AS_OF, a statement that selects its second argument
  * @param aliased whether the statement gives the call a name of its own
  */
 public record ChangesCall(
@@ -29,6 +33,7 @@ public record ChangesCall(
     @Nullable Name source,
     @Nullable CallArgument from,
     Map<Option, CallArgument> options,
+    @Nullable SqlPart moment,
     boolean aliased) {
 
   /** The named arguments. */
@@ -40,6 +45,9 @@ public record ChangesCall(
     THROUGH,
     MAX_BYTES
   }
+
+  /** The two functions, in lower case. */
+  public static final List<String> FUNCTIONS = List.of("changes", "as_of");
 
   private static final int MAX_CALLS = 100;
   private static final Set<String> OPEN_QUERY = Set.of("SELECT", "DELETE", "UPDATE", "MERGE");
@@ -63,10 +71,11 @@ public record ChangesCall(
   }
 
   /**
-   * The calls in a statement. A table or CTE named {@code changes} is never followed by a bracket
-   * in a FROM clause, so it is left alone.
+   * The calls of one of the two functions in a statement. A table or CTE named {@code changes} is
+   * never followed by a bracket in a FROM clause, so it is left alone.
    */
-  public static List<ChangesCall> find(SqlPart part, NamingRules naming) throws SQLException {
+  public static List<ChangesCall> find(SqlPart part, String function, NamingRules naming)
+      throws SQLException {
     List<ChangesCall> calls = new ArrayList<>();
     TokenCursor tokens = new TokenCursor(part.text(), naming);
     Deque<Clause> outer = new ArrayDeque<>();
@@ -78,7 +87,7 @@ public record ChangesCall(
           clause == Clause.FROM
               && previous.in(BEFORE_TABLE)
               && !(previous.is("FROM") && tokens.peek(-2).is("DISTINCT"));
-      if (tableMayStart && tokens.sees("CHANGES", "(")) {
+      if (tableMayStart && tokens.sees(function.toUpperCase(Locale.ROOT), "(")) {
         TokenCursor.requireLength(part);
         if (calls.size() == MAX_CALLS) {
           throw SqlState.LIMIT.error(
@@ -111,6 +120,7 @@ public record ChangesCall(
   }
 
   private static ChangesCall parse(TokenCursor tokens, SqlPart part) throws SQLException {
+    String function = tokens.peek().upper();
     int start = tokens.take().start();
     tokens.expect("(");
     if (tokens.peek().kind() != Token.Kind.STRING) {
@@ -118,14 +128,17 @@ public record ChangesCall(
     }
     String text = tokens.take().content();
     Name source = TokenCursor.nameIn(text, tokens.naming()).orElse(null);
-    if (source == null && !text.trim().equals("*")) {
+    if (source == null && !(text.trim().equals("*") && function.equals("CHANGES"))) {
       throw SqlState.UNKNOWN_SOURCE.error(
-          "The first argument of CHANGES is not a name; write it as in 'orders' or"
+          "The first argument of "
+              + function
+              + " is not a name; write it as in 'orders' or"
               + " 'sales.\"Order Lines\"'");
     }
     CallArgument from = null;
     Map<Option, CallArgument> options = new EnumMap<>(Option.class);
-    while (tokens.accept(",")) {
+    SqlPart moment = function.equals("AS_OF") ? moment(tokens, part) : null;
+    while (moment == null && tokens.accept(",")) {
       if (tokens.peek(1).is("=>")) {
         Option option = option(tokens, options.keySet());
         options.put(option, CallArgument.parse(tokens, part, "a whole number, TRUE, FALSE or ?"));
@@ -139,7 +152,31 @@ public record ChangesCall(
     tokens.expect(")");
     Token next = tokens.peek();
     boolean aliased = next.isIdentifier() && !next.in(AFTER_FROM) && !next.in(JOINING);
-    return new ChangesCall(start, end, source, from, options, aliased);
+    return new ChangesCall(start, end, source, from, options, moment, aliased);
+  }
+
+  private static SqlPart moment(TokenCursor tokens, SqlPart part) throws SQLException {
+    tokens.expect(",");
+    int from = tokens.index();
+    tokens.skipUntil(() -> tokens.sees(","));
+    if (tokens.index() == from) {
+      throw tokens.expected("a time or a position");
+    }
+    Map.Entry<Integer, Integer> first = part.parameters().ceilingEntry(tokens.get(from).start());
+    return new SqlPart(
+        "SELECT (" + tokens.text(from, tokens.index()) + ")",
+        "SELECT",
+        false,
+        true,
+        true,
+        first == null ? part.firstParameter() : first.getValue(),
+        part.lastParameter(),
+        part.syntax());
+  }
+
+  /** What stands for it where the statement gives it no name: AS_OF has that of its source. */
+  public String defaultAlias() {
+    return moment == null ? "changes" : Name.quote(requireNonNull(source).name());
   }
 
   private static Option option(TokenCursor tokens, Set<Option> seen) throws SQLException {

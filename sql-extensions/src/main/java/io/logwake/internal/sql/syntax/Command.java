@@ -8,7 +8,10 @@ import org.jspecify.annotations.Nullable;
 /** One of Logwake's own statements, parsed. */
 public sealed interface Command {
   /** A source with the condition, as written, that filters it. */
-  record FilteredSource(Name source, @Nullable String condition) {}
+  record FilteredSource(Name source, Selection selection, @Nullable String condition) {}
+
+  /** {@code ALL TABLES}, of one schema or with null of all. */
+  record AllTables(@Nullable String schema, Selection selection) {}
 
   /**
    * When a view is brought up to date.
@@ -41,7 +44,11 @@ public sealed interface Command {
   }
 
   record CreateBookmark(
-      String name, boolean ifNotExists, List<FilteredSource> sources, boolean snapshot)
+      String name,
+      boolean ifNotExists,
+      List<FilteredSource> sources,
+      @Nullable AllTables all,
+      boolean snapshot)
       implements OnBookmark {}
 
   record AddSource(String name, FilteredSource source, boolean snapshot) implements OnBookmark {}
@@ -80,8 +87,11 @@ public sealed interface Command {
   /** {@code records} is 0 for NONE. */
   record SetLogWarning(long records) implements Command {}
 
-  record CreateChangeTable(Name name, boolean ifNotExists, Name source, Duration retain)
+  record CreateChangeTable(
+      Name name, boolean ifNotExists, FilteredSource source, boolean snapshot, Duration retain)
       implements Command {}
+
+  record AlterChangeTable(Name name, Duration retain) implements Command {}
 
   record DropChangeTable(Name name, boolean ifExists) implements Command {}
 

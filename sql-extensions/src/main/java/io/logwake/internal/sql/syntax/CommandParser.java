@@ -43,7 +43,10 @@ public final class CommandParser {
   private Command command() throws SQLException {
     return switch (tokens.take().upper()) {
       case "CREATE" -> create();
-      case "ALTER" -> tokens.accept("BOOKMARK") ? alterBookmark() : alterView();
+      case "ALTER" ->
+          tokens.accept("BOOKMARK")
+              ? alterBookmark()
+              : tokens.accept("CHANGE") ? alterChangeTable() : alterView();
       case "DROP" -> drop();
       case "REFRESH" -> refresh();
       case "COMMENT" -> comment();
@@ -87,21 +90,48 @@ public final class CommandParser {
       String name = tokens.bookmark();
       tokens.expect("FOR");
       List<FilteredSource> sources = new ArrayList<>();
+      Command.AllTables all = null;
       do {
-        sources.add(filteredSource());
+        if (all == null && tokens.accept("ALL", "TABLES")) {
+          all = allTables();
+        } else {
+          sources.add(filteredSource());
+        }
       } while (tokens.accept(","));
-      return new Command.CreateBookmark(name, ifNotExists, sources, withSnapshot());
+      return new Command.CreateBookmark(name, ifNotExists, sources, all, withSnapshot());
     }
     if (tokens.accept("CHANGE")) {
       tokens.expect("TABLE");
       boolean ifNotExists = tokens.accept("IF", "NOT", "EXISTS");
       Name name = tokens.name("a change table's name");
       tokens.expect("FOR");
-      Name source = tokens.name(SOURCE);
-      Duration retain = tokens.accept("RETAIN") ? duration() : DEFAULT_RETAIN;
-      return new Command.CreateChangeTable(name, ifNotExists, source, retain);
+      FilteredSource source = filteredSource();
+      boolean snapshot = withSnapshot();
+      Duration retain = tokens.sees("RETAIN") ? retention() : DEFAULT_RETAIN;
+      return new Command.CreateChangeTable(
+          name, ifNotExists, source, snapshot || withSnapshot(), retain);
     }
     return createView();
+  }
+
+  private Command.AllTables allTables() throws SQLException {
+    String schema = tokens.accept("IN", "SCHEMA") ? tokens.identifier("a schema's name") : null;
+    Selection selection = Selection.parse(tokens);
+    if (selection.names() != null || tokens.sees("WHERE")) {
+      throw SqlState.UNSUPPORTED.error(
+          "ALL TABLES takes no columns and no condition; name such a table beside it, as in FOR ALL TABLES, users EXCEPT (password)");
+    }
+    return new Command.AllTables(schema, selection);
+  }
+
+  private Command alterChangeTable() throws SQLException {
+    tokens.expect("TABLE");
+    return new Command.AlterChangeTable(tokens.name("a change table's name"), retention());
+  }
+
+  private Duration retention() throws SQLException {
+    tokens.expect("RETAIN");
+    return tokens.accept("FOREVER") ? MAX_DURATION : duration();
   }
 
   private Command createView() throws SQLException {
@@ -285,15 +315,20 @@ public final class CommandParser {
 
   private FilteredSource filteredSource() throws SQLException {
     Name source = tokens.name(SOURCE);
+    Selection selection = Selection.parse(tokens);
     if (!tokens.accept("WHERE")) {
-      return new FilteredSource(source, null);
+      return new FilteredSource(source, selection, null);
     }
     BooleanSupplier ends =
         () ->
             tokens.sees(",")
                 || tokens.sees("WITH", "SNAPSHOT")
-                || (tokens.sees("BUFFER") && tokens.peek(1).kind() == Token.Kind.NUMBER);
-    return new FilteredSource(source, textUntil("a condition", ends));
+                || tokens.sees("WITH", "USER")
+                || tokens.sees("EACH", "OPERATION")
+                || tokens.sees("RETAIN", "FOREVER")
+                || (tokens.peek().in(Set.of("BUFFER", "RETAIN"))
+                    && tokens.peek(1).kind() == Token.Kind.NUMBER);
+    return new FilteredSource(source, selection, textUntil("a condition", ends));
   }
 
   private String textUntil(String what, BooleanSupplier stop) throws SQLException {
@@ -331,7 +366,11 @@ public final class CommandParser {
           case "MINUTE", "MINUTES" -> Duration.ofMinutes(1);
           case "HOUR", "HOURS" -> Duration.ofHours(1);
           case "DAY", "DAYS" -> Duration.ofDays(1);
-          default -> throw tokens.expected("MILLISECONDS, SECONDS, MINUTES, HOURS or DAYS");
+          // The longest of each, so that a retention never falls short.
+          case "MONTH", "MONTHS" -> Duration.ofDays(31);
+          case "YEAR", "YEARS" -> Duration.ofDays(366);
+          default ->
+              throw tokens.expected("MILLISECONDS, SECONDS, MINUTES, HOURS, DAYS, MONTHS or YEARS");
         };
     tokens.take();
     if (amount > MAX_DURATION.dividedBy(unit)) {

@@ -19,7 +19,8 @@ import java.util.TreeMap;
  * @param text the statement, without leading comments and without its semicolon
  * @param verb its first token, in upper case
  * @param logwake whether it begins like one of Logwake's statements
- * @param mentionsChanges whether the word CHANGES stands before a bracket; see {@link ChangesCall}
+ * @param mentionsChanges whether the word CHANGES or AS_OF stands before a bracket; see {@link
+ *     ChangesCall}
  * @param nested whether it holds a query, a second table or a function call
  * @param firstParameter the number of its first {@code ?} in the whole string, from 1
  * @param lastParameter the highest parameter number up to its end, or 0
@@ -112,7 +113,7 @@ public record SqlPart(
         nested |= afterCallable;
       }
       nested |= lexer.is("SELECT") || lexer.is("TABLE") || lexer.is("USING");
-      afterChanges = lexer.is("CHANGES");
+      afterChanges = lexer.is("CHANGES") || lexer.is("AS_OF");
       boolean name = lexer.kind() == Token.Kind.WORD || lexer.kind() == Token.Kind.QUOTED;
       afterCallable =
           name && !inTarget && !lexer.is("VALUES") && !lexer.is("IN") && !lexer.is("KEY");

@@ -94,6 +94,10 @@ public final class BatchImageBuffer {
   public void closed(BoundSource source, Table table, BoundCatalog catalog) {
     if (++statements == USUAL_STATEMENTS
         && writer.defers()
+        // AS_OF reads the pending rows with SQL, and a login's row would come between those that
+        // wait.
+        && !source.source().storage().history()
+        && !source.source().storage().users()
         && !catalog.hasProcedures()
         && !StatementNesting.nests(table)
         // A large object is copied when a row with it is stored.

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.logwake.internal.db.h2.engine.EngineInternals;
 import io.logwake.internal.db.h2.engine.ExactValueComparer;
+import io.logwake.internal.db.h2.engine.OwnSessions;
 import io.logwake.internal.db.h2.engine.RowAccess;
 import io.logwake.internal.db.h2.engine.WriteClock;
 import io.logwake.internal.db.h2.schema.BoundSource;
@@ -24,6 +25,7 @@ import org.h2.table.Table;
 import org.h2.value.TypeInfo;
 import org.h2.value.Value;
 import org.h2.value.ValueNull;
+import org.h2.value.ValueVarchar;
 import org.jspecify.annotations.Nullable;
 
 /** One session's pending rows in its current transaction. */
@@ -38,6 +40,9 @@ public final class CaptureSession {
 
   /** By the id of each source of a view that the transaction wrote. */
   private final Map<Integer, MaintenanceWatermark> watermarks = new HashMap<>(4);
+
+  /** By a source's id, the key of the pending row that has the writer's login. */
+  private final Map<Integer, Long> logins = new HashMap<>(2);
 
   private final Set<Table> writtenViews = new HashSet<>();
   private final ObjectLookup objects;
@@ -112,6 +117,7 @@ public final class CaptureSession {
     localOrigin = null;
     cause = null;
     watermarks.clear();
+    logins.clear();
     writtenViews.clear();
     statements.clear();
     signals.wakeReaders();
@@ -155,11 +161,12 @@ public final class CaptureSession {
       throws SQLException {
     Value origin = origin();
 
+    OperationFlags flags = OperationFlags.of(session, form, source, before, after);
     if (before != null) {
-      capture(source, PendingTable.REMOVED, before, origin);
+      capture(source, PendingTable.REMOVED, flags.removed(), before, origin);
     }
     if (after != null) {
-      capture(source, PendingTable.ADDED, after, origin);
+      capture(source, PendingTable.ADDED, flags.added(), after, origin);
     }
   }
 
@@ -182,14 +189,22 @@ public final class CaptureSession {
 
   public void capture(BoundSource source, int weight, Value[] row, Value origin)
       throws SQLException {
+    capture(source, weight, 0, row, origin);
+  }
+
+  private void capture(BoundSource source, int weight, int flags, Value[] row, Value origin)
+      throws SQLException {
+    if (source.source().storage().users()) {
+      noteLogin(source);
+    }
     // A function may commit half a statement, or roll back the maintenance of that half.
     boolean prompt =
         source.hasViews() && statements.isSole(source) && !binder.catalog().hasProcedures();
     Value[] values =
         PendingTable.row(
-            prompt ? PendingTable.PROMPT * weight : weight,
+            weight * (flags + (prompt ? PendingTable.PROMPT : 1)),
             origin.convertTo(TypeInfo.TYPE_VARCHAR),
-            row);
+            source.stored(row));
     Row stored = null;
     long key = takeKey();
     if (batchImages == null || !batchImages.take(values)) {
@@ -199,6 +214,22 @@ public final class CaptureSession {
       watermarks
           .computeIfAbsent(source.id(), id -> new MaintenanceWatermark())
           .captured(weight, prompt, stored);
+    }
+  }
+
+  /**
+   * One row says who writes, unless a rollback has taken it. Logwake's own sessions have no login.
+   */
+  private void noteLogin(BoundSource source) throws SQLException {
+    join();
+    Long noted = logins.get(source.id());
+    if ((noted == null || !PendingTable.exists(source.pending(), noted))
+        && !OwnSessions.isOwn(session)) {
+      Value login = ValueVarchar.get(session.getUser().getName());
+      logins.put(
+          source.id(),
+          store(source, takeKey(), PendingTable.row(PendingTable.LOGIN, login, source.nulls()))
+              .getKey());
     }
   }
 

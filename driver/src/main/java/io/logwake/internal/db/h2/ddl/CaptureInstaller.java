@@ -11,6 +11,7 @@ import io.logwake.internal.db.h2.engine.DdlLockWait;
 import io.logwake.internal.db.h2.engine.EngineInternals;
 import io.logwake.internal.db.h2.engine.OwnSessions;
 import io.logwake.internal.db.h2.engine.RowAccess;
+import io.logwake.internal.db.h2.engine.WriteClock;
 import io.logwake.internal.db.h2.engine.YieldingDdl;
 import io.logwake.internal.db.h2.log.LogWriter;
 import io.logwake.internal.db.h2.log.Sealer;
@@ -49,7 +50,7 @@ public record CaptureInstaller(
     }
     sessions.run(
         session -> {
-          createLog(session, source, table, "");
+          createLog(session, source, table, "", "");
           createPending(session, source, table, "");
         });
     // A position from an earlier capture of the table must not pass for one of this.
@@ -67,6 +68,7 @@ public record CaptureInstaller(
                 row -> {
                   row[LogWriter.ROW_COUNT] = rows;
                   row[LogWriter.PURGED] = ValueBigint.get(start);
+                  row[LogWriter.HISTORY_SINCE] = RowAccess.time(WriteClock.now());
                 });
             moveTriggers(session, id, table);
           }
@@ -75,10 +77,15 @@ public record CaptureInstaller(
     DdlLockWait.until(caller, source.name().toString(), () -> sessions.call(attempt));
   }
 
-  static void createLog(SessionLocal session, StoredSource source, Table table, String suffix)
+  static void createLog(
+      SessionLocal session, StoredSource source, Table table, String suffix, String lingering)
       throws SQLException {
     String columns =
-        LogWriter.COLUMNS + columns(table, source::after) + columns(table, source::before);
+        LogWriter.COLUMNS
+            + columns(table, source::after)
+            + columns(table, source::before)
+            + LogWriter.LOGIN
+            + lingering;
     OwnSessions.sql(session).run("CREATE TABLE " + source.log() + suffix + "(" + columns + ")");
   }
 

@@ -6,15 +6,16 @@ import static java.util.stream.Collectors.joining;
 import io.logwake.internal.catalog.StoredSource;
 import io.logwake.internal.connection.SqlRunner;
 import io.logwake.internal.db.h2.dialect.ColumnLineage;
+import io.logwake.internal.db.h2.engine.CopiedColumnTypes;
 import io.logwake.internal.db.h2.engine.OwnSessions;
 import io.logwake.internal.db.h2.engine.RowAccess;
-import io.logwake.internal.db.h2.engine.RowJson;
 import io.logwake.internal.db.h2.engine.TruncateHook;
 import io.logwake.internal.db.h2.engine.WriteClock;
 import io.logwake.internal.db.h2.engine.YieldingDdl;
 import io.logwake.internal.db.h2.log.LogWriter;
 import io.logwake.internal.db.h2.schema.CatalogBinder;
 import io.logwake.internal.db.h2.schema.ObjectLookup;
+import io.logwake.internal.sql.Name;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,6 +26,7 @@ import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.h2.engine.SessionLocal;
 import org.h2.message.DbException;
 import org.h2.result.Row;
@@ -59,11 +61,24 @@ public record LogRebuild(ObjectLookup objects, CatalogBinder binder, SessionLoca
     for (String name : List.of(log, pending)) {
       sql().run("DROP TABLE IF EXISTS logwake." + name + "_new");
     }
-    CaptureInstaller.createLog(session, source, table, "_new");
+    CaptureInstaller.createLog(session, source, table, "_new", lingering(source, objects.get(log)));
+    StorageChange.index(sql(), source, objects.get(log + "_new"));
     if (pendingToo) {
       CaptureInstaller.createPending(session, source, table, "_new");
     }
     return copy(lineage, objects.get(log), objects.get(log + "_new"));
+  }
+
+  private String lingering(StoredSource source, Table old) {
+    return source.storage().lingering().stream()
+        .flatMap(column -> Stream.of("c" + column.slot(), "o" + column.slot()))
+        .map(
+            copy ->
+                ", "
+                    + copy
+                    + " "
+                    + CopiedColumnTypes.of(old.getColumn(objects.naming().fold(copy))))
+        .collect(joining());
   }
 
   void putInPlace(int source) throws SQLException {
@@ -84,7 +99,7 @@ public record LogRebuild(ObjectLookup objects, CatalogBinder binder, SessionLoca
     int[] from =
         IntStream.range(0, columns.length).map(i -> origin(lineage, old, columns[i])).toArray();
     Map<String, String> names = new HashMap<>();
-    lineage.names().forEach((was, is) -> names.put(RowJson.string(was), RowJson.string(is)));
+    lineage.names().forEach((was, is) -> names.put(Name.json(was), Name.json(is)));
     boolean whole = true;
     for (long next = 0; ; session.commit(false)) {
       Iterator<Row> rows =
@@ -119,7 +134,7 @@ public record LogRebuild(ObjectLookup objects, CatalogBinder binder, SessionLoca
       return same.getColumnId();
     }
     int width = lineage.origins().size();
-    int origin = lineage.origins().get(place % width);
+    int origin = place < 2 * width ? lineage.origins().get(place % width) : -1;
     StoredSource before = lineage.before();
     Column earlier =
         origin < 0

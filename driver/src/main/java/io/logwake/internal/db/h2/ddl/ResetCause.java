@@ -9,6 +9,8 @@ import org.h2.table.Table;
 record ResetCause(String text) {
   static final ResetCause REWRITTEN =
       new ResetCause("had values rewritten by an ALTER, as USING or a generated column does");
+  static final ResetCause REVEALED =
+      new ResetCause("has a column that a reader did not get before, by a new name or key");
   static final ResetCause WRITTEN_MEANWHILE =
       new ResetCause("was written while an ALTER copied it");
   static final ResetCause MISFIT =

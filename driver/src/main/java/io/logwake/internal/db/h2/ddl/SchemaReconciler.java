@@ -39,6 +39,7 @@ public final class SchemaReconciler {
   private final SourceFollower follower;
   private final CaptureInstaller installer;
   private final SavedDefinitions definitions;
+  private final AllTablesFollower allTables;
 
   /** The last catalog in which nothing was left to do. */
   private volatile @Nullable BoundCatalog settled;
@@ -65,6 +66,7 @@ public final class SchemaReconciler {
     this.follower = follower;
     this.installer = installer;
     this.definitions = definitions;
+    this.allTables = new AllTablesFollower(objects, binder, sessions, sealer);
   }
 
   /** Does what others' locks allow within a moment. The caller may hold the schema lock. */
@@ -197,7 +199,9 @@ public final class SchemaReconciler {
     definitions.save();
     BoundCatalog now = binder.catalog();
     boolean done =
-        !follower.owesSweep.get() && now.sources().stream().noneMatch(follower::isPending);
+        !follower.owesSweep.get()
+            && now.sources().stream().noneMatch(follower::isPending)
+            && !allTables.isDue();
     settled = done && now.equals(catalog) ? catalog : null;
     return done;
   }
@@ -237,6 +241,7 @@ public final class SchemaReconciler {
             attach(source.id(), false);
           }
         });
+    allTables.run();
   }
 
   /**

@@ -22,6 +22,7 @@ import io.logwake.internal.db.h2.view.ViewRenaming;
 import io.logwake.internal.sql.Name;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.h2.engine.SessionLocal;
 import org.h2.table.Column;
@@ -52,10 +53,17 @@ public record SourceReshape(
     sealer.seal();
     sessions.run(
         session -> new OwnRelations(objects, OwnSessions.sql(session)).followChangeTables(before));
-    ColumnLineage lineage = lineage(before, copy);
+    ColumnLineage lineage =
+        sessions.call(
+            session ->
+                new ColumnSelections(objects, session, lineage(before, copy))
+                    .withLingering(before.log()));
     boolean retypes =
         !lineage.keepsSlots() || !SourceDrift.hasTypes(before.pending(), copy.table());
-    boolean rebuilds = retypes || lineage.losesNames();
+    boolean rebuilds =
+        retypes
+            || lineage.losesNames()
+            || !lineage.after().storage().lingering().equals(before.source().storage().lingering());
     Optional<ResetCause> newValues =
         sessions.inZone(
             copy.zone(),
@@ -64,6 +72,9 @@ public record SourceReshape(
                   && !new LogRebuild(objects, binder, session)
                       .build(lineage, copy.table(), retypes)) {
                 return Optional.of(ResetCause.MISFIT);
+              }
+              if (new ColumnSelections(objects, session, lineage).revealsColumn()) {
+                return Optional.of(ResetCause.REVEALED);
               }
               Optional<ResetCause> found = newValues(session, before, lineage, copy.table());
               return found.isPresent() || asked ? found : takenName(session, lineage, copy.table());
@@ -75,9 +86,20 @@ public record SourceReshape(
             objects.guardOwnTables();
           }
           store(OwnSessions.sql(session), lineage, copy, before.state().formerName());
+          new ColumnSelections(objects, session, lineage).follow();
           return true;
         });
     BoundSource after = binder.catalog().requireSource(id);
+    List<Integer> key = after.source().key();
+    if (!Objects.equals(
+        before.source().key(),
+        key == null ? null : key.stream().map(lineage.origins()::get).toList())) {
+      // Records that were netted by another key cannot be undone by this one.
+      long end = sealer.seal();
+      sessions.run(session -> StorageChange.restartHistory(OwnSessions.sql(session), id, end));
+      sessions.run(
+          session -> StorageChange.index(OwnSessions.sql(session), after.source(), after.log()));
+    }
     if (rebuilds || !before.source().name().equals(after.source().name())) {
       sessions.update("CALL logwake.renew_change_tables(?)", id);
       snapshots.logColumns(id, copy.table());

@@ -7,6 +7,7 @@ import io.logwake.internal.catalog.StoredSource;
 import io.logwake.internal.catalog.StoredView;
 import io.logwake.internal.catalog.ViewCatalog;
 import io.logwake.internal.connection.SqlRunner;
+import io.logwake.internal.db.h2.capture.StorageFitter;
 import io.logwake.internal.db.h2.view.H2ViewStore;
 import java.sql.SQLException;
 
@@ -14,6 +15,10 @@ import java.sql.SQLException;
  * Removes the sources and views that have no user or were never finished, under the schema lock.
  */
 public record UnusedObjectSweep(SqlRunner sql) {
+  private static final String MAY_MISFIT =
+      "SELECT id FROM logwake.source_def WHERE phase = 'ACTIVE' AND (keeps_operations OR keeps_users OR keeps_history OR id IN"
+          + " (SELECT source_id FROM logwake.subscription JOIN logwake.holder h ON h.id = holder_id WHERE column_names IS NOT NULL OR kind = 'CHANGE_TABLE'))";
+
   /** False if some of it has to wait. */
   public boolean run() throws SQLException {
     boolean done = true;
@@ -48,6 +53,9 @@ public record UnusedObjectSweep(SqlRunner sql) {
       }
     }
     sql.connection().commit();
+    for (int id : sql.list(MAY_MISFIT, row -> row.getInt(1))) {
+      done &= new StorageFitter(sql).trim(sources.find(id).orElseThrow());
+    }
     for (StoredView view : views.all()) {
       if (view.phase() == CreationPhase.STOPPING) {
         if (store.dropStorage(view.id())) {

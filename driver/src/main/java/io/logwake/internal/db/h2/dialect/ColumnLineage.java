@@ -44,10 +44,7 @@ public record ColumnLineage(StoredSource before, StoredSource after, List<Intege
       slots.add(
           origin >= 0 && sameType.test(origin, slots.size()) ? before.slots().get(origin) : free++);
     }
-    return new ColumnLineage(
-        before,
-        new StoredSource(before.id(), name, columns, slots, key, before.phase(), before.logged()),
-        origins);
+    return new ColumnLineage(before, before.reshaped(name, columns, slots, key), origins);
   }
 
   /** Whether the same slots are in the same places. */

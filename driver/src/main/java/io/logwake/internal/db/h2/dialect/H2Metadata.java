@@ -208,8 +208,8 @@ public record H2Metadata(SqlRunner sql, SqlRunner writer, JdbcConnection h2, Nam
   }
 
   @Override
-  public boolean hasChangesRoutine() throws SQLException {
-    return routine(new Name(null, naming.fold("changes"))).isPresent();
+  public boolean hasRoutine(String name) throws SQLException {
+    return routine(new Name(null, naming.fold(name))).isPresent();
   }
 
   @Override

@@ -2,9 +2,9 @@ package io.logwake.internal.db.h2.engine;
 
 import static java.util.stream.Collectors.joining;
 
+import io.logwake.internal.sql.Name;
 import java.util.Arrays;
 import java.util.Base64;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.h2.value.Value;
@@ -16,7 +16,7 @@ public final class RowJson {
 
   public static String object(List<String> names, Value[] values) {
     return IntStream.range(0, values.length)
-        .mapToObj(i -> string(names.get(i)) + ":" + value(values[i]))
+        .mapToObj(i -> Name.json(names.get(i)) + ":" + value(values[i]))
         .collect(joining(",", "{", "}"));
   }
 
@@ -28,13 +28,13 @@ public final class RowJson {
           value.getString();
       case Value.REAL, Value.DOUBLE, Value.DECFLOAT -> {
         String number = value.getString();
-        yield number.equals("NaN") || number.endsWith("Infinity") ? string(number) : number;
+        yield number.equals("NaN") || number.endsWith("Infinity") ? Name.json(number) : number;
       }
       case Value.BINARY, Value.VARBINARY, Value.BLOB, Value.JAVA_OBJECT ->
-          string(Base64.getEncoder().encodeToString(value.getBytesNoCopy()));
-      case Value.TIMESTAMP -> string(value.getString().replace(' ', 'T'));
+          Name.json(Base64.getEncoder().encodeToString(value.getBytesNoCopy()));
+      case Value.TIMESTAMP -> Name.json(value.getString().replace(' ', 'T'));
       case Value.TIME_TZ, Value.TIMESTAMP_TZ ->
-          string(
+          Name.json(
               value
                   .getString()
                   .replace(' ', 'T')
@@ -43,22 +43,7 @@ public final class RowJson {
           Arrays.stream(((ValueCollectionBase) value).getList())
               .map(RowJson::value)
               .collect(joining(",", "[", "]"));
-      default -> string(value.getString());
+      default -> Name.json(value.getString());
     };
-  }
-
-  public static String string(String text) {
-    StringBuilder json = new StringBuilder("\"");
-    for (int i = 0; i < text.length(); i += Character.charCount(text.codePointAt(i))) {
-      int point = text.codePointAt(i);
-      if (point == '"' || point == '\\') {
-        json.append('\\').append((char) point);
-      } else if (point < ' ' || Character.getType(point) == Character.SURROGATE) {
-        json.append("\\u").append(HexFormat.of().toHexDigits((char) point));
-      } else {
-        json.appendCodePoint(point);
-      }
-    }
-    return json.append('"').toString();
   }
 }

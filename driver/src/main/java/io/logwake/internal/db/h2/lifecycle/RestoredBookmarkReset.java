@@ -62,9 +62,6 @@ record RestoredBookmarkReset(CatalogBinder binder, OwnSessions sessions, Snapsho
           part.snapshot());
     }
     new HolderCatalog(sql)
-        .subscribe(
-            bookmark,
-            new Subscription(
-                part.source(), part.filter(), part.since(), snapshot, part.snapshotPurged()));
+        .subscribe(bookmark, part.from(part.since(), snapshot, part.snapshotPurged()));
   }
 }

@@ -3,22 +3,27 @@ package io.logwake.internal.db.h2.log;
 import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.catalog.SourceCatalog;
+import io.logwake.internal.catalog.StoredSource;
 import io.logwake.internal.catalog.Subscription;
 import io.logwake.internal.connection.SqlRunner;
 import io.logwake.internal.db.ChangeLog;
 import io.logwake.internal.db.h2.capture.H2CaptureStarter;
+import io.logwake.internal.db.h2.capture.StorageFitter;
 import io.logwake.internal.db.h2.runtime.H2Transactions;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.SqlState;
 import io.logwake.internal.sql.plan.Relation;
 import io.logwake.internal.sql.render.Dialect;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,12 +32,53 @@ public record H2Log(SqlRunner sql, SqlRunner asUser, H2Transactions transactions
     implements ChangeLog {
 
   @Override
-  public List<Integer> capture(List<Relation> relations, boolean logged) throws SQLException {
+  public List<Integer> capture(List<Relation> relations, boolean logged, Set<Name> listed)
+      throws SQLException {
     List<Integer> ids = new ArrayList<>();
     for (Relation relation : relations) {
-      ids.add(new H2CaptureStarter(sql).start(relation, logged));
+      ids.add(new H2CaptureStarter(sql).start(relation, logged, listed.contains(relation.name())));
     }
     return ids;
+  }
+
+  @Override
+  public void fitStorage(StoredSource source, @Nullable Subscription coming, boolean history)
+      throws SQLException {
+    new StorageFitter(sql).fit(source.id(), coming, history);
+  }
+
+  @Override
+  public List<Name> allTables(@Nullable String schema) throws SQLException {
+    Object[] names =
+        sql.first(
+                "SELECT logwake.all_tables(?)",
+                row -> (Object[]) row.getArray(1).getArray(),
+                schema)
+            .orElseThrow();
+    return IntStream.range(0, names.length / 2)
+        .mapToObj(i -> new Name((String) names[2 * i], (String) names[2 * i + 1]))
+        .toList();
+  }
+
+  @Override
+  public HistoryStart historyStart(int source) throws SQLException {
+    return sql.first(
+            "SELECT history_from, history_since FROM logwake.source_log WHERE source_id = ?",
+            row -> new HistoryStart(row.getLong(1), row.getObject(2, OffsetDateTime.class)),
+            source)
+        .orElseThrow();
+  }
+
+  @Override
+  public String unsealed(StoredSource source) throws SQLException {
+    int level = asUser.connection().getTransactionIsolation();
+    if (level == Connection.TRANSACTION_READ_UNCOMMITTED
+        || level == Connection.TRANSACTION_REPEATABLE_READ) {
+      throw SqlState.UNSUPPORTED.error(
+          "AS_OF needs a table and its records at one moment, which H2 does not give at this isolation level; use READ COMMITTED or SNAPSHOT");
+    }
+    return "(SELECT MOD(kind, 2) AS w, p.* FROM logwake.pending_%s p WHERE MOD(kind, 2) <> 0)"
+        .formatted(source.id());
   }
 
   @Override

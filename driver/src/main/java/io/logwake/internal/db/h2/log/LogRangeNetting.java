@@ -1,5 +1,7 @@
 package io.logwake.internal.db.h2.log;
 
+import static java.util.Objects.requireNonNull;
+
 import io.logwake.internal.catalog.HolderCatalog;
 import io.logwake.internal.catalog.Subscription;
 import io.logwake.internal.db.ChangeLog;
@@ -17,9 +19,13 @@ import io.logwake.internal.sql.NamingRules;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.h2.command.query.Query;
@@ -27,6 +33,7 @@ import org.h2.engine.SessionLocal;
 import org.h2.tools.SimpleResultSet;
 import org.h2.tools.SimpleRowSource;
 import org.h2.value.Value;
+import org.h2.value.ValueNull;
 import org.jspecify.annotations.Nullable;
 
 /** Nets a range of the log across transactions; see {@link ChangeLog#net}. */
@@ -36,6 +43,10 @@ public final class LogRangeNetting implements SimpleRowSource {
   private final SessionLocal session;
   private final ExactValueComparer form = new ExactValueComparer();
   private Iterator<long[]> rest = Collections.emptyIterator();
+
+  /** By a source's id, the places of the columns that the reader gets. */
+  private final Map<Integer, Set<Integer>> shown = new HashMap<>();
+
   private long total;
   private long returned;
 
@@ -92,6 +103,7 @@ public final class LogRangeNetting implements SimpleRowSource {
     if (!LogAccess.mayRead(session.getUser(), source.table())) {
       throw H2Metadata.unreadable(source.source().name());
     }
+    shown.put(source.id(), Set.copyOf(part.columns()));
     long reset =
         OwnSessions.sql(own).number(part.lastReset(range.after(), range.through())).orElseThrow();
     EngineInternals.freeze(own, Stream.of(source.log()));
@@ -135,8 +147,11 @@ public final class LogRangeNetting implements SimpleRowSource {
     total++;
   }
 
-  private static Value[] image(SessionLocal session, BoundSource source, long id) {
-    return LogWriter.image(source, source.log().getRow(session, id / 2), id % 2 == 0);
+  private Value[] image(SessionLocal reader, BoundSource source, long id) {
+    Value[] image = LogWriter.image(source, source.log().getRow(reader, id / 2), id % 2 == 0);
+    Set<Integer> columns = requireNonNull(shown.get(source.id()));
+    Arrays.setAll(image, i -> columns.contains(i) ? image[i] : ValueNull.INSTANCE);
+    return image;
   }
 
   @Override

@@ -22,6 +22,7 @@ import org.h2.value.Value;
 import org.h2.value.ValueBigint;
 import org.h2.value.ValueBoolean;
 import org.h2.value.ValueInteger;
+import org.h2.value.ValueNull;
 import org.h2.value.ValueVarchar;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,12 @@ public final class LogWriter {
       "pos BIGINT PRIMARY KEY, op VARCHAR_CASESENSITIVE NOT NULL, txn BIGINT NOT NULL, txn_end BIGINT NOT NULL,"
           + " is_first BOOLEAN NOT NULL, is_last BOOLEAN NOT NULL, snapshot_id BIGINT NOT NULL,"
           + " written TIMESTAMP WITH TIME ZONE NOT NULL, origin VARCHAR_CASESENSITIVE, changed VARCHAR_CASESENSITIVE, bytes INTEGER NOT NULL";
+
+  /**
+   * It follows the copies, in all logs but format 1's. After it come those of lingering columns.
+   */
+  public static final String LOGIN = ", login VARCHAR_CASESENSITIVE";
+
   public static final int WIDTH = 11;
   public static final int OP = 1;
   public static final int SNAPSHOT = 6;
@@ -53,6 +60,8 @@ public final class LogWriter {
   public static final int PURGED = 1;
   private static final int PURGED_TIME = 2;
   public static final int ROW_COUNT = 3;
+  private static final int HISTORY_FROM = 6;
+  public static final int HISTORY_SINCE = 7;
 
   /** Whether a transaction is of ordinary changes, or else whom its snapshot is for. */
   public enum Audience {
@@ -112,16 +121,43 @@ public final class LogWriter {
 
   /** Prepares for a source's records in one transaction. */
   Part part(BoundSource source, long records) {
-    return new Part(source, records);
+    return new Part(source, records, false, ValueNull.INSTANCE);
+  }
+
+  /** The same for a writer's changes: their net effect, or each of the operations. */
+  Part part(BoundSource source, long records, boolean operations, Value login) {
+    return new Part(source, records, operations, login);
+  }
+
+  /** The place of the login among a log's columns, or -1. */
+  public static int loginColumn(BoundSource source) {
+    int place = WIDTH + 2 * source.width();
+    return place < source.log().getColumns().length ? place : -1;
+  }
+
+  /** Notes that a source's earlier records no longer lead to its rows. */
+  void restartHistory(BoundSource source) {
+    RowAccess.update(
+        session,
+        states,
+        source.id(),
+        row -> {
+          row[HISTORY_FROM] = ValueBigint.get(end);
+          row[HISTORY_SINCE] = RowAccess.time(WriteClock.now());
+        });
   }
 
   /** See {@link #part}. */
   final class Part {
     private final BoundSource source;
     private final long records;
+    private final boolean operations;
+    private final Value login;
     private long appended;
 
-    private Part(BoundSource source, long records) {
+    private Part(BoundSource source, long records, boolean operations, Value login) {
+      this.operations = operations;
+      this.login = login;
       this.source = source;
       this.records = records;
     }
@@ -131,7 +167,14 @@ public final class LogWriter {
       int width = source.width();
       Value[] old = before == null ? source.nulls() : before;
       Value[] row = after == null ? old : after;
-      Value[] record = Arrays.copyOf(head, WIDTH + 2 * width);
+      Value[] record = Arrays.copyOf(head, source.log().getColumns().length);
+      if (loginColumn(source) >= 0) {
+        Arrays.fill(record, loginColumn(source), record.length, ValueNull.INSTANCE);
+        record[loginColumn(source)] = login;
+      }
+      if (operations) {
+        record[SNAPSHOT] = ValueBigint.get(Subscription.OPERATION);
+      }
       record[0] = ++end == head[TXN].getLong() ? head[TXN] : EngineInternals.number(end);
       record[OP] =
           before == null ? (after == null ? RESET : INSERT) : after == null ? DELETE : UPDATE;

@@ -75,7 +75,12 @@ public record Purger(SqlRunner sql, Sealer sealer, LogAccess access, WatchOwnerI
   /** The sealer is paused only for the marks, which share a row with its counts. */
   private int delete(StoredSource source, long through) throws SQLException {
     String range = " FROM " + source.log() + " WHERE pos <= " + through;
-    Optional<Long> last = sql.number("SELECT MAX(pos)" + range + " AND snapshot_id <= 0");
+    Optional<Long> last = sql.number("SELECT MAX(pos)" + range + " AND snapshot_id IN (-1, 0)");
+    long operation =
+        source.storage().operations()
+            ? sql.number("SELECT MAX(pos)" + range + " AND snapshot_id = " + Subscription.OPERATION)
+                .orElse(0L)
+            : 0;
     Optional<OffsetDateTime> time =
         sql.first(
             "SELECT written FROM " + source.log() + " WHERE pos = ?",
@@ -96,9 +101,10 @@ public record Purger(SqlRunner sql, Sealer sealer, LogAccess access, WatchOwnerI
       sealer.paused(
           () -> {
             sql.run(
-                "UPDATE logwake.source_log SET purged = GREATEST(purged, ?), purged_time = COALESCE(?, purged_time) WHERE source_id = ?",
+                "UPDATE logwake.source_log SET purged = GREATEST(purged, ?), purged_time = COALESCE(?, purged_time), operations_purged = GREATEST(operations_purged, ?) WHERE source_id = ?",
                 last.orElse(0L),
                 time.orElse(null),
+                operation,
                 source.id());
             sql.connection().commit();
             return true;

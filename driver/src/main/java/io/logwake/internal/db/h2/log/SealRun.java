@@ -28,6 +28,7 @@ import org.h2.result.Row;
 import org.h2.value.Value;
 import org.h2.value.ValueBigint;
 import org.h2.value.ValueInteger;
+import org.h2.value.ValueNull;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,6 +100,11 @@ record SealRun(
                   sources.get(i), transaction, cursor.transaction() == transaction ? null : rows);
           shares.add(share);
           records += share.net();
+          if (sources.get(i).source().storage().operations() && sources.get(i).source().logged()) {
+            Share operations = new Share(sources.get(i), transaction, share.rows);
+            shares.add(operations);
+            records += operations.list();
+          }
         }
       }
       if (records > 0) {
@@ -112,7 +118,7 @@ record SealRun(
     }
     long moved = 0;
     for (Share share : shares) {
-      moved += share.remove();
+      moved += share.sequence == null ? share.remove() : 0;
     }
     return moved;
   }
@@ -143,7 +149,7 @@ record SealRun(
     return earliest;
   }
 
-  /** What one transaction did to one source. */
+  /** What one transaction did to one source, as its net effect or as each operation. */
   private final class Share {
     private final BoundSource source;
     private final long start;
@@ -153,6 +159,7 @@ record SealRun(
 
     private @Nullable PendingLookup lookup;
     private @Nullable NetEffect netting;
+    private @Nullable OperationSequence sequence;
     private Iterator<NetEffect.Change> changes = Collections.emptyIterator();
     private NetEffect.@Nullable Change change;
     private LogWriter.@Nullable Part part;
@@ -174,14 +181,38 @@ record SealRun(
           rows == null
               ? new NetEffect(reader, form, () -> PendingTable.images(stored()), key)
               : new NetEffect(reader, form, PendingTable.images(rows), key);
+      return begin(netting.changes(), false);
+    }
+
+    /** Likewise. */
+    long list() {
+      sequence = new OperationSequence(reader, form, this::all, source.source().key());
+      return begin(sequence.changes(), true);
+    }
+
+    private long begin(Iterable<NetEffect.Change> all, boolean operations) {
       long records = 0;
-      for (NetEffect.Change each : netting.changes()) {
+      for (NetEffect.Change each : all) {
         records += each.copies();
       }
-      changes = netting.changes().iterator();
+      changes = all.iterator();
       change = changes.hasNext() ? changes.next() : null;
-      part = log.part(source, records);
+      part = log.part(source, records, operations, login());
       return records;
+    }
+
+    private Value login() {
+      return source.source().storage().users()
+          ? all()
+              .filter(row -> PendingTable.kind(row) == PendingTable.LOGIN)
+              .findFirst()
+              .map(row -> row.getValue(PendingTable.ORIGIN))
+              .orElse(ValueNull.INSTANCE)
+          : ValueNull.INSTANCE;
+    }
+
+    private Stream<Row> all() {
+      return rows == null ? stored() : rows.stream();
     }
 
     private Stream<Row> stored() {
@@ -214,6 +245,9 @@ record SealRun(
     void close() {
       if (netting != null) {
         netting.close();
+      }
+      if (sequence != null) {
+        sequence.close();
       }
     }
 

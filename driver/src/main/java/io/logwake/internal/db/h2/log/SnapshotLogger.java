@@ -2,11 +2,11 @@ package io.logwake.internal.db.h2.log;
 
 import io.logwake.internal.db.ChangeLog;
 import io.logwake.internal.db.h2.engine.RowAccess;
-import io.logwake.internal.db.h2.engine.RowJson;
 import io.logwake.internal.db.h2.engine.WriteClock;
 import io.logwake.internal.db.h2.schema.BoundSource;
 import io.logwake.internal.db.h2.schema.CatalogBinder;
 import io.logwake.internal.db.h2.schema.ObjectLookup;
+import io.logwake.internal.sql.Name;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,8 +63,12 @@ public record SnapshotLogger(ObjectLookup objects, CatalogBinder binder, Sealer 
           }
           for (int i = 0; i < parts.size(); i++) {
             LogWriter.Part part = parts.get(i);
+            BoundSource source = sources.get(i);
             RowAccess.all(snapshot, tables.get(i))
-                .forEach(row -> part.append(null, row.getValueList(), ORIGIN));
+                .forEach(row -> part.append(null, source.stored(row.getValueList()), ORIGIN));
+            if (audience == LogWriter.Audience.ALL_READERS) {
+              log.restartHistory(source);
+            }
           }
           return new ChangeLog.Start(position, log.end() == position ? 0 : first);
         });
@@ -105,8 +109,7 @@ public record SnapshotLogger(ObjectLookup objects, CatalogBinder binder, Sealer 
     for (Column column : table.getColumns()) {
       String type = column.getType().getSQL(HasSQL.DEFAULT_SQL_FLAGS);
       columns.add(
-          "{\"name\":%s,\"type\":%s}"
-              .formatted(RowJson.string(column.getName()), RowJson.string(type)));
+          "{\"name\":%s,\"type\":%s}".formatted(Name.json(column.getName()), Name.json(type)));
     }
     if (source.source().logged()) {
       sealer.seal(

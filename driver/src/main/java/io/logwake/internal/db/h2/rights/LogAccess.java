@@ -27,14 +27,14 @@ import org.h2.table.Table;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes SELECT on a source imply SELECT on its log.
+ * Makes SELECT on a source imply SELECT on its log, and on its pending rows, which AS_OF reads.
  *
  * <p>A stored grant would outlast a REVOKE on the source, and a guarding view would make each page
  * cost the whole log. So a reader gets a role that exists only in memory, and whose rights are
  * worked out whenever H2 asks for one. H2's own check thus covers every way to read the table.
  */
 public final class LogAccess {
-  private static final Pattern LOG = Pattern.compile("(?i)log_(\\d{1,9})");
+  private static final Pattern LOG = Pattern.compile("(?i)(?:log|pending)_(\\d{1,9})");
 
   /** How far the log reaches. Whoever can read these can also lock them, and stall the sealer. */
   private static final Pattern MARKS = Pattern.compile("(?i)log_end|source_log");

@@ -11,7 +11,7 @@ import io.logwake.internal.catalog.StoredView;
 import io.logwake.internal.catalog.ViewCatalog;
 import io.logwake.internal.connection.SqlRunner;
 import io.logwake.internal.db.h2.engine.EngineInternals;
-import io.logwake.internal.db.h2.engine.RowJson;
+import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.SqlState;
 import io.logwake.internal.sql.delta.DeltaStep;
 import java.sql.SQLException;
@@ -139,7 +139,7 @@ public final class BoundCatalog {
       SourceDrift drift =
           SourceDrift.of(
               objects, source, target, pending, target != null && viewOn(target).isPresent());
-      List<String> jsonNames = source.columns().stream().map(RowJson::string).toList();
+      List<String> jsonNames = source.columns().stream().map(Name::json).toList();
       BoundSource captured =
           new BoundSource(source, table, pending, log, target, drift, state, hasViews, jsonNames);
       sources.put(id, captured);

@@ -48,6 +48,18 @@ public record BoundSource(
     return source.columns().size();
   }
 
+  /** A row of its table as it is stored, with NULL for the columns that nothing wants. */
+  public Value[] stored(Value[] row) {
+    if (source.storage().withheld().isEmpty()) {
+      return row;
+    }
+    Value[] stored = row.clone();
+    for (int i = 0; i < stored.length; i++) {
+      stored[i] = source.stores(i) ? row[i] : ValueNull.INSTANCE;
+    }
+    return stored;
+  }
+
   /** A row of NULLs, for a side that a record or a mark does not have. */
   public Value[] nulls() {
     Value[] nulls = new Value[width()];

@@ -45,6 +45,17 @@ public final class PendingTable {
    */
   public static final int PROMPT = 3;
 
+  /** Has the login of the transaction's writer as its origin. */
+  public static final int LOGIN = 4;
+
+  /**
+   * Added to the size of an image's kind: it is removed by an update, and the next one replaces it.
+   */
+  public static final int REPLACED = 8;
+
+  /** Likewise: when its trigger fired, the table no longer had what its operation had left. */
+  public static final int OVERTAKEN = 16;
+
   /** The tag of the images that TRUNCATE removes. Views do not pass it on. */
   public static final Value TRUNCATED = ValueVarchar.get("truncate");
 
@@ -76,7 +87,12 @@ public final class PendingTable {
   }
 
   public static int kind(Row row) {
-    return row.getValue(KIND).getInt();
+    return row.getValue(KIND).getInt() % REPLACED;
+  }
+
+  /** Whether an image has {@link #REPLACED} or {@link #OVERTAKEN}. */
+  public static boolean has(Row row, int flag) {
+    return (Math.abs(row.getValue(KIND).getInt()) & flag) != 0;
   }
 
   /** The rows of the transaction of {@code key}, from that key on. */

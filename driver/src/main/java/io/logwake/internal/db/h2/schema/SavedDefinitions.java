@@ -43,7 +43,23 @@ public final class SavedDefinitions {
           new Saved("source_def", "TRUE", Map.of("rebuilt", "TRUE", "dropped_at", "NULL")),
           new Saved("source_column", "TRUE", Map.of()),
           new Saved(
-              "source_log", "TRUE", Map.of("purged", "0", "purged_time", "NULL", "row_count", "0")),
+              "source_log",
+              "TRUE",
+              Map.of(
+                  "purged",
+                  "0",
+                  "purged_time",
+                  "NULL",
+                  "row_count",
+                  "0",
+                  "operations_purged",
+                  "0",
+                  "whole_from",
+                  "0",
+                  "history_from",
+                  "0",
+                  "history_since",
+                  "NULL")),
           new Saved(
               "holder",
               "id IN " + LASTING,
@@ -61,7 +77,7 @@ public final class SavedDefinitions {
           new Saved(
               "subscription",
               "holder_id IN " + LASTING,
-              Map.of("since", "0", "snapshot_id", "0", "snapshot_purged", "0")),
+              Map.of("since", "0", "snapshot_id", "0", "snapshot_purged", "0", "earliest", "0")),
           new Saved("view_def", "TRUE", Map.of()),
           new Saved("view_step", "TRUE", Map.of()),
           new Saved("view_inlined", "TRUE", Map.of()),

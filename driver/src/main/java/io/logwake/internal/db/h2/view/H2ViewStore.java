@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.catalog.CreationPhase;
-import io.logwake.internal.catalog.StoredSource;
 import io.logwake.internal.catalog.StoredView;
 import io.logwake.internal.catalog.ViewCatalog;
 import io.logwake.internal.connection.SqlRunner;
@@ -224,9 +223,11 @@ public record H2ViewStore(SqlRunner sql) implements ViewStore {
   }
 
   @Override
-  public void createChangeTable(Name name, StoredSource source, SqlWork<String> query)
+  public void createChangeTable(Name name, SqlWork<String> query, SqlWork<Integer> holder)
       throws SQLException {
     sql.run("CREATE VIEW " + name.sql() + " AS " + query.run());
+    // Until the holder exists, a sweep takes this view along with the unused log.
+    holder.run();
   }
 
   /** An ordinary view over it that reads a column which is gone becomes invalid. */

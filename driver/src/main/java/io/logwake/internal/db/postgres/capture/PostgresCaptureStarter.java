@@ -2,12 +2,14 @@ package io.logwake.internal.db.postgres.capture;
 
 import io.logwake.internal.connection.SqlRunner;
 import io.logwake.internal.db.postgres.connection.TransactionControl;
+import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.plan.Relation;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
 
 /** Puts the triggers and tables of capture on relations; see start-and-stop.sql. */
-public record PostgresCaptureStarter(SqlRunner sql, TransactionControl control) {
+public record PostgresCaptureStarter(SqlRunner sql, TransactionControl control, Set<Name> listed) {
   /**
    * Under writers that take two tables in either order, both can hardly be locked at once, and the
    * writers of a large table should not wait while it is read. So a transaction of Logwake's own
@@ -54,9 +56,10 @@ public record PostgresCaptureStarter(SqlRunner sql, TransactionControl control) 
 
   private List<Integer> start(List<Relation> relations, boolean logged) throws SQLException {
     return sql.list(
-        "SELECT pg_catalog.unnest(logwake.capture(?::text[]::regclass[], ?))",
+        "SELECT pg_catalog.unnest(logwake.capture(?::text[]::regclass[], ?, ?::text[]::regclass[]))",
         row -> row.getInt(1),
         names(relations),
-        logged);
+        logged,
+        listed.stream().map(Name::sql).toArray(String[]::new));
   }
 }

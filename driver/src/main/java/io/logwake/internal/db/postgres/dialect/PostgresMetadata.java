@@ -167,9 +167,10 @@ public record PostgresMetadata(
   }
 
   @Override
-  public boolean hasChangesRoutine() throws SQLException {
+  public boolean hasRoutine(String name) throws SQLException {
     return sql.holds(
-        "SELECT true FROM pg_catalog.pg_proc WHERE proname = 'changes' AND pg_catalog.pg_function_is_visible(oid)");
+        "SELECT true FROM pg_catalog.pg_proc WHERE proname = ? AND pg_catalog.pg_function_is_visible(oid)",
+        name);
   }
 
   @Override

@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.catalog.StoredSource;
 import io.logwake.internal.catalog.Subscription;
+import io.logwake.internal.db.ChangeLog;
 import io.logwake.internal.db.postgres.dialect.PostgresSyntax;
 import java.util.List;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 
 /**
  * The query behind {@link ChangeLog#net}. It compares stored forms as the sealer does; see
@@ -26,7 +26,7 @@ final class NettedReadQuery {
   /** The image before a record has id 2 × position, and the one after it the next. */
   private static String changes(Subscription part, long after, long through) {
     StoredSource source = part.source();
-    List<Integer> all = IntStream.range(0, source.columns().size()).boxed().toList();
+    List<Integer> all = part.columns();
     List<Integer> key = requireNonNullElse(source.key(), all);
     String range =
         "%s AND r.pos >= (%s) AND %s"

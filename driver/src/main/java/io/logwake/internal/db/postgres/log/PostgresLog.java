@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.logwake.internal.catalog.HolderCatalog;
 import io.logwake.internal.catalog.LostPositions;
 import io.logwake.internal.catalog.StoredHolder;
+import io.logwake.internal.catalog.StoredSource;
 import io.logwake.internal.catalog.Subscription;
 import io.logwake.internal.connection.SqlRunner;
 import io.logwake.internal.connection.SqlWork;
@@ -20,7 +21,9 @@ import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.SqlState;
 import io.logwake.internal.sql.plan.Relation;
 import io.logwake.internal.sql.render.Dialect;
+import io.logwake.internal.sql.syntax.Selection;
 import java.sql.SQLException;
+import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -58,8 +61,58 @@ public final class PostgresLog implements ChangeLog {
   }
 
   @Override
-  public List<Integer> capture(List<Relation> relations, boolean logged) throws SQLException {
-    return new PostgresCaptureStarter(sql, control).capture(relations, logged);
+  public List<Integer> capture(List<Relation> relations, boolean logged, Set<Name> listed)
+      throws SQLException {
+    return new PostgresCaptureStarter(sql, control, listed).capture(relations, logged);
+  }
+
+  @Override
+  public void fitStorage(StoredSource source, @Nullable Subscription coming, boolean history)
+      throws SQLException {
+    Selection selection = coming == null ? Selection.PLAIN : coming.selection();
+    sql.run(
+        "SELECT logwake.fit_storage(?, ?, ?::varchar[], ?, ?, ?, ?::text, ?)",
+        source.id(),
+        coming != null,
+        selection.names() == null ? null : selection.names().toArray(String[]::new),
+        selection.excepts(),
+        selection.eachOperation(),
+        selection.withUser(),
+        coming == null || coming.filter() == null ? null : coming.filter().tests().after(),
+        history);
+  }
+
+  @Override
+  public List<Name> allTables(@Nullable String schema) throws SQLException {
+    if (schema != null
+        && !sql.holds("SELECT true FROM pg_catalog.pg_namespace WHERE nspname = ?", schema)) {
+      throw SqlState.UNKNOWN_SOURCE.error(
+          "There is no schema %s; check its spelling and letter case", schema);
+    }
+    return sql.list(
+        "SELECT schema_name, table_name FROM logwake.all_tables(?::text)",
+        row -> new Name(row.getString(1), row.getString(2)),
+        schema);
+  }
+
+  @Override
+  public HistoryStart historyStart(int source) throws SQLException {
+    return sql.first(
+            "SELECT * FROM logwake.history_start(?)",
+            row -> new HistoryStart(row.getLong(1), row.getObject(2, OffsetDateTime.class)),
+            source)
+        .orElseThrow();
+  }
+
+  @Override
+  public boolean lacksTables(String bookmark) throws SQLException {
+    return sql.holds("SELECT logwake.lacks_tables(?)", bookmark);
+  }
+
+  @Override
+  public String unsealed(StoredSource source) {
+    return "logwake.unsealed_images(CAST(NULL AS logwake.pending_%1$s), %1$s)"
+        .formatted(source.id());
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.logwake.internal.db.postgres.rights;
 
 import io.logwake.internal.catalog.StoredHolder;
+import io.logwake.internal.catalog.StoredSource;
 import io.logwake.internal.connection.SqlRunner;
 import io.logwake.internal.db.AccessRights;
 import io.logwake.internal.db.postgres.connection.TransactionControl;
@@ -93,6 +94,32 @@ public record PostgresRights(SqlRunner sql, TransactionControl control) implemen
           "User %s may not read the changes of %s; that needs SELECT on all of its rows",
           user(), relation);
     }
+  }
+
+  @Override
+  public boolean requireRead(Name relation, List<String> columns) throws SQLException {
+    String table = "SELECT pg_catalog.has_table_privilege(?, 'SELECT')";
+    if (sql.holds(
+        table + " OR pg_catalog.row_security_active(?)", relation.sql(), relation.sql())) {
+      requireRead(relation);
+      return true;
+    }
+    Optional<String> hidden =
+        sql.text(
+            "SELECT name FROM pg_catalog.unnest(?::text[]) name WHERE NOT pg_catalog.has_column_privilege(?, name, 'SELECT')",
+            columns.toArray(String[]::new),
+            relation.sql());
+    if (hidden.isPresent()) {
+      throw SqlState.NO_RIGHT.error(
+          "User %s may not read the changes of %s, for lack of SELECT on its column %s",
+          user(), relation, hidden.get());
+    }
+    return false;
+  }
+
+  @Override
+  public StoredSource masked(StoredSource source) {
+    return source.through("logwake.masked_" + source.id());
   }
 
   @Override

@@ -336,9 +336,9 @@ public record PostgresViewStore(
   }
 
   @Override
-  public void createChangeTable(Name name, StoredSource source, SqlWork<String> query)
+  public void createChangeTable(Name name, SqlWork<String> query, SqlWork<Integer> holder)
       throws SQLException {
-    sql.run("SELECT logwake.create_change_table(?, ?)", source.id(), name.sql());
+    sql.run("SELECT logwake.create_change_table(?, ?)", holder.run(), name.sql());
   }
 
   @Override

@@ -101,6 +101,7 @@ DECLARE
   start pg_lsn := pg_current_wal_insert_lsn();
 BEGIN
   %2$s
+  %5$s
   IF %3$L AND current_setting('logwake.keeping', true) = 'on' THEN
     PERFORM logwake.refuse_within_upkeep(%1$s);
   ELSIF logwake.uncaptured() > 0 THEN
@@ -109,7 +110,7 @@ BEGIN
     %4$s;
   END IF;
   RETURN NULL;
-END$f$, source, logwake.storing_block(source, '(SELECT OLD.*)', '(SELECT NEW.*)', by_name, NULL, NULL), kept, logwake.due_statement(source)));
+END$f$, source, logwake.storing_block(source, '(SELECT OLD.*)', '(SELECT NEW.*)', by_name, NULL, NULL), kept, logwake.due_statement(source), logwake.operations_block(source)));
 END $$;
 
 CREATE OR REPLACE FUNCTION logwake.create_replica_trigger(source integer, relation regclass, job text, events text, rest text)

@@ -8,7 +8,10 @@ RETURN relation || ' ' || to_regclass('logwake.pending_' || source)::oid;
 
 -- What a trigger knows of its source.
 CREATE OR REPLACE FUNCTION logwake.layout(source integer) RETURNS jsonb LANGUAGE sql STABLE
-RETURN (SELECT jsonb_build_object('source', source, 'identity', t.identity, 'name', format('%I.%I', d.schema_name, d.table_name), 'columns', (
+RETURN (SELECT jsonb_build_object('source', source, 'identity', t.identity, 'name', format('%I.%I', d.schema_name, d.table_name),
+    'key', (SELECT jsonb_agg(slot) FROM logwake.source_column WHERE source_id = source AND d.key_columns::jsonb @> to_jsonb(place)),
+    'withheld', (SELECT coalesce(jsonb_object_agg(slot, jsonb_build_array(attnum, name)), '{}') FROM logwake.source_column WHERE source_id = source AND place IS NOT NULL AND withheld),
+    'columns', (
     SELECT jsonb_agg(jsonb_build_object('slot', slot, 'name', name, 'number', attnum, 'textual', enum_type IS NOT NULL, 'reading', reading) ORDER BY place)
     FROM logwake.source_column WHERE source_id = source AND place IS NOT NULL))
   FROM logwake.source_table t JOIN logwake.source_def d ON d.id = t.source_id WHERE t.source_id = source);
@@ -82,18 +85,21 @@ BEGIN
   IF root <> logwake.root_of(layout) THEN
     RETURN 'SELECT WHERE false';
   END IF;
-  SELECT string_agg('c' || slot || ', ', '' ORDER BY number) AS slots,
-    string_agg(CASE WHEN textual THEN spelled ELSE logwake.copy_of(format('r.%I', name), reading, source) END || ', ', '' ORDER BY number) FILTER (WHERE slot IS NOT NULL) AS copies,
-    string_agg(format('''%s'', %s', number, spelled), ', ') FILTER (WHERE slot IS NULL) AS loose,
+  SELECT string_agg('c' || slot || ', ', '' ORDER BY number) FILTER (WHERE wanted) AS slots,
+    string_agg(CASE WHEN textual THEN spelled ELSE logwake.copy_of(format('r.%I', name), reading, source) END || ', ', '' ORDER BY number) FILTER (WHERE slot IS NOT NULL AND wanted) AS copies,
+    string_agg(format('''%s'', %s', number, spelled), ', ') FILTER (WHERE slot IS NULL AND wanted) AS loose,
     count(slot) < jsonb_array_length(layout -> 'columns')
       AND (count(type) = 0 OR layout ->> 'identity' IS DISTINCT FROM logwake.identity(source, root)) AS blind
   -- A cast to text could be a function of the table's owner.
-  INTO c FROM logwake.live_slots(layout, root), format('CASE num_nulls(r.%1$I) WHEN 0 THEN format(''%%s'', r.%1$I) END', name) spelled;
+  INTO c FROM logwake.live_slots(layout, root), format('CASE num_nulls(r.%1$I) WHEN 0 THEN format(''%%s'', r.%1$I) END', name) spelled,
+    LATERAL (SELECT NOT EXISTS (SELECT FROM jsonb_each(layout -> 'withheld')
+      WHERE value @> CASE WHEN layout ->> 'identity' = logwake.identity(source, root) THEN to_jsonb(number) ELSE to_jsonb(name) END)) t(wanted);
   -- Otherwise PostgreSQL keeps the columns that a view reads in their slots.
   PERFORM logwake.invalidate_view(v, 'the columns of ' || logwake.source_name(source) || ' have changed', true)
   FROM logwake.views_over(source) v WHERE c.blind;
-  RETURN format('INSERT INTO logwake.pending_%s(txid, seq, began, written, snapshot_id, origin, w, %s loose)'
-      ' SELECT txid_current(), pg_current_wal_insert_lsn(), now(), clock_timestamp(), 0, $3, * FROM (%s) r', source, c.slots, (
+  RETURN format('INSERT INTO logwake.pending_%s(txid, seq, began, written, snapshot_id, origin, step, w, %s loose)'
+      ' SELECT txid_current(), pg_current_wal_insert_lsn(), now(), clock_timestamp(), 0, $3, %s, * FROM (%s) r', source, c.slots,
+    CASE WHEN old_rows || new_rows IS NULL THEN 'NULL' ELSE '(SELECT pg_current_wal_insert_lsn())' END, (
     SELECT string_agg(format('SELECT %s, %s %s FROM %s r', w, c.copies,
       coalesce('jsonb_object(ARRAY[''of'', ' || quote_literal(logwake.identity(source, root)) || ', ' || c.loose || '])', 'NULL::jsonb'), item), ' UNION ALL ' ORDER BY w)
     FROM (VALUES (-1, old_rows), (1, new_rows)) sides(w, item) WHERE item IS NOT NULL));

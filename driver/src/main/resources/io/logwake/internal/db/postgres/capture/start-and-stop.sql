@@ -1,6 +1,7 @@
 -- The start and the end of a source's capture.
 
-CREATE OR REPLACE FUNCTION logwake.add_source(relation regclass, kept boolean) RETURNS integer LANGUAGE plpgsql AS $$
+-- One whose columns are "listed" starts with only its key stored.
+CREATE OR REPLACE FUNCTION logwake.add_source(relation regclass, kept boolean, listed boolean) RETURNS integer LANGUAGE plpgsql AS $$
 DECLARE
   source integer := logwake.next_id();
 BEGIN
@@ -12,7 +13,8 @@ BEGIN
   PERFORM logwake.create_storage(source);
   INSERT INTO logwake.source_table(source_id, relation, kept, identity, owner)
   SELECT source, relation, kept, logwake.identity(source, relation), pg_get_userbyid(relowner) FROM pg_class WHERE oid = relation;
-  INSERT INTO logwake.source_column SELECT (now).* FROM (SELECT jsonb_populate_record(now, jsonb_build_object('slot', (now).place)) FROM logwake.lineage(source, relation)) c(now);
+  INSERT INTO logwake.source_column SELECT (now).* FROM (SELECT jsonb_populate_record(now, jsonb_build_object('slot', (now).place,
+    'withheld', listed AND logwake.view_in(relation) IS NULL AND (logwake.present_key(relation)::jsonb @> to_jsonb((now).place)) IS NOT TRUE)) FROM logwake.lineage(source, relation)) c(now);
   PERFORM logwake.add_slots(source, array_agg(slot), array_agg(CASE WHEN enum_type IS NULL THEN logwake.column_type(relation, attnum, true) ELSE 'text' END))
   FROM logwake.source_column WHERE source_id = source;
   PERFORM logwake.limit_width(source), logwake.define_sealing(source), logwake.arm(source, relation);
@@ -40,9 +42,9 @@ BEGIN
   FROM pg_attribute WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped;
 END $$;
 
-CREATE OR REPLACE FUNCTION logwake.admit(relation regclass) RETURNS void LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION logwake.admit(relation regclass, listed boolean) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-  PERFORM logwake.require(logwake.reads_whole(logwake.caller(), relation), '42501',
+  PERFORM logwake.require(logwake.reads_whole(logwake.caller(), relation) OR (listed AND logwake.reads_some(logwake.caller(), relation)), '42501',
     format('User %s may not read the changes of %s; that needs SELECT on all of its rows', logwake.caller(), relation));
   PERFORM logwake.require(relkind IN ('r', 'p') AND relpersistence = 'p' AND relnamespace <> 'logwake'::regnamespace,
     'LW001', format('Cannot capture %s; a source is a table or a Logwake view', relation))
@@ -56,8 +58,7 @@ BEGIN
 END $$;
 
 -- Captures relations, for a holder of their records or else for a view, and returns their ids.
-CREATE OR REPLACE FUNCTION logwake.capture(relations regclass[], for_holder boolean) RETURNS integer[] LANGUAGE plpgsql
-SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION logwake.start_capture(relations regclass[], for_holder boolean, listed regclass[]) RETURNS integer[] LANGUAGE plpgsql AS $$
 DECLARE
   target regclass;
   source integer;
@@ -65,10 +66,6 @@ DECLARE
   unready regclass[];
   affected integer[];
 BEGIN
-  PERFORM logwake.begin_define();
-  PERFORM logwake.admit(r) FROM unnest(relations) r;
-  PERFORM logwake.require(for_holder OR logwake.acts_as(logwake.caller(), current_user), '42501',
-    'Only an administrator may create a Logwake view');
   -- A table's open writers have passed a trigger that did less than is needed now, or none.
   unready := ARRAY(SELECT r FROM unnest(relations) r WHERE NOT EXISTS (
     SELECT FROM logwake.source_table WHERE source_id = (SELECT min(source_id) FROM logwake.source_table WHERE relation = r) AND (kept OR for_holder)));
@@ -87,12 +84,12 @@ BEGIN
   FOREACH target IN ARRAY relations LOOP
     source := (SELECT min(source_id) FROM logwake.source_table WHERE relation = target);
     IF source IS NULL THEN
-      source := logwake.add_source(target, NOT for_holder);
+      source := logwake.add_source(target, NOT for_holder, target = ANY (listed));
     ELSIF target = ANY (unready) THEN
       UPDATE logwake.source_table SET kept = true WHERE source_id = source;
       PERFORM logwake.define_capture(source);
     END IF;
-    UPDATE logwake.source_log SET purged = (SELECT last_position FROM logwake.log_end), purged_time = NULL
+    UPDATE logwake.source_log SET purged = (SELECT last_position FROM logwake.log_end), purged_time = NULL, history_since = clock_timestamp()
     WHERE source_id = source AND for_holder AND NOT (SELECT logged FROM logwake.source_def WHERE id = source);
     UPDATE logwake.source_def SET phase = 'ACTIVE', logged = logged OR for_holder WHERE id = source;
     sources := sources || source;
@@ -101,6 +98,16 @@ BEGIN
     PERFORM logwake.define_keep();
   END IF;
   RETURN sources;
+END $$;
+
+-- The same for the driver.
+CREATE OR REPLACE FUNCTION logwake.capture(relations regclass[], for_holder boolean, listed regclass[]) RETURNS integer[] LANGUAGE plpgsql
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  PERFORM logwake.begin_define();
+  PERFORM logwake.admit(r, r = ANY (listed)) FROM unnest(relations) r;
+  PERFORM logwake.require(for_holder OR logwake.acts_as(logwake.caller(), current_user), '42501', 'Only an administrator may create a Logwake view');
+  RETURN logwake.start_capture(relations, for_holder, listed);
 END $$;
 
 -- Whether reading these tables would hold their writers up, and a new view or holder can avoid that.
@@ -180,6 +187,7 @@ BEGIN
   END IF;
   EXECUTE format('DELETE FROM logwake.pending_%1$s; TRUNCATE logwake.log_%1$s', source);
   UPDATE logwake.source_def SET logged = false WHERE id = source;
+  PERFORM logwake.set_storage(source, false, NULL, false);
   DELETE FROM logwake.shape_log WHERE source_id = source;
   DELETE FROM logwake.owed_reset WHERE source_id = source;
   UPDATE logwake.source_log SET purged = 1::bigint << 53, purged_time = NULL WHERE source_id = source;
@@ -221,6 +229,9 @@ BEGIN
       UPDATE logwake.source_table SET kept = false WHERE source_id = s.id;
       PERFORM logwake.define_capture(s.id);
     END IF;
+  END LOOP;
+  FOR s IN SELECT id FROM logwake.source_def WHERE phase = 'ACTIVE' AND logged AND logwake.may_misfit(id) LOOP
+    done := CASE WHEN drops THEN logwake.set_storage(s.id, false, NULL, false) ELSE false END AND done;
   END LOOP;
   RETURN done;
 END $$;

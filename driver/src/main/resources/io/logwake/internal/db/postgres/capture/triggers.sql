@@ -14,11 +14,12 @@ CREATE OR REPLACE FUNCTION logwake.storing_block(source integer, old_rows text, 
 RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
   copies text := logwake.each_column(source, 'c%1$s');
-  stored text := (SELECT string_agg(logwake.copy_of('c' || slot, reading, source), ', ' ORDER BY place) FROM logwake.source_column WHERE source_id = source AND place IS NOT NULL);
+  stored text := (SELECT string_agg(CASE WHEN withheld THEN 'NULL' ELSE logwake.copy_of('c' || slot, reading, source) END, ', ' ORDER BY place) FROM logwake.source_column WHERE source_id = source AND place IS NOT NULL);
   images text[] := ARRAY(
     SELECT format('SELECT %s AS w, ', w) || CASE WHEN by_name THEN logwake.each_column(source, side || '.%2$I AS c%1$s')
       ELSE format('%1$s FROM %2$s r(%1$s)', copies, item) END
     FROM (VALUES (-1, 'OLD', old_rows), (1, 'NEW', new_rows)) sides(w, side, item) ORDER BY w);
+  storing text := logwake.images_into(source) || ' w, _tag, ' || stored || ' FROM ';
   layout jsonb := logwake.layout(source);
   root regclass := (SELECT relation FROM logwake.source_table WHERE source_id = source);
   partitioned boolean := (SELECT relkind = 'p' FROM pg_class WHERE oid = root);
@@ -53,16 +54,19 @@ BEGIN
     IF TG_OP = 'INSERT' THEN
       %1$s (%3$s) r;
     ELSIF TG_OP = 'UPDATE' THEN
-      %1$s (%2$s UNION ALL %3$s) r;
+      %13$s (%2$s UNION ALL %3$s) r;
     ELSIF TG_OP = 'DELETE' THEN
       %1$s (%2$s) r;
     ELSE
       %12$s
       RETURN NULL;
     END IF;
-  END;$f$, logwake.images_into(source) || ' w, _tag, ' || stored || ' FROM ', images[1], images[2], source, misfit, stranger, replicates, coalesce(replica, 'false'), layout,
+  END;$f$, storing, images[1], images[2], source, misfit, stranger, replicates, coalesce(replica, 'false'), layout,
     CASE WHEN by_name OR old_rows <> 'old_rows' THEN '(SELECT ($1).*)' ELSE old_rows END,
-    CASE WHEN by_name OR new_rows <> 'new_rows' THEN '(SELECT ($2).*)' ELSE new_rows END, truncation);
+    CASE WHEN by_name OR new_rows <> 'new_rows' THEN '(SELECT ($2).*)' ELSE new_rows END, truncation,
+    -- What pairs an update's images.
+    CASE WHEN (SELECT keeps_operations FROM logwake.source_def WHERE id = source)
+      THEN regexp_replace(storing, '[(]txid, (.*?) SELECT ', E'(step, txid, \\1 SELECT (SELECT pg_current_wal_insert_lsn()), ') ELSE storing END);
 END $$;
 
 -- The trigger function. Statement triggers are faster, but miss what is written past a parent table.
@@ -87,16 +91,17 @@ DECLARE
   %3$s
 BEGIN
   %2$s
+  %5$s
   %4$s
   RETURN NULL;
 END$f$, source, logwake.storing_block(source, 'old_rows', 'new_rows', s.by_row,
       CASE WHEN s.replica THEN $f$TG_OP <> 'TRUNCATE' OR $f$ ELSE '' END || 'logwake.is_copy()',
       format($f$PERFORM CASE TG_WHEN WHEN 'BEFORE' THEN logwake.capture_truncate(%L, TG_RELID, %L) ELSE logwake.truncated() END;$f$, logwake.layout(source), s.kept)),
-    CASE WHEN s.kept THEN 'start pg_lsn := pg_current_wal_insert_lsn();' END,
+    CASE WHEN s.kept OR logwake.operations_block(source) <> '' THEN 'start pg_lsn := pg_current_wal_insert_lsn();' END,
     CASE WHEN s.kept THEN format($f$IF FOUND AND (current_setting('logwake.keeping', true) IS DISTINCT FROM 'on'
     OR logwake.refuse_within_upkeep(%s)) THEN
     %s;
-  END IF;$f$, source, logwake.due_statement(source)) END));
+  END IF;$f$, source, logwake.due_statement(source)) END, logwake.operations_block(source)));
   PERFORM logwake.define_replica(source, s.kept, s.by_row) WHERE s.replica;
 END $$;
 

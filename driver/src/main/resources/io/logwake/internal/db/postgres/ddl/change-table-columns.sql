@@ -19,41 +19,74 @@ BEGIN
 END $$;
 
 -- The names of those columns, and the log's column behind each. RecordShape has the same rules.
-CREATE OR REPLACE FUNCTION logwake.record_columns(source integer, OUT names text[], OUT copies text[]) LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION logwake.record_columns(change_table integer, OUT names text[], OUT copies text[]) LANGUAGE plpgsql STABLE AS $$
 DECLARE
-  fixed CONSTANT text[] := '{_position, _op, _changed, _txn, _first, _last, _time, _source, _origin, _bytes}';
-  own text[] := ARRAY(SELECT name FROM logwake.source_column WHERE source_id = source AND place IS NOT NULL);
+  p logwake.subscription := (SELECT s FROM logwake.subscription s WHERE holder_id = change_table);
+  fixed CONSTANT text[] := '{_position, _op, _changed, _txn, _first, _last, _time, _source, _origin, _bytes}'::text[] || CASE WHEN p.with_user THEN '{_user}'::text[] END;
+  own text[] := ARRAY(SELECT name FROM logwake.shown_columns(p));
   c record;
 BEGIN
   names := fixed[:2];
   copies := '{pos, op}';
-  FOR c IN SELECT side, slot, name::text FROM logwake.source_column, unnest('{c,o}'::text[]) side WHERE source_id = source AND place IS NOT NULL ORDER BY side, place LOOP
-    names := names || CASE WHEN c.side = 'c' AND c.name <> ALL (fixed) THEN c.name
+  FOR c IN SELECT side, slot, name::text FROM logwake.shown_columns(p), unnest('{c,o}'::text[]) side ORDER BY side, place, slot LOOP
+    names := names || CASE WHEN c.side = 'c' AND c.name <> ALL (fixed || names) THEN c.name
       ELSE logwake.free_name(CASE c.side WHEN 'o' THEN '_old_' ELSE '' END || c.name, fixed || own || names) END;
     copies := copies || (c.side || c.slot);
   END LOOP;
   names := names || fixed[3:];
-  copies := copies || '{changed, txn, is_first, is_last, written, source, origin, bytes}'::text[];
+  copies := copies || '{changed, txn, is_first, is_last, written, source, origin, bytes}'::text[] || CASE WHEN p.with_user THEN '{login}'::text[] END;
+END $$;
+
+-- A select list over a record called r, with the log's columns as a subscription gets them. RecordQuery has the same rules.
+CREATE OR REPLACE FUNCTION logwake.delivered_columns(p logwake.subscription, records text) RETURNS text LANGUAGE plpgsql STABLE AS $$
+DECLARE
+  log regclass := 'logwake.log_' || p.source_id;
+  op text := CASE WHEN p.subset IS NULL THEN 'r.op' ELSE format($f$CASE WHEN r.op <> 'UPDATE' THEN r.op WHEN NOT %s THEN 'INSERT' WHEN NOT %s THEN 'DELETE' ELSE r.op END$f$,
+    logwake.unescaped(logwake.bound_test(p.source_id, p.test_before, p.settings)), logwake.unescaped(logwake.bound_test(p.source_id, p.test_after, p.settings))) END;
+  alone text := format('NOT EXISTS (SELECT FROM (SELECT r.pos AS own, r.txn AS first, r.txn_end AS last) x, LATERAL (SELECT FROM %s r WHERE %%s AND %s OFFSET 0) r)',
+    replace(records, '%', '%%'), replace(logwake.delivers(p, true), '%', '%%'));
+BEGIN
+  RETURN format($f$r.pos, %s AS op, CASE WHEN %1$s = 'UPDATE' THEN %s END::varchar AS changed, r.txn, %s AS is_first, %s AS is_last, r.written, r.origin, r.bytes, r.login, %s$f$, op,
+    CASE WHEN p.column_names IS NULL THEN 'r.changed' ELSE (SELECT format($f$'[' || array_to_string(ARRAY[%s]::text[], ',') || ']'$f$,
+      string_agg(format('CASE WHEN %s THEN %L END', logwake.changes_column(name), to_json(name)), ', ')) FROM logwake.shown_columns(p) WHERE place IS NOT NULL) END,
+    format(alone, 'r.pos >= x.first AND r.pos < x.own'), format(alone, 'r.pos > x.own AND r.pos <= x.last'),
+    (SELECT string_agg(CASE WHEN p.subset IS NULL OR (side = 'c' AND d.key_columns::jsonb @> to_jsonb(place)) THEN 'r.' || side || slot ELSE format('CAST(%s AS %s) AS %s',
+       format(CASE side WHEN 'c' THEN $f$CASE WHEN %1$s = 'DELETE' THEN r.o%2$s ELSE r.c%2$s END$f$ ELSE $f$CASE WHEN %1$s <> 'INSERT' THEN r.o%2$s END$f$ END, op, slot),
+       coalesce(enum_type, regexp_replace(logwake.column_type(log, logwake.column_number(log, 'c' || slot), true), ' COLLATE .*', '')), side || slot) END, ', ')
+     FROM logwake.shown_columns(p), unnest('{c,o}'::text[]) side, logwake.source_def d WHERE d.id = p.source_id));
 END $$;
 
 -- A change table's query, for expressions over a record called r. A reader without Logwake has had nothing sealed, and
 -- waits for that; see log/change-tables.sql.
-CREATE OR REPLACE FUNCTION logwake.records_query(source integer, expressions text[], names text[]) RETURNS text LANGUAGE sql STABLE
-RETURN format('SELECT %1$s FROM (SELECT %2$s FROM logwake.log_%3$s WHERE pos <= (SELECT logwake.complete_end(ARRAY[%3$s]))'
-    ' UNION ALL SELECT %2$s FROM logwake.await_records(CAST(NULL AS logwake.log_%3$s), %3$s,'
-    ' (SELECT logwake.complete_end(ARRAY[%3$s])), (SELECT value FROM logwake.secret))) r WHERE r.snapshot_id <= 0 ORDER BY r.pos',
-  (SELECT string_agg(format('%s AS %I', CASE e WHEN 'source' THEN format('CAST(%L AS varchar)', logwake.source_name(source)) ELSE e END, name), ', ' ORDER BY n)
-   FROM unnest(expressions, names) WITH ORDINALITY t(e, name, n)), logwake.typed_records(source), source);
-
-CREATE OR REPLACE FUNCTION logwake.create_change_table(source integer, name text) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION logwake.records_query(change_table integer, expressions text[], names text[]) RETURNS text LANGUAGE plpgsql STABLE AS $$
+DECLARE
+  p logwake.subscription := (SELECT s FROM logwake.subscription s WHERE holder_id = change_table);
+  records text := format('(SELECT %2$s FROM logwake.log_%1$s WHERE pos <= (SELECT logwake.complete_end(ARRAY[%1$s]))'
+    ' UNION ALL SELECT %2$s FROM logwake.await_records(CAST(NULL AS logwake.log_%1$s), %1$s, (SELECT logwake.complete_end(ARRAY[%1$s])), (SELECT value FROM logwake.secret)))',
+    p.source_id, logwake.typed_records(p.source_id));
+  lost boolean := EXISTS (SELECT FROM unnest(logwake.test_columns(p.test_after)) copy WHERE copy NOT IN (SELECT 'c' || slot FROM logwake.copies(p.source_id)));
+  condition text := format('r.pos > %s AND ', p.since);
 BEGIN
-  EXECUTE (SELECT format('CREATE VIEW %s AS %s', name, logwake.records_query(source, copies, names)) FROM logwake.record_columns(source));
+  IF lost THEN
+    condition := format('(SELECT logwake.fail(''LW005'', %L)) AND ', 'The condition of this change table tests a column that was dropped, or no longer fits; create the change table again');
+    p.subset := NULL;
+  END IF;
+  RETURN format('SELECT %s FROM (SELECT %s FROM %s r WHERE %s) r ORDER BY r.pos',
+    (SELECT string_agg(format('%s AS %I', CASE e WHEN 'source' THEN format('CAST(%L AS varchar)', logwake.source_name(p.source_id)) ELSE e END, name), ', ' ORDER BY n)
+     FROM unnest(expressions, names) WITH ORDINALITY t(e, name, n)),
+    CASE WHEN p.subset IS NULL AND p.column_names IS NULL THEN '*' ELSE logwake.delivered_columns(p, records) END, records, condition || logwake.delivers(p, true));
+END $$;
+
+CREATE OR REPLACE FUNCTION logwake.create_change_table(change_table integer, name text) RETURNS void LANGUAGE plpgsql
+SET search_path = pg_catalog, pg_temp SET standard_conforming_strings = on AS $$
+BEGIN
+  EXECUTE (SELECT format('CREATE VIEW %s AS %s', name, logwake.records_query(change_table, copies, names)) FROM logwake.record_columns(change_table));
 END $$;
 
 -- Ties new change tables to their views, and removes those whose views were dropped.
 CREATE OR REPLACE FUNCTION logwake.note_change_tables() RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-  UPDATE logwake.holder h SET shown = (logwake.record_columns(p.source_id)).copies, relation = (
+  UPDATE logwake.holder h SET shown = (logwake.record_columns(h.id)).copies, relation = (
     SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.relname = h.name::name AND n.nspname = h.schema_name::name)
   FROM logwake.subscription p WHERE h.kind = 'CHANGE_TABLE' AND p.holder_id = h.id AND h.shown IS NULL;
   DELETE FROM logwake.holder h WHERE kind = 'CHANGE_TABLE' AND shown IS NOT NULL AND NOT EXISTS (SELECT FROM pg_class WHERE oid = h.relation AND relkind = 'v');
@@ -73,9 +106,9 @@ END $$;
 
 -- Keeps the view, for the sake of those over it. PostgreSQL then lets it only gain columns at its end. So one whose source
 -- column is gone shows NULL, and one that is retyped makes way under another name; while a view reads that, it shows each value that it can hold.
-CREATE OR REPLACE FUNCTION logwake.extend_change_table(h logwake.holder, source integer, types text[]) RETURNS void LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION logwake.extend_change_table(h logwake.holder, types text[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-  wanted record := logwake.record_columns(source);
+  wanted record := logwake.record_columns(h.id);
   names text[] := '{}';
   expressions text[] := '{}';
   c record;
@@ -102,17 +135,18 @@ BEGIN
   END LOOP;
   SELECT coalesce(array_agg(name ORDER BY n), '{}') AS names, coalesce(array_agg(copy ORDER BY n), '{}') AS copies INTO c
   FROM unnest(wanted.names, wanted.copies) WITH ORDINALITY t(name, copy, n) WHERE copy <> ALL (expressions);
-  EXECUTE format('CREATE OR REPLACE VIEW %s AS %s', h.relation, logwake.records_query(source, expressions || c.copies, names || c.names));
+  EXECUTE format('CREATE OR REPLACE VIEW %s AS %s', h.relation, logwake.records_query(h.id, expressions || c.copies, names || c.names));
   UPDATE logwake.holder SET shown = shown || c.copies WHERE id = h.id;
 END $$;
 
 -- Gives a change table its source's columns. Only its owner can.
-CREATE OR REPLACE FUNCTION logwake.renew_change_table(change_table integer, source integer) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION logwake.renew_change_table(change_table integer, source integer) RETURNS void LANGUAGE plpgsql
+SET search_path = pg_catalog, pg_temp SET standard_conforming_strings = on AS $$
 DECLARE
   h logwake.holder := (SELECT t FROM logwake.holder t WHERE id = change_table);
   log regclass := 'logwake.log_' || source;
   visible text := logwake.qualified(h.relation);
-  copies text[] := (logwake.record_columns(source)).copies;
+  copies text[] := (logwake.record_columns(change_table)).copies;
   types text[] := ARRAY(
     SELECT CASE WHEN slot IS NOT NULL THEN coalesce(enum_type, logwake.column_type(log, logwake.column_number(log, copy), true)) END
     FROM unnest(copies) WITH ORDINALITY t(copy, n) LEFT JOIN logwake.source_column ON source_id = source AND slot::text = substr(copy, 2) ORDER BY n);
@@ -122,14 +156,14 @@ BEGIN
   IF EXISTS (SELECT FROM pg_depend WHERE refclassid = 'pg_class'::regclass AND refobjid = h.relation AND deptype = 'n'
                AND objid NOT IN (SELECT oid FROM pg_rewrite WHERE ev_class = h.relation))
       OR (h.shown = copies AND NOT EXISTS (SELECT FROM generate_subscripts(types, 1) n WHERE types[n] <> logwake.column_type(h.relation, n, false))) THEN
-    PERFORM logwake.extend_change_table(h, source, types);
+    PERFORM logwake.extend_change_table(h, types);
     RETURN;
   END IF;
   SELECT concat(string_agg(format('GRANT %s ON %s TO %s%s; ', privilege_type, visible, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END,
       CASE WHEN is_grantable THEN ' WITH GRANT OPTION' END), ''), format('COMMENT ON VIEW %s IS %L', visible, obj_description(h.relation, 'pg_class')))
   INTO grants FROM pg_class, aclexplode(relacl) WHERE oid = h.relation AND grantee <> relowner;
   EXECUTE 'DROP VIEW ' || visible;
-  PERFORM logwake.create_change_table(source, visible);
+  PERFORM logwake.create_change_table(change_table, visible);
   EXECUTE format('ALTER VIEW %s OWNER TO %s', visible, owner);
   -- Default privileges would bring back what was revoked.
   PERFORM logwake.withhold_relation(visible::regclass);
@@ -145,7 +179,7 @@ DECLARE
   may boolean := (SELECT pg_has_role(relowner, 'USAGE') AND has_schema_privilege(relnamespace, 'CREATE') FROM pg_class WHERE oid = h.relation);
 BEGIN
   UPDATE logwake.holder SET shown = ARRAY(
-    SELECT CASE WHEN copy ~ E'^[co]\\d' THEN left(copy, 1) || now[array_position(was, substr(copy, 2)::integer)] ELSE copy END
+    SELECT CASE WHEN copy ~ E'^[co]\\d' THEN left(copy, 1) || coalesce(now[array_position(was, substr(copy, 2)::integer)], substr(copy, 2)::integer) ELSE copy END
     FROM unnest(shown) WITH ORDINALITY t(copy, n) ORDER BY n) WHERE id = h.id;
   IF may THEN
     PERFORM logwake.renew_change_table(h.id, source);

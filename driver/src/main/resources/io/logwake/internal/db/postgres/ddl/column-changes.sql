@@ -54,7 +54,7 @@ DECLARE
 BEGIN
   EXECUTE format('SELECT ARRAY(SELECT DISTINCT jsonb_object_keys(loose) FROM logwake.pending_%s WHERE loose ->> ''of'' = $1)', source) INTO numbers USING identity;
   RETURN (SELECT coalesce(bool_and(logwake.fill_slot(source, k, NULL, identity)), true) FROM logwake.source_column k
-          WHERE source_id = source AND attnum::text = ANY (numbers) AND slot IN (SELECT slot FROM logwake.copies(source)));
+          WHERE source_id = source AND attnum::text = ANY (numbers) AND NOT withheld AND slot IN (SELECT slot FROM logwake.copies(source)));
 END $$;
 
 -- An expression for an enum's copies with today's labels, or NULL if they need none. A label is known by its place in the order.
@@ -82,8 +82,27 @@ BEGIN
   USING was, becomes;
 END $$;
 
--- Stores the columns that a table has. Each new or retyped one gets a slot. Returns whether all values did convert.
-CREATE OR REPLACE FUNCTION logwake.take_columns(source integer, root regclass) RETURNS boolean LANGUAGE plpgsql AS $$
+-- The change tables go on showing the columns that have just been dropped, and earlier ones, while some record has a value.
+-- A copy of a type or a collation of the user's would keep that from being dropped.
+CREATE OR REPLACE FUNCTION logwake.keep_dropped(source integer, dropped integer[]) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+  k record;
+  filled boolean;
+BEGIN
+  FOR k IN SELECT slot, attnum, (SELECT max(id) FROM logwake.change_tables(source) WHERE id <= coalesce(lingers_for, id)) AS holder, greatest(atttypid, attcollation) < 16384 AS plain
+           FROM logwake.source_column LEFT JOIN LATERAL (SELECT atttypid, attcollation FROM pg_attribute WHERE attrelid = ('logwake.log_' || source)::regclass AND attname = ('c' || slot)::name) a ON true
+           WHERE source_id = source AND (slot = ANY (dropped) OR lingers_for IS NOT NULL) LOOP
+    filled := false;
+    IF k.plain AND k.holder IS NOT NULL THEN
+      EXECUTE format('SELECT EXISTS (SELECT FROM logwake.log_%1$s WHERE num_nonnulls(c%2$s, o%2$s) > 0) OR EXISTS (SELECT FROM logwake.pending_%1$s WHERE num_nonnulls(c%2$s) > 0)',
+        source, k.slot) INTO filled;
+    END IF;
+    UPDATE logwake.source_column SET lingers_for = CASE WHEN filled THEN k.holder END, enum_type = NULL WHERE source_id = source AND slot = k.slot;
+  END LOOP;
+END $$;
+
+-- Stores the columns that a table has. Each new or retyped one gets a slot. Returns whether the readers' copies still fit.
+CREATE OR REPLACE FUNCTION logwake.take_columns(source integer, root regclass, old_key text) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
   known text := (SELECT identity FROM logwake.source_table WHERE source_id = source);
   present text := logwake.identity(source, root);
@@ -121,7 +140,9 @@ BEGIN
   UPDATE logwake.source_column SET place = NULL WHERE source_id = source;
   DELETE FROM logwake.source_column WHERE source_id = source AND slot IN (SELECT slot FROM unnest(now));
   INSERT INTO logwake.source_column SELECT * FROM unnest(now);
+  PERFORM logwake.keep_dropped(source, ARRAY(SELECT slot FROM unnest(stored) EXCEPT SELECT slot FROM unnest(was)));
   PERFORM logwake.move_filters(source, was[i], now[i]) FROM generate_subscripts(now, 1) i WHERE (was[i].slot, was[i].enum_type) IS DISTINCT FROM (now[i].slot, now[i].enum_type) AND was[i].slot IS NOT NULL;
+  whole := logwake.follow_lists(source, was, now, old_key) AND whole;
   whole := logwake.absorb_loose(source, present) AND whole;
   EXECUTE format('WITH absorbed AS (UPDATE logwake.pending_%s p SET loose = NULL FROM (SELECT ctid, loose FROM logwake.pending_%1$s WHERE loose IS NOT NULL) o'
     ' WHERE p.ctid = o.ctid RETURNING o.loose ->> ''of'' AS identity) SELECT $3 AND coalesce(bool_and(identity IN ($1, $2)), true) FROM absorbed', source)
@@ -136,7 +157,7 @@ DECLARE
   gone integer;
 BEGIN
   FOR gone IN SELECT slot FROM logwake.source_column k JOIN pg_attribute a ON attrelid = ('logwake.log_' || source)::regclass AND attname = ('c' || slot)::name
-              WHERE source_id = source AND (place IS NULL OR slot = ANY (also)) AND NOT EXISTS (
+              WHERE source_id = source AND ((place IS NULL AND lingers_for IS NULL) OR slot = ANY (also)) AND NOT EXISTS (
                 SELECT FROM pg_depend WHERE classid = 'pg_rewrite'::regclass AND refclassid = 'pg_class'::regclass AND refobjid = attrelid AND refobjsubid = a.attnum) LOOP
     EXECUTE format('ALTER TABLE logwake.pending_%1$s DROP IF EXISTS c%2$s; ALTER TABLE logwake.log_%1$s DROP c%2$s, DROP o%2$s', source, gone);
   END LOOP;

@@ -69,11 +69,14 @@ RETURNS TABLE(now logwake.source_column, was logwake.source_column, type text, r
 DECLARE
   log regclass := 'logwake.log_' || source;
   same boolean := (SELECT identity = logwake.identity(source, root) FROM logwake.source_table WHERE source_id = source);
+  key jsonb := logwake.present_key(root);
 BEGIN
   RETURN QUERY
   SELECT ROW(source, k.slot, row_number() OVER (ORDER BY a.attnum) - 1, a.attname, CASE WHEN textual THEN own END,
       -- The copies that format 1 made go on without markers, since its images have none.
-      CASE WHEN k.slot IS NULL OR retyping THEN logwake.reading_of(own) ELSE k.reading END, a.attnum, concat(a.xmin, ' ', a.cmin),
+      -- Nor has a key, so that its index in the log finds values.
+      CASE WHEN k.slot IS NOT NULL AND NOT retyping THEN k.reading
+        WHEN (key @> to_jsonb(row_number() OVER (ORDER BY a.attnum) - 1)) IS NOT TRUE THEN logwake.reading_of(own) END, k.withheld IS TRUE, NULL, a.attnum, concat(a.xmin, ' ', a.cmin),
       (SELECT oid FROM pg_attrdef WHERE adrelid = root AND adnum = a.attnum), CASE WHEN textual THEN spelled END)::logwake.source_column,
     k, CASE WHEN textual THEN 'text' ELSE own END, retyping
   FROM pg_attribute a

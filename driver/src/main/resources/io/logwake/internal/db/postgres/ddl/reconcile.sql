@@ -100,15 +100,16 @@ BEGIN
   DELETE FROM logwake.owed_reset WHERE source_id = source;
   PERFORM logwake.discard_views(source), logwake.grant_triggers(source, NULL);
   -- The table's types and collations may be dropped next.
+  EXECUTE format('DROP VIEW IF EXISTS logwake.masked_%s', source);
   PERFORM logwake.drop_slots(source, ARRAY(SELECT slot FROM logwake.source_column JOIN pg_attribute ON attrelid = ('logwake.log_' || source)::regclass
     AND attname = ('c' || slot)::name WHERE source_id = source AND greatest(atttypid, attcollation) >= 16384));
 END $$;
 
 -- The name, the columns and the key that a source has stored.
-CREATE OR REPLACE FUNCTION logwake.shape(source integer, OUT name text[], OUT columns text, OUT numbers integer[], OUT key integer[]) LANGUAGE sql STABLE
+CREATE OR REPLACE FUNCTION logwake.shape(source integer, OUT name text[], OUT columns text, OUT numbers integer[], OUT key integer[], OUT key_numbers integer[]) LANGUAGE sql STABLE
 BEGIN ATOMIC
   SELECT ARRAY[schema_name, table_name], string_agg(ROW(slot, k.name, enum_type)::text, '' ORDER BY place), array_agg(attnum),
-    array_agg(slot) FILTER (WHERE key_columns::jsonb @> to_jsonb(place))
+    array_agg(slot ORDER BY place) FILTER (WHERE key_columns::jsonb @> to_jsonb(place)), array_agg(attnum ORDER BY place) FILTER (WHERE key_columns::jsonb @> to_jsonb(place))
   FROM logwake.source_def d JOIN logwake.source_column k ON k.source_id = d.id WHERE d.id = source AND place IS NOT NULL GROUP BY d.id;
 END;
 
@@ -118,13 +119,16 @@ DECLARE
   was record := logwake.shape(source);
   name text[] := parse_ident(logwake.qualified(root));
   replaced boolean := (SELECT relation <> root FROM logwake.source_table WHERE source_id = source);
+  old_key text := (SELECT key_columns FROM logwake.source_def WHERE id = source);
+  masked boolean := to_regclass('logwake.masked_' || source) IS NOT NULL;
   now record;
   whole boolean;
 BEGIN
+  EXECUTE format('DROP VIEW IF EXISTS logwake.masked_%s', source);
   UPDATE logwake.source_def SET schema_name = name[1], table_name = name[2], key_columns = logwake.present_key(root), phase = replace(phase, 'DROPPED', 'ACTIVE'),
     dropped_at = CASE WHEN phase = 'ACTIVE' AND NOT EXISTS (SELECT FROM logwake.source_table t JOIN pg_class c ON c.oid = t.relation WHERE source_id = source)
       THEN (SELECT last_position FROM logwake.log_end) ELSE dropped_at END WHERE id = source;
-  whole := logwake.take_columns(source, root);
+  whole := logwake.take_columns(source, root, old_key);
   UPDATE logwake.source_table SET relation = root, identity = logwake.identity(source, root) WHERE source_id = source;
   -- The rest of a transaction that has renamed the table may give its name to another.
   UPDATE logwake.source_table SET former_name = was.name, renamed_by = txid_current()
@@ -139,6 +143,13 @@ BEGIN
   -- A * in their queries may have come to mean more.
   UPDATE logwake.view_basis SET stamp = NULL WHERE view_id IN (SELECT logwake.views_over(source));
   PERFORM logwake.limit_width(source), logwake.define_sealing(source), logwake.drop_slots(source, '{}');
+  PERFORM logwake.define_masked_log(source) FROM logwake.subscription WHERE source_id = source HAVING masked OR bool_or(column_names IS NOT NULL);
+  IF was.key IS DISTINCT FROM now.key THEN
+    PERFORM logwake.index_history(source);
+    -- Records that were netted by another key cannot be undone by this one.
+    UPDATE logwake.source_log SET history_from = last_position, history_since = clock_timestamp() FROM logwake.log_end
+    WHERE source_id = source AND was.key_numbers IS DISTINCT FROM now.key_numbers;
+  END IF;
   IF rearms THEN
     PERFORM logwake.arm(source, root);
   ELSE
@@ -202,7 +213,7 @@ BEGIN
       -- Only in UTC does a time gain or lose its zone without a rewrite.
       zone := logwake.swap_settings(CASE WHEN d.missed IS NULL THEN '{"TimeZone": "UTC"}' END::jsonb);
       IF NOT logwake.reshape(source, d.target, d.rearms OR forced) THEN
-        d.missed := coalesce(d.missed, 'was given a type that some of its records do not fit');
+        d.missed := coalesce(d.missed, 'was given a type that some of its records do not fit, or a column that a reader did not get before');
       END IF;
       PERFORM logwake.swap_settings(zone);
     END IF;
@@ -278,6 +289,7 @@ BEGIN
   IF NOT settled AND logwake.reconcile_sources(patient, alone, alerts) THEN
     RETURN true;
   END IF;
+  PERFORM logwake.cover_new_tables(patient);
   PERFORM logwake.reconcile_change_tables(patient), logwake.reconcile_views(patient, deep AND NOT settled);
   PERFORM logwake.reconcile_readers(patient) WHERE deep;
   PERFORM logwake.save_definitions();

@@ -12,15 +12,15 @@ RETURN (SELECT string_agg(format(pattern, slot, name), separator ORDER BY place)
 
 -- A select list of a table's columns, as the source's copies hold them.
 CREATE OR REPLACE FUNCTION logwake.stored_values(source integer) RETURNS text LANGUAGE sql STABLE
-RETURN (SELECT string_agg(logwake.copy_of(format(CASE WHEN enum_type IS NULL THEN '%1$I' ELSE 'CASE num_nulls(%1$I) WHEN 0 THEN format(''%%s'', %1$I) END' END, name), reading, source)
+RETURN (SELECT string_agg(CASE WHEN withheld THEN 'NULL' ELSE logwake.copy_of(format(CASE WHEN enum_type IS NULL THEN '%1$I' ELSE 'CASE num_nulls(%1$I) WHEN 0 THEN format(''%%s'', %1$I) END' END, name), reading, source) END
                           || ' AS c' || slot, ', ' ORDER BY place)
         FROM logwake.source_column WHERE source_id = source AND place IS NOT NULL);
 
 -- A select list of the log's columns, in which the copies have their columns' types.
 CREATE OR REPLACE FUNCTION logwake.typed_records(source integer) RETURNS text LANGUAGE sql STABLE
-RETURN (SELECT 'pos, op, txn, is_first, is_last, snapshot_id, written, origin, changed, bytes, '
+RETURN (SELECT 'pos, op, txn, txn_end, is_first, is_last, snapshot_id, written, origin, changed, bytes, login, '
           || string_agg(coalesce('CAST(' || side || slot || ' AS ' || enum_type || ') AS ', format(reading, side || slot) || ' AS ', '') || side || slot, ', ' ORDER BY place, side)
-        FROM logwake.source_column, unnest('{c,o}'::text[]) side WHERE source_id = source AND place IS NOT NULL);
+        FROM logwake.source_column, unnest('{c,o}'::text[]) side WHERE source_id = source AND (place IS NOT NULL OR lingers_for IS NOT NULL));
 
 -- Drops Logwake's functions whose names match, with what depends on them. A session would keep the plans of a dropped PL/pgSQL
 -- function for life. It frees them when it compiles a new body, so each is first offered one that does not compile.

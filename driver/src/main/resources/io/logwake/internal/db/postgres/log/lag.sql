@@ -10,6 +10,7 @@ CREATE OR REPLACE FUNCTION logwake.backlog(holder integer, source integer, after
 SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 RETURN (SELECT CASE WHEN count(n) < count(*) THEN NULL WHEN measure = 'age' THEN max(n) ELSE sum(n) END::bigint FROM (
   SELECT CASE WHEN logwake.acts_as(logwake.caller(), current_user) OR logwake.may_read(logwake.caller(), p.source_id)
+      OR (p.column_names IS NOT NULL AND measure <> 'bytes' AND logwake.reads_some(logwake.caller(), (SELECT relation FROM logwake.source_table t WHERE t.source_id = p.source_id)))
     THEN logwake.waiting(holder, p.source_id, after, measure) END AS n
   FROM logwake.subscription p WHERE p.holder_id = holder AND source IN (0, p.source_id)
     AND p.source_id NOT IN (SELECT id FROM logwake.source_def WHERE phase = 'DROPPED')) each);

@@ -9,6 +9,11 @@ END;
 CREATE OR REPLACE FUNCTION logwake.each_copy(source integer, pattern text) RETURNS text LANGUAGE sql STABLE
 RETURN (SELECT string_agg(format(pattern, slot), ', ' ORDER BY place) FROM logwake.copies(source));
 
+-- The same with the dropped columns that change tables still show, which images from before the drop may have.
+CREATE OR REPLACE FUNCTION logwake.each_logged(source integer, pattern text) RETURNS text LANGUAGE sql STABLE
+RETURN concat_ws(', ', logwake.each_copy(source, pattern),
+  (SELECT string_agg(format(pattern, slot), ', ' ORDER BY slot) FROM logwake.source_column WHERE source_id = source AND lingers_for IS NOT NULL));
+
 -- Returns whether the images of a source that is gone, or cannot be followed, fit its log. Otherwise it removes them, since
 -- they would hold up all others. Its readers get a RESET before they read on.
 CREATE OR REPLACE FUNCTION logwake.salvage(source integer, finished int8multirange) RETURNS boolean LANGUAGE plpgsql AS $$
@@ -42,8 +47,8 @@ DECLARE
                                         WHERE d.key_columns::jsonb @> to_jsonb(place)), '0')
                        FROM logwake.source_def d
                        WHERE id = source AND d.key_columns::jsonb <@ (SELECT jsonb_agg(place) FROM logwake.copies(source)));
-  into_log text := format('INSERT INTO logwake.log_%s(pos, op, txn, txn_end, is_first, is_last, snapshot_id, written, origin, changed, bytes, %s, %s)',
-    source, all_columns, logwake.each_copy(source, 'o%1$s'));
+  into_log text := format('INSERT INTO logwake.log_%s(pos, op, txn, txn_end, is_first, is_last, snapshot_id, written, origin, changed, bytes, login, %s, %s)',
+    source, logwake.each_logged(source, 'c%1$s'), logwake.each_logged(source, 'o%1$s'));
   -- These three are over a new image n and an old one o.
   same_key text := coalesce('record_image_eq(ROW(' || replace(key_columns, 'c', 'n.c') || '), ROW(' || replace(key_columns, 'c', 'o.c') || '))', 'false');
   changed text := (
@@ -60,6 +65,7 @@ BEGIN
 
   PERFORM logwake.define_function(format('has_many_%s(finished int8multirange) RETURNS boolean', source), '',
     format('BEGIN RETURN EXISTS (SELECT FROM %s OFFSET logwake.fewest_reserved() - 1); END', images));
+  PERFORM logwake.define_operations(source, images, key_columns, all_columns) WHERE (SELECT keeps_operations FROM logwake.source_def WHERE id = source);
   -- Most transactions need no sort: they only add rows, only remove rows that have a key, or update one.
   PERFORM logwake.define_function(format('net_%s(finished int8multirange) RETURNS SETOF logwake.change', source), '', format($f$
 BEGIN
@@ -96,7 +102,7 @@ BEGIN
     generate_series(1, greatest(abs(w), 1))
   WHERE (w <> 0 OR reset) AND NOT (w < 0 AND paired);
 END$f$, images, coalesce(key_columns, all_columns), CASE WHEN key_columns IS NULL THEN '0' ELSE all_columns END,
-    key_columns IS NOT NULL, logwake.each_copy(source, 'n.c%1$s'), logwake.each_copy(source, 'o.c%1$s'), same_key, source,
+    key_columns IS NOT NULL, logwake.each_logged(source, 'n.c%1$s'), logwake.each_logged(source, 'o.c%1$s'), same_key, source,
     format(judged_images, source, '= ''each'''), format(judged_images, source, 'IS NULL')));
 
   PERFORM logwake.define_function(format('append_%s(entries logwake.entry[]) RETURNS void', source), '', format($f$
@@ -105,11 +111,11 @@ BEGIN
   SELECT e.pos, CASE WHEN n.seq IS NULL THEN 'RESET' WHEN e.old_at IS NULL THEN 'INSERT'
                      WHEN e.new_at IS NULL THEN 'DELETE' ELSE 'UPDATE' END,
     e.txn, e.txn_end, e.is_first, e.is_last, e.snapshot_id, e.written, CASE WHEN n.seq IS NULL THEN 'snapshot' ELSE n.origin END,
-    CASE WHEN e.old_at IS NOT NULL AND e.new_at IS NOT NULL THEN %3$s END, %4$s, %5$s, %6$s
+    CASE WHEN e.old_at IS NOT NULL AND e.new_at IS NOT NULL THEN %3$s END, %4$s, CASE WHEN e.snapshot_id IN (0, -2) THEN n.login END, %5$s, %6$s
   FROM unnest(entries) e
     LEFT JOIN logwake.pending_%1$s n ON n.ctid = coalesce(e.new_at, e.old_at)
     LEFT JOIN logwake.pending_%1$s o ON o.ctid = e.old_at;
-END$f$, source, into_log, changed, bytes, logwake.each_copy(source, 'n.c%1$s'), logwake.each_copy(source, 'o.c%1$s')));
+END$f$, source, into_log, changed, bytes, logwake.each_logged(source, 'n.c%1$s'), logwake.each_logged(source, 'o.c%1$s')));
 
   -- The short way, when no other source waits: if each transaction only adds rows, only removes rows, or
   -- updates one, then only transactions need be sorted. It returns the last position given, else NULL.
@@ -132,7 +138,7 @@ BEGIN
     %2$s
     SELECT t.txn_end - t.records + n.number, CASE WHEN n.w = 0 THEN 'RESET' WHEN t.high < 0 THEN 'DELETE' WHEN t.old_at IS NULL THEN 'INSERT' ELSE 'UPDATE' END,
       t.txn_end - t.records + 1, t.txn_end, n.number = 1, n.number = t.records, t.snapshot_id, t.written, n.origin,
-      CASE WHEN t.old_at IS NOT NULL THEN %3$s END, %4$s, %5$s, %6$s
+      CASE WHEN t.old_at IS NOT NULL THEN %3$s END, %4$s, CASE WHEN t.snapshot_id = 0 THEN n.login END, %5$s, %6$s
     FROM (SELECT *, start + (sum(records) OVER (ORDER BY snapshot_id <= 0, greatest(snapshot_id, 0), last_seq, txid ROWS UNBOUNDED PRECEDING))::bigint AS txn_end
           FROM judged WHERE records > 0 AND NOT EXISTS (SELECT FROM judged WHERE records IS NULL)) t
       LEFT JOIN logwake.pending_%1$s o ON o.ctid = t.old_at,
@@ -142,10 +148,9 @@ BEGIN
                        WHERE p.txid = t.txid OFFSET 0) p WHERE t.records > 1) n)
   SELECT CASE count(records) WHEN count(*) THEN start + coalesce(sum(records), 0) END INTO last FROM judged;
   RETURN last;
-END$f$, source, into_log, changed, bytes, logwake.each_copy(source, 'n.c%1$s'),
-    logwake.each_copy(source, 'CASE WHEN t.high < 0 THEN n.c%1$s ELSE o.c%1$s END'), key_columns IS NOT NULL,
-    logwake.each_copy(source, 'o.c%1$s'),
-    same_key));
+END$f$, source, into_log, changed, bytes, logwake.each_logged(source, 'n.c%1$s'),
+    logwake.each_logged(source, 'CASE WHEN t.high < 0 THEN n.c%1$s ELSE o.c%1$s END'), key_columns IS NOT NULL,
+    logwake.each_logged(source, 'o.c%1$s'), same_key));
 
   PERFORM logwake.define_function(format('forget_%s(finished int8multirange) RETURNS void', source), '', format($f$
 DECLARE

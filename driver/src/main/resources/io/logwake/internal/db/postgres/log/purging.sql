@@ -1,16 +1,40 @@
 -- What holders keep, and the removal of the rest.
 
+-- A condition that an update called r has changed a column.
+CREATE OR REPLACE FUNCTION logwake.changes_column(name text) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN format($f$strpos(',' || substr(r.changed, 2, length(r.changed) - 2) || ',', %L) > 0$f$, ',' || to_json(name) || ',');
+
+-- A condition that a subscription delivers a record called r, or with "filtered" false that it may. Subscription.java has the same rules.
+CREATE OR REPLACE FUNCTION logwake.delivers(p logwake.subscription, filtered boolean) RETURNS text LANGUAGE plpgsql STABLE AS $$
+DECLARE
+  audience text := format('r.snapshot_id IN (-1, %s, %s)', CASE WHEN p.each_operation THEN -2 ELSE 0 END, coalesce(nullif(p.snapshot_id, 0), -1));
+  shown text;
+BEGIN
+  IF p.column_names IS NOT NULL THEN
+    shown := (SELECT '(' || concat_ws(' OR ', string_agg(CASE WHEN place IS NULL THEN format($f$r.changed = '[]' AND r.c%s IS NOT NULL$f$, slot) ELSE logwake.changes_column(name) END, ' OR '), 'false') || ')'
+              FROM logwake.shown_columns(p));
+  END IF;
+  IF p.subset IS NULL THEN
+    RETURN audience || coalesce($f$ AND (r.op <> 'UPDATE' OR $f$ || shown || ')', '');
+  END IF;
+  RETURN audience || CASE WHEN filtered THEN format($f$ AND CASE r.op WHEN 'RESET' THEN true WHEN 'UPDATE' THEN CASE WHEN %3$s THEN %1$s OR %2$s ELSE %1$s <> %2$s END ELSE %1$s END$f$,
+    logwake.unescaped(logwake.bound_test(p.source_id, p.test_after, p.settings)), logwake.unescaped(logwake.bound_test(p.source_id, p.test_before, p.settings)), coalesce(shown, 'true')) ELSE '' END;
+END $$;
+
+-- The columns that a subscription's records have. A change table's include some dropped ones.
+CREATE OR REPLACE FUNCTION logwake.shown_columns(p logwake.subscription) RETURNS SETOF logwake.source_column LANGUAGE plpgsql STABLE AS $$
+BEGIN
+  RETURN QUERY SELECT * FROM logwake.source_column k WHERE source_id = p.source_id AND logwake.shows(p, k)
+    AND (place IS NOT NULL OR (lingers_for >= p.holder_id AND (SELECT kind FROM logwake.holder WHERE id = p.holder_id) = 'CHANGE_TABLE')) ORDER BY place, slot;
+END $$;
+
 -- FROM and WHERE clauses for the records up to $1 that wait for a holder. The owner's rights evaluate
 -- only an administrator's filter.
 CREATE OR REPLACE FUNCTION logwake.waiting_for(holder integer, source integer, filtered boolean) RETURNS text LANGUAGE sql STABLE
 RETURN (
-  SELECT format(' FROM (SELECT %s FROM logwake.log_%s) r WHERE r.pos > %s AND r.pos <= $1 AND r.snapshot_id IN (-1, 0, %s)',
-      CASE WHEN filtered AND p.subset IS NOT NULL THEN logwake.typed_records(source) ELSE '*' END, source, greatest(h.acknowledged, p.since), p.snapshot_id)
-    || CASE WHEN filtered AND p.subset IS NOT NULL AND logwake.acts_as(logwake.owner_name(h.owner, h.owner_id), logwake.owner())
-       THEN format(' AND CASE r.op WHEN ''RESET'' THEN true WHEN ''UPDATE'' THEN %1$s OR %2$s ELSE %1$s END',
-         logwake.unescaped(logwake.bound_test(source, p.test_after, p.settings)),
-         logwake.unescaped(logwake.bound_test(source, p.test_before, p.settings)))
-       ELSE '' END
+  SELECT format(' FROM (SELECT %s FROM logwake.log_%s) r WHERE r.pos > %s AND r.pos <= $1 AND %s',
+    CASE WHEN filtered AND p.subset IS NOT NULL THEN logwake.typed_records(source) ELSE '*' END, source, greatest(h.acknowledged, p.since),
+    logwake.delivers(p, filtered AND p.subset IS NOT NULL AND logwake.acts_as(logwake.owner_name(h.owner, h.owner_id), logwake.owner())))
   FROM logwake.holder h JOIN logwake.subscription p ON p.holder_id = h.id WHERE h.id = holder AND p.source_id = source);
 
 -- A number about those records. If the filter fails on one, all count, so that none is overlooked.
@@ -65,7 +89,8 @@ BEGIN
       SELECT snapshot_id, max(pos) AS pos, max(written) AS written, count(*) AS records FROM gone GROUP BY snapshot_id', log)
       USING least(edge, coalesce(through, 0)) LOOP
     removed := removed + gone.records;
-    UPDATE logwake.source_log SET purged = gone.pos, purged_time = gone.written WHERE source_id = source AND gone.snapshot_id <= 0 AND purged < gone.pos;
+    UPDATE logwake.source_log SET purged = gone.pos, purged_time = gone.written WHERE source_id = source AND gone.snapshot_id IN (-1, 0) AND purged < gone.pos;
+    UPDATE logwake.source_log SET operations_purged = gone.pos WHERE source_id = source AND gone.snapshot_id = -2;
     UPDATE logwake.subscription SET snapshot_purged = gone.pos
     WHERE source_id = source AND snapshot_id = gone.snapshot_id AND gone.snapshot_id > 0;
   END LOOP;

@@ -27,7 +27,7 @@ DECLARE
   source integer;
   last bigint;
 BEGIN
-  IF cardinality(sources) = 1 AND NOT restored THEN
+  IF cardinality(sources) = 1 AND NOT restored AND NOT (SELECT keeps_operations FROM logwake.source_def WHERE id = sources[1]) THEN
     EXECUTE format('SELECT logwake.move_%s($1, $2)', sources[1]) INTO last USING txids, start;
   END IF;
   IF last IS NULL THEN
@@ -82,7 +82,8 @@ BEGIN
       placed := true;
       IF run.reserves THEN
         INSERT INTO logwake.reserved VALUES (start, log_end, run.written, run.txids);
-        last := start + run.images;
+        -- An image may be in a net record and in an operation's.
+        last := start + 2 * run.images;
       ELSE
         last := logwake.log_images(run.written, run.txids, start, false);
       END IF;

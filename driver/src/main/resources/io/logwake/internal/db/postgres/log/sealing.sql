@@ -4,6 +4,9 @@
 CREATE OR REPLACE FUNCTION logwake.net(source integer, finished int8multirange) RETURNS SETOF logwake.change LANGUAGE plpgsql AS $$
 BEGIN
   RETURN QUERY EXECUTE format('SELECT * FROM logwake.net_%s($1)', source) USING finished;
+  IF (SELECT keeps_operations FROM logwake.source_def WHERE id = source) THEN
+    RETURN QUERY EXECUTE format('SELECT * FROM logwake.operations_%s($1)', source) USING finished;
+  END IF;
 END $$;
 
 -- The log's end, the ids that are not sealed, and those of them that have finished. A dump and restore
@@ -132,8 +135,8 @@ BEGIN
           -- Images from before a restore are ordered by another cluster's write-ahead log.
           CASE WHEN restored AND snapshot_id <= 0 THEN max(written) OVER own ELSE '-infinity' END AS era
         FROM unnest(sources) id, logwake.net(id, finished) c
-        WINDOW own AS (PARTITION BY txid, began, snapshot_id),
-          part AS (PARTITION BY txid, began, snapshot_id, id ORDER BY first_seq, old_at)) netted) placed
+        WINDOW own AS (PARTITION BY txid, began, snapshot_id = -1, greatest(snapshot_id, 0)),
+          part AS (PARTITION BY txid, began, snapshot_id = -1, greatest(snapshot_id, 0), snapshot_id, id ORDER BY first_seq, old_at)) netted) placed
     GROUP BY id, pos / 8192 ORDER BY id, pos / 8192
   LOOP
     EXECUTE format('SELECT logwake.append_%s($1)', batch.id) USING batch.entries;

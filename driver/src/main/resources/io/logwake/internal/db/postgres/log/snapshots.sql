@@ -2,7 +2,7 @@
 CREATE OR REPLACE FUNCTION logwake.block_commits(sources integer[]) RETURNS void LANGUAGE plpgsql
 SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  PERFORM logwake.require_read(logwake.caller(), s) FROM unnest(sources) s;
+  PERFORM logwake.require_some(logwake.caller(), s) FROM unnest(sources) s;
   PERFORM logwake.lock_out_writers(ARRAY(SELECT relation FROM logwake.source_table WHERE source_id = ANY (sources) AND NOT kept
                              AND NOT logwake.is_immediate(relation)));
   PERFORM logwake.close_gates(sources, true);
@@ -50,7 +50,7 @@ SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   id bigint := logwake.next_id();
 BEGIN
-  PERFORM logwake.require_read(logwake.caller(), s) FROM unnest(sources) s;
+  PERFORM logwake.require_some(logwake.caller(), s) FROM unnest(sources) s;
   EXECUTE (SELECT format('LOCK TABLE %s IN ACCESS SHARE MODE', string_agg(relation::text, ', ')) FROM logwake.source_table WHERE source_id = ANY (sources));
   PERFORM logwake.require_sound(s) FROM unnest(sources) s;
   PERFORM logwake.require(logged, 'LW001', logwake.source_name(d.id) || ' has no holder')

@@ -62,4 +62,4 @@ DROP POLICY IF EXISTS own ON logwake.subscription;
 CREATE POLICY own ON logwake.subscription
 USING (EXISTS (SELECT FROM logwake.holder h WHERE h.id = holder_id AND logwake.acts_as(current_user, logwake.owner_name(h.owner, h.owner_id))))
 WITH CHECK (EXISTS (SELECT FROM logwake.holder h WHERE h.id = holder_id AND logwake.acts_as(current_user, logwake.owner_name(h.owner, h.owner_id)))
-            AND logwake.require_read(current_user, source_id));
+            AND CASE WHEN column_names IS NULL THEN logwake.require_read(current_user, source_id) ELSE logwake.require_some(current_user, source_id) END);

@@ -31,6 +31,20 @@ BEGIN
            OR (pg_has_role(r.oid, c.relowner, 'USAGE') AND NOT c.relforcerowsecurity)));
 END $$;
 
+-- The same for at least one column.
+CREATE OR REPLACE FUNCTION logwake.reads_some(who name, relation regclass) RETURNS boolean LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN EXISTS (
+    SELECT FROM pg_class c, pg_roles r WHERE c.oid = relation AND r.rolname = who
+      AND has_any_column_privilege(r.oid, c.oid, 'SELECT') AND has_schema_privilege(r.oid, c.relnamespace, 'USAGE')
+      AND (NOT c.relrowsecurity OR r.rolsuper OR r.rolbypassrls OR (pg_has_role(r.oid, c.relowner, 'USAGE') AND NOT c.relforcerowsecurity)));
+END $$;
+
+CREATE OR REPLACE FUNCTION logwake.require_some(who name, source integer) RETURNS boolean LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN logwake.reads_some(who, (SELECT relation FROM logwake.source_table WHERE source_id = source)) OR logwake.require_read(who, source);
+END $$;
+
 CREATE OR REPLACE FUNCTION logwake.may_read(who name, source integer) RETURNS boolean LANGUAGE plpgsql STABLE
 SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
