@@ -111,3 +111,21 @@ CREATE TABLE t(id INT PRIMARY KEY, due TIMESTAMP);
 CREATE MATERIALIZED VIEW v AS SELECT id FROM t WHERE due < LOCALTIMESTAMP;
 SELECT strategy FROM logwake.view_step WHERE strategy LIKE '%cross%' OR strategy LIKE '%scan%';
 -- expect: look up the rows that have crossed the line
+
+-- case: the time in a subquery or a CTE, and a row's value that changes once a day
+CREATE TABLE t(id INT PRIMARY KEY, due TIMESTAMP);
+CREATE BOOKMARK b FOR t;
+UPDATE logwake.setting SET clock = TIMESTAMP '2030-01-01 12:00:00';
+INSERT INTO t VALUES (1, TIMESTAMP '2030-01-01 00:00:00'), (2, NULL);
+CREATE MATERIALIZED VIEW wrapped AS SELECT id FROM t WHERE due > (SELECT LOCALTIMESTAMP - INTERVAL '1' DAY);
+CREATE MATERIALIZED VIEW named AS WITH c AS (SELECT LOCALTIMESTAMP - INTERVAL '1' DAY AS cut) SELECT id FROM t WHERE due > (SELECT cut FROM c);
+CREATE MATERIALIZED VIEW days AS SELECT id, CAST(COALESCE(due, LOCALTIMESTAMP) AS DATE) AS ended FROM t;
+CREATE MATERIALIZED VIEW ages AS SELECT DATEDIFF(DAY, due, LOCALTIMESTAMP) AS n FROM t WHERE id = 1;
+-- only: h2
+CREATE MATERIALIZED VIEW ages AS SELECT 2 * COUNT(*) AS n FROM t WHERE tsrange(due + INTERVAL '1 day', NULL) @> LOCALTIMESTAMP AND id = 1;
+-- only: postgres
+SELECT (SELECT COUNT(*) FROM wrapped), (SELECT COUNT(*) FROM named), (SELECT MAX(ended) FROM days), n FROM ages;
+-- expect: 1,1,2030-01-01,0
+UPDATE logwake.setting SET clock = TIMESTAMP '2030-01-03 12:00:00';
+SELECT (SELECT COUNT(*) FROM wrapped), (SELECT COUNT(*) FROM named), (SELECT MAX(ended) FROM days), n FROM ages;
+-- eventually: 0,0,2030-01-03,2

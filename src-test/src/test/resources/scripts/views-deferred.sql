@@ -322,3 +322,14 @@ CREATE MATERIALIZED VIEW shares REFRESH DEFERRED EVERY 1 SECOND AS SELECT id, to
 INSERT INTO t VALUES (1, 1), (2, 2);
 SELECT id, total FROM shares ORDER BY id;
 -- eventually: 1,3;2,3
+
+-- case: a view is not refreshed past an upstream one that fails
+CREATE TABLE t(id INT PRIMARY KEY, x INT);
+CREATE MATERIALIZED VIEW summed REFRESH DEFERRED AS SELECT SUM(10 / x) AS total FROM t;
+CREATE MATERIALIZED VIEW shares REFRESH DEFERRED EVERY 1 SECOND AS SELECT id, total FROM t, summed;
+INSERT INTO t VALUES (1, 0);
+SELECT error LIKE '%is not refreshed while view%', (SELECT COUNT(*) FROM shares) FROM logwake.views WHERE LOWER(name) = 'shares';
+-- eventually: TRUE,0
+UPDATE t SET x = 5;
+SELECT id, total FROM shares;
+-- eventually: 1,2

@@ -219,4 +219,30 @@ class DeferredViewsTest {
       database.connect().await("SELECT soon.n, later.n FROM soon, later", "1,0");
     }
   }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MEMORY", "POSTGRES"})
+  void cascadesShowOneStateWhileOthersRefreshTheSameViews(Deployment deployment) throws Exception {
+    try (Bank bank = new Bank(deployment);
+        Threads rivals = new Threads()) {
+      bank.owner.run(
+          "CREATE MATERIALIZED VIEW a REFRESH DEFERRED AS SELECT SUM(balance) AS total FROM checking",
+          "CREATE MATERIALIZED VIEW b REFRESH DEFERRED AS SELECT SUM(balance) AS total FROM savings",
+          "CREATE MATERIALIZED VIEW v REFRESH DEFERRED AS SELECT a.total + b.total AS total FROM a, b",
+          "REFRESH MATERIALIZED VIEW v CASCADE",
+          "CREATE BOOKMARK changed FOR v");
+      for (String refresh : List.of("v CASCADE", "v CASCADE", "a")) {
+        Client client = bank.database.connect();
+        rivals.start(
+            () -> {
+              for (int round = Integer.getInteger("rounds", 6); round > 0; round--) {
+                client.run("REFRESH MATERIALIZED VIEW " + refresh);
+              }
+            });
+      }
+      rivals.join();
+      assertThat(bank.owner.rows("SELECT total FROM v")).containsExactly(TOTAL);
+      assertThat(bank.owner.rows("SELECT total FROM CHANGES('v', changed)")).isEmpty();
+    }
+  }
 }

@@ -39,7 +39,7 @@ import org.slf4j.LoggerFactory;
 /** CREATE MATERIALIZED VIEW. This is the only path on which Calcite is loaded. */
 public record ViewCreation(Backend backend) {
   private static final String SCANS_FOR_CLOCK =
-      " compares all its rows with the clock at each tick and each write; to avoid that, put the row's values on one side of the comparison and the time on the other, as in starts + length < now()";
+      " compares all its rows with the clock at each tick and each write; to avoid that, put the row's values on one side of the comparison and the time on the other, as in starts + length < now(), or ends IS NULL OR ends > now()";
   private static final Logger LOG = LoggerFactory.getLogger(ViewCreation.class);
 
   /** Creates the view, and returns a warning for each index that a source lacks. */
@@ -271,9 +271,11 @@ public record ViewCreation(Backend backend) {
         "View %s cannot be kept incrementally, because %s is not supported; %srewrite the query, or use REFRESH DEFERRED FULL, which takes any query",
         view,
         construct.replaceFirst("( at line \\d+, column \\d+)$", "$1 of its query"),
-        construct.startsWith("the function ") && construct.contains("not deterministic")
-            ? "if its result depends on its arguments alone, wrap it in a function of your own that is declared IMMUTABLE, or on H2 DETERMINISTIC, and call that; otherwise "
-            : "");
+        construct.matches("(?is)the function age\\b.*")
+            ? "name the time, as in age(current_date, born); otherwise "
+            : construct.startsWith("the function ") && construct.contains("not deterministic")
+                ? "if its result depends on its arguments alone, and not on the time, wrap it in a function of your own that is declared IMMUTABLE, or on H2 DETERMINISTIC, and call that; otherwise "
+                : "");
   }
 
   /** The database's answers, with the keys that Logwake knows for its views. */

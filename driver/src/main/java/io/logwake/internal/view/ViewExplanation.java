@@ -30,12 +30,14 @@ public final class ViewExplanation {
 
   private static final Pattern WORK =
       Pattern.compile(
-          "(look up|scan|read|until no row|call the function|add the change to the totals|store the grouped rows;) ?.*");
+          "(look up|scan|read(?! the one row)|until no row|call the function|add the change to the totals|store the grouped rows;) ?.*");
 
   /** What the cost grows with, by the start of a step's words. */
   private static final List<Map.Entry<String, String>> GROWTH =
       List.of(
           Map.entry("look up the rows that have crossed.*", "the rows that cross the line"),
+          Map.entry(
+              "look up (the change of )?(groups|.*rows.*|windows)\\b.*", "the rows that it joins"),
           Map.entry("look up (the change of )?(.*)", "the rows that it joins in $2"),
           Map.entry("scan (.*) for each changed row.*", "all rows of $1"),
           Map.entry("scan all rows.*|.*will scan them all", "all rows"),
@@ -116,6 +118,11 @@ public final class ViewExplanation {
   private void summarize(String change, int first) {
     Set<String> filled = new HashSet<>(Set.of(steps.get(first).target()));
     Set<String> work = new LinkedHashSet<>();
+    // Each run also moves the clock.
+    steps.stream()
+        .map(DeltaStep::strategy)
+        .filter(DeltaStep.SCANS_FOR_CLOCK::equals)
+        .forEach(work::add);
     Set<String> indexes = new LinkedHashSet<>();
     for (int i = first + 1; i < steps.size(); i++) {
       DeltaStep step = steps.get(i);

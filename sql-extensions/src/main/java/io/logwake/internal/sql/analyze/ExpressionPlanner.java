@@ -4,6 +4,7 @@ import io.logwake.internal.sql.Trait;
 import io.logwake.internal.sql.mask.ClockComparisons;
 import io.logwake.internal.sql.mask.StandIn;
 import io.logwake.internal.sql.plan.Expr;
+import io.logwake.internal.sql.plan.Input;
 import io.logwake.internal.sql.plan.JoinBlock;
 import io.logwake.internal.sql.plan.Operator;
 import io.logwake.internal.sql.rewrite.InAnyAllRewrite;
@@ -135,6 +136,21 @@ final class ExpressionPlanner {
               subquery.comparison(),
               subquery.use() == StandIn.Use.ALL,
               onlyTruthCounts);
+    }
+    // A time that is only wrapped in a subquery is compared as any other.
+    if (subquery.use() != StandIn.Use.EXISTS
+        && rows.inputs().equals(List.of(Input.Constant.ONE_ROW))
+        && rows.conditions().isEmpty()
+        && rows.output(0).readsClock()
+        && rows.output(0)
+            .operands()
+            .allMatch(
+                operand ->
+                    operand.readsClock()
+                        && operand.refs().findAny().isEmpty()
+                        && !operand.isCall(Operator.Subquery.class))
+        && parameters.values().isEmpty()) {
+      return rows.output(0).enclosed();
     }
     return new Expr.Call(
         new Operator.Subquery(subquery.use() == StandIn.Use.EXISTS, rows, parameters.scope()),

@@ -65,7 +65,10 @@ public final class QueryAnalyzer {
       PlannedSyntaxCheck.require(parsed);
       SqlNode resolved = validator(standIns).validate(parsed);
       JoinBlock plan = new QueryPlanner(standIns, lookup).query(resolved, null);
-      plan = ClockRewrite.stored(plan, value -> ClockComparisons.mark(value, lookup.naming()));
+      plan =
+          ClockRewrite.stored(
+              plan,
+              value -> ClockComparisons.markValues(ClockComparisons.mark(value, lookup.naming())));
       return new Analysis(
           ComputedKeyRewrite.stored(RankLimitRewrite.limited(plan)),
           masked.columns(),

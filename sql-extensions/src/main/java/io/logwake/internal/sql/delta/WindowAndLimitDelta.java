@@ -116,7 +116,7 @@ final class WindowAndLimitDelta {
         DeltaStep.When.UPKEEP,
         kept.apply(from(rows, whole, partition)),
         ranges.isPresent()
-            ? "read the whole of those partitions"
+            ? "if there are any, compute those partitions anew"
             : partition.isEmpty()
                 ? "scan all rows for a window without PARTITION BY"
                 : "read all rows of each touched partition");

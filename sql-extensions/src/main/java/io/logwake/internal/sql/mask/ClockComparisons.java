@@ -34,6 +34,9 @@ public final class ClockComparisons {
           "SOME",
           "NOT",
           "&&",
+          "@>",
+          "<@",
+          "@",
           "<",
           ">",
           "=",
@@ -47,7 +50,7 @@ public final class ClockComparisons {
       Pattern.compile(
           ("(?is)CAST\\(.* AS DATE\\)|(DATE|YEAR|QUARTER|MONTH|WEEK|HOUR|DAY_?OF_?\\w+)\\(.*\\)"
                   + "|(DATE_TRUNC|DATE_PART|EXTRACT)\\(%s(::\\w+| :: \\w+)?[, ].*\\)"
-                  + "|(TO_CHAR|FORMATDATETIME)\\([^']*, '[^'SF]*'[^']*\\)")
+                  + "|(DATEDIFF|TIMESTAMPDIFF)\\(%1$s,.*\\)|(TO_CHAR|FORMATDATETIME)\\([^']*, '[^'SF]*'[^']*\\)")
               .formatted(FIELD));
   private static final Pattern TO_DATE = Pattern.compile("(?is)\\s*::\\s*date\\b(.*)");
 
@@ -78,9 +81,7 @@ public final class ClockComparisons {
       arguments.add(marked);
     }
     Expr inner = new Expr.Template(pieces, arguments);
-    if (isClock(inner)
-        && isRaw(inner)
-        && SELDOM_CHANGING.matcher(String.join("x", pieces)).matches()) {
+    if (isClock(inner) && isRaw(inner) && changesSeldom(inner)) {
       return timed(inner);
     }
     try {
@@ -88,6 +89,38 @@ public final class ClockComparisons {
     } catch (SQLException tooDeep) {
       throw new IllegalStateException(tooDeep);
     }
+  }
+
+  /**
+   * After {@link #mark}: the same for what is left of a row's values that seldom change with the
+   * time.
+   */
+  public static Expr markValues(Expr expression) {
+    return expression.replace(
+        part ->
+            part.isCall(Operator.Timed.class)
+                ? Optional.of(part)
+                : Optional.of(part)
+                    .filter(value -> isRaw(value) && changesSeldom(value))
+                    .map(ClockComparisons::timed));
+  }
+
+  /**
+   * Whether it is a call that cuts a time to a minute or more. Each argument is a text of its own.
+   */
+  private static boolean changesSeldom(Expr value) {
+    if (!(value instanceof Expr.Template call) || !call.pieces().get(0).matches("(?s)\\w+\\(.*")) {
+      return false;
+    }
+    StringBuilder text = new StringBuilder(call.pieces().get(0));
+    for (int i = 0; i < call.arguments().size(); i++) {
+      text.append(
+              call.arguments().get(i) instanceof Expr.Template argument
+                  ? String.join("x", argument.pieces())
+                  : "x")
+          .append(call.pieces().get(i + 1));
+    }
+    return SELDOM_CHANGING.matcher(text).matches();
   }
 
   private static Expr timed(Expr value) {

@@ -72,11 +72,6 @@ public record DeferredViewInput(
     SessionLocal session = writer.session;
     SqlRunner sql = OwnSessions.sql(session);
     boolean chained = tablesAt >= position;
-    for (BoundView upstream : chained ? catalog.deferredUnder(view) : List.<BoundView>of()) {
-      chained &=
-          !sql.holds(
-              "SELECT acknowledged > ? FROM logwake.holder WHERE id = ?", tablesAt, upstream.id());
-    }
     long reached = chained ? tablesAt : logEnd;
     for (DeltaStep step : steps()) {
       BoundSource source = source(step);

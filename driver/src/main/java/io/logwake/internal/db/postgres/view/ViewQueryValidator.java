@@ -40,7 +40,10 @@ record ViewQueryValidator(
       throw refusal(
           "it calls "
               + function.get()
-              + ", which is not deterministic; if its result depends on its arguments alone, wrap it in a function of your own that is declared IMMUTABLE, and call that");
+              + ", which is not deterministic; "
+              + (function.get().equals("age")
+                  ? "name the time, as in age(current_date, born)"
+                  : "if its result depends on its arguments alone, and not on the time, wrap it in a function of your own that is declared IMMUTABLE, and call that"));
     }
     // The compiler knows a call only by its name, and has taken this one for an aggregate.
     Optional<String> overload =

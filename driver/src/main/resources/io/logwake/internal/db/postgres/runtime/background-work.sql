@@ -44,7 +44,7 @@ DECLARE
 BEGIN
   COMMIT;
   SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-  WHILE logwake.reconcile(true, true) LOOP
+  WHILE CASE WHEN pg_catalog.set_config('logwake.maintaining', 'on', true) = 'on' THEN logwake.reconcile(true, true) END LOOP
     COMMIT AND CHAIN;
   END LOOP;
   COMMIT AND CHAIN;
@@ -56,7 +56,11 @@ BEGIN
   FOREACH due IN ARRAY ARRAY(SELECT id FROM logwake.schedule s WHERE s.due <= pg_catalog.clock_timestamp() ORDER BY turn) LOOP
     tables_at := (SELECT last_position FROM logwake.log_end);
     FOREACH step IN ARRAY logwake.deferred_under(due) || due LOOP
-      failure := COALESCE(logwake.refresh_if_due(step, due, tables_at), failure);
+      BEGIN
+        failure := COALESCE(logwake.refresh_if_due(step, due, tables_at), failure);
+      EXCEPTION WHEN serialization_failure THEN
+        -- Another refresh has come between, so this one is left for the next call.
+      END;
       COMMIT AND CHAIN;
       PERFORM logwake.seal();
       COMMIT AND CHAIN;

@@ -34,19 +34,29 @@ RETURN greatest(after, (SELECT since FROM logwake.subscription WHERE holder_id =
 CREATE OR REPLACE FUNCTION logwake.taking_through(source integer, through bigint) RETURNS bigint LANGUAGE sql STABLE
 RETURN coalesce((nullif(current_setting('logwake.upstream_ends', true), '')::jsonb ->> source::text)::bigint, through);
 
--- With "tables_at" it reads its tables only up to that position, if it and all upstream views can stand there.
+-- With "tables_at" it reads its tables only up to that position, and fails with 40001 unless all upstream views stand there.
 CREATE OR REPLACE FUNCTION logwake.run_refresh(view integer, whole boolean, tables_at bigint DEFAULT NULL) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
   after bigint := (SELECT acknowledged FROM logwake.holder WHERE id = view);
   through bigint := logwake.complete_end('{}', view);
   ends jsonb;
+  failed text;
+  aligned boolean;
   own text := coalesce(current_setting('logwake.local_origin', true), '');
 BEGIN
   PERFORM logwake.require(p IS NULL, 'LW005', p) FROM logwake.view_problem(view) p;
   -- What a recent look has missed makes the view stale soon enough.
   PERFORM logwake.require_sound(source_id) FROM logwake.subscription
   WHERE holder_id = view AND (whole OR NOT (logwake.look_lasts(true) AND (SELECT mode FROM logwake.view_def WHERE id = view) = 'ON READ'));
-  IF tables_at BETWEEN after AND through AND NOT EXISTS (SELECT FROM logwake.holder WHERE id = ANY (logwake.deferred_under(view)) AND acknowledged > tables_at) THEN
+  IF tables_at IS NOT NULL THEN
+    SELECT min(logwake.view_name(id)) FILTER (WHERE acknowledged < tables_at AND failure IS NOT NULL), bool_and(acknowledged = tables_at) INTO failed, aligned
+    FROM logwake.holder JOIN logwake.view_lock USING (id) WHERE id = ANY (logwake.deferred_under(view));
+    PERFORM logwake.require(failed IS NULL, 'LW005', format('View %s is not refreshed while view %s, which it reads, cannot be; logwake.views shows why', logwake.view_name(view), failed));
+    IF NOT (aligned AND coalesce(tables_at BETWEEN after AND through, true)) AND aligned IS NOT NULL THEN
+      RAISE SQLSTATE '40001' USING MESSAGE = format('Other refreshes keep moving the views that %s reads; try again', logwake.view_name(view));
+    END IF;
+  END IF;
+  IF tables_at BETWEEN after AND through THEN
     ends := (SELECT jsonb_object_agg(source, through) FROM unnest(logwake.refreshed_sources(view)) source);
     through := tables_at;
   END IF;

@@ -106,9 +106,9 @@ BEGIN
   END IF;
 END $$;
 
--- Until when a view that is about to be mended may still be read.
+-- Until when a view that is about to be mended may still be read. No process may be about to, if logwake.maintain is the caller.
 CREATE OR REPLACE FUNCTION logwake.end_of_grace() RETURNS timestamptz LANGUAGE sql
-RETURN clock_timestamp() + interval '5 s';
+RETURN clock_timestamp() + CASE current_setting('logwake.maintaining', true) WHEN 'on' THEN interval '0' ELSE interval '5 s' END;
 
 -- Says that a view's rows, or with "needs_compile" its functions too, can no longer be trusted.
 CREATE OR REPLACE FUNCTION logwake.invalidate_view(view integer, cause text, needs_compile boolean) RETURNS void LANGUAGE sql
