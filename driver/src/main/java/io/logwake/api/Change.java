@@ -42,4 +42,10 @@ public interface Change {
 
   /** The approximate size of the row's data. */
   int bytes();
+
+  /**
+   * The record as a JSON object, whose fields are named after the columns of {@code CHANGES('*')}.
+   * Those that do not apply to its operation are null, and {@code _row} of DDL lists the columns.
+   */
+  String toJson();
 }

@@ -83,6 +83,11 @@ record ChangeRecord(
   }
 
   @Override
+  public String toJson() {
+    return ChangeJson.of(this);
+  }
+
+  @Override
   public String toString() {
     return operation + " in " + source() + " at " + position;
   }

@@ -8,11 +8,17 @@ import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** A row's values, under their source's column names. */
 record RowImage(Source source, List<@Nullable Object> values) implements Row {
+  private static final int LONGEST_SHOWN = 200;
+
   static RowImage empty(Source source) {
     return new RowImage(
         source, Collections.<@Nullable Object>nCopies(source.columns().size(), null));
@@ -78,7 +84,38 @@ record RowImage(Source source, List<@Nullable Object> values) implements Row {
   }
 
   @Override
+  public Map<String, @Nullable Object> toMap() {
+    Map<String, @Nullable Object> map = new LinkedHashMap<>();
+    for (int i = 0; i < values.size(); i++) {
+      map.put(source.columns().get(i).name(), values.get(i));
+    }
+    return Collections.unmodifiableMap(map);
+  }
+
+  @Override
+  public String toJson() {
+    return ChangeJson.of(this);
+  }
+
+  @Override
   public String toString() {
-    return "a row of " + source;
+    StringJoiner text = new StringJoiner(", ", "{", "}");
+    toMap().forEach((name, value) -> text.add(name + "=" + cut(shown(value))));
+    return text.toString();
+  }
+
+  private static String shown(@Nullable Object value) {
+    if (value instanceof List<?> elements) {
+      return elements.stream().limit(LONGEST_SHOWN).map(RowImage::shown).toList().toString();
+    }
+    return value instanceof byte[] bytes
+        ? "0x" + HexFormat.of().formatHex(bytes, 0, Math.min(bytes.length, LONGEST_SHOWN))
+        : String.valueOf(value);
+  }
+
+  private static String cut(String text) {
+    return text.codePointCount(0, text.length()) <= LONGEST_SHOWN
+        ? text
+        : text.substring(0, text.offsetByCodePoints(0, LONGEST_SHOWN)) + "…";
   }
 }
