@@ -2,6 +2,7 @@ package io.logwake.api;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.ServiceLoader;
 import java.util.function.Consumer;
 
@@ -31,6 +32,14 @@ public interface ApiProvider {
   ChangeReader watch(Connection connection, String source) throws SQLException;
 
   Loop follow(ChangeSink sink);
+
+  Loop followExclusively(String role, String bookmark, ExclusiveSink sink);
+
+  Listener startListener(ConnectionSource source, String bookmark, Listener.Handler handler)
+      throws SQLException;
+
+  Listener startWatch(ConnectionSource source, List<String> sources, Listener.Handler handler)
+      throws SQLException;
 
   ChangeSink checkpoints(String bookmark, CheckpointHandler handler);
 

@@ -20,12 +20,12 @@ import java.util.function.Consumer;
 public final class Follower {
   private final ApiProvider.Loop loop;
 
-  private Follower(ChangeSink sink) {
-    loop = ApiProvider.DRIVER.follow(sink);
+  private Follower(ApiProvider.Loop loop) {
+    this.loop = loop;
   }
 
   public static Follower of(ChangeSink sink) {
-    return new Follower(requireNonNull(sink));
+    return new Follower(ApiProvider.DRIVER.follow(requireNonNull(sink)));
   }
 
   /**
@@ -34,6 +34,18 @@ public final class Follower {
    */
   public static Follower of(String bookmark, CheckpointHandler handler) {
     return of(ApiProvider.DRIVER.checkpoints(requireNonNull(bookmark), requireNonNull(handler)));
+  }
+
+  /**
+   * Follows a bookmark, named as in SQL, in one process at a time. While another has it, {@link
+   * #run} stands by to take over, and a drain fails with {@code 55006}.
+   *
+   * @param role what alerts and messages call the sink, such as {@code webhook}
+   */
+  public static Follower exclusive(String role, String bookmark, ExclusiveSink sink) {
+    return new Follower(
+        ApiProvider.DRIVER.followExclusively(
+            requireNonNull(role), requireNonNull(bookmark), requireNonNull(sink)));
   }
 
   /** Sends lines about a snapshot's progress and about retries there, instead of to SLF4J. */

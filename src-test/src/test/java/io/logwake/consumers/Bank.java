@@ -21,7 +21,7 @@ final class Bank implements AutoCloseable {
 
   private final Threads writers = new Threads();
   private final AtomicBoolean open = new AtomicBoolean(true);
-  private final AtomicInteger ids = new AtomicInteger(ACCOUNTS_AT_START);
+  private final AtomicInteger ids;
 
   static void create(Client db) throws SQLException {
     db.run(
@@ -32,6 +32,12 @@ final class Bank implements AutoCloseable {
   }
 
   Bank(TestDatabase database) throws SQLException {
+    this(database, ACCOUNTS_AT_START);
+  }
+
+  /** New accounts get ids above {@code lastId}. */
+  Bank(TestDatabase database, int lastId) throws SQLException {
+    ids = new AtomicInteger(lastId);
     for (int i = 0; i < WRITERS; i++) {
       Client writer = database.connect().manual();
       int lane = i;

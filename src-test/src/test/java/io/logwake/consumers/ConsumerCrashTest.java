@@ -2,11 +2,15 @@ package io.logwake.consumers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.zaxxer.hikari.HikariDataSource;
+import io.logwake.api.Listener;
 import io.logwake.api.Operation;
 import io.logwake.connectors.Publication;
 import io.logwake.harness.Cells;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.Polling;
 import io.logwake.harness.Seed;
 import io.logwake.harness.TestDatabase;
 import io.logwake.harness.Threads;
@@ -15,15 +19,18 @@ import io.logwake.internal.cli.Running;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -250,6 +257,131 @@ class ConsumerCrashTest {
       }
       position = pull.position();
       return true;
+    }
+  }
+
+  /** Stores each request in a file, and is slow to answer, so that kills fall between the two. */
+  public static final class StoringReceiver {
+    private StoringReceiver() {}
+
+    public static void main(String[] arguments) throws IOException {
+      Path inbox = Path.of(arguments[0]);
+      AtomicInteger number = new AtomicInteger(inbox.toFile().list().length);
+      Receiver receiver = new Receiver(Integer.parseInt(arguments[1]));
+      receiver.answerAll(
+          (request, exchange) -> {
+            Files.move(
+                Files.writeString(
+                    inbox.resolveSibling("incoming"), request.id() + "\n" + request.text()),
+                inbox.resolve("%09d".formatted(number.incrementAndGet())),
+                StandardCopyOption.ATOMIC_MOVE);
+            Thread.sleep(100);
+            exchange.sendResponseHeaders(204, -1);
+          });
+    }
+  }
+
+  /** Both ends are killed. Dropping repeats by their id alone must leave each record once. */
+  @ParameterizedTest
+  @MethodSource("mostlyPostgres")
+  void aWebhookLosesNothing(Deployment deployment) throws Exception {
+    try (TestDatabase database = TestDatabase.installed(deployment)) {
+      Client db = database.connect();
+      Bank.create(db);
+      db.run(
+          "CREATE BOOKMARK hook FOR accounts, moves", "CREATE BOOKMARK kept FOR accounts, moves");
+      Path inbox = Files.createDirectory(dir.resolve("inbox"));
+      Program.Sign stored = () -> inbox.toFile().list().length;
+      Receiver gone = new Receiver(0);
+      gone.close();
+      String[] receiving = {inbox.toString(), String.valueOf(gone.port())};
+      List<String> line =
+          List.of("webhook", "--url", database.url(), "--bookmark", "hook", "--to", gone.url());
+      String[] sending = line.toArray(String[]::new);
+      try (Bank bank = new Bank(database);
+          Program sender = new Program(Main.class, sending)) {
+        Program.killRepeatedly(stored, StoringReceiver.class, receiving);
+        sender.await(() -> sender.output().contains("trying again"));
+      }
+      try (Program receiver = new Program(StoringReceiver.class, receiving)) {
+        try (Bank bank = new Bank(database, 1_000_000)) {
+          if (Program.LONG_RUN) {
+            Program.killRepeatedly(stored, Main.class, sending);
+          }
+          Object before = stored.read();
+          try (Running next = new Running(sending)) {
+            receiver.await(() -> !stored.read().equals(before));
+          }
+        }
+        finish(line);
+      }
+      Map<String, String> bodies = new LinkedHashMap<>();
+      try (Stream<Path> files = Files.list(inbox)) {
+        for (Path file : files.sorted().toList()) {
+          String[] request = Files.readString(file).split("\n", 2);
+          assertThat(bodies.computeIfAbsent(request[0], id -> request[1])).isEqualTo(request[1]);
+        }
+      }
+      List<String> positions = new ArrayList<>();
+      for (String body : bodies.values()) {
+        List<JsonNode> records = Receiver.records(body);
+        assertThat(records.get(0).get("_first").asBoolean()).isTrue();
+        assertThat(records.get(records.size() - 1).get("_last").asBoolean()).isTrue();
+        records.forEach(record -> positions.add(record.get("_position").asText()));
+      }
+      assertThat(positions).isEqualTo(db.rows("SELECT _position FROM CHANGES('*', 'kept')"));
+    }
+  }
+
+  /** Copies each record's position to a table, with its own name. */
+  public static final class Listening {
+    private Listening() {}
+
+    static Listener start(DataSource pool, String name) throws SQLException {
+      return Listener.start(
+          pool,
+          "mark",
+          change -> {
+            try (Client db = new Client(pool.getConnection())) {
+              db.update("INSERT INTO heard VALUES (?, ?)", change.position(), name);
+            }
+          });
+    }
+
+    public static void main(String[] arguments) throws Exception {
+      start(ListenerTest.pool(arguments[0]), "killed");
+      Thread.currentThread().join();
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("mostlyH2")
+  void aListenerTakesOverFromOneThatIsKilled(Deployment deployment) throws Exception {
+    try (TestDatabase database = TestDatabase.installed(deployment);
+        HikariDataSource pool = ListenerTest.pool(database.url())) {
+      Client db = database.connect();
+      Bank.create(db);
+      db.run("CREATE TABLE heard(pos BIGINT, listener VARCHAR(20))");
+      db.run("CREATE BOOKMARK mark FOR accounts", "CREATE BOOKMARK kept FOR accounts");
+      Program.Sign heard = () -> db.number("SELECT COUNT(*) FROM heard");
+      Listener successor;
+      try (Bank bank = new Bank(database)) {
+        if (Program.LONG_RUN) {
+          Program.killRepeatedly(heard, Listening.class, database.url());
+        }
+        Object before = heard.read();
+        try (Program first = new Program(Listening.class, database.url())) {
+          first.await(() -> !heard.read().equals(before));
+          successor = Listening.start(pool, "successor");
+          assertThat(successor.isActive()).isFalse();
+        }
+        Polling.await(successor::isActive);
+      }
+      try (successor) {
+        db.await("SELECT lag_records FROM logwake.bookmarks WHERE LOWER(name) = 'mark'", "0");
+      }
+      assertThat(db.rows("SELECT DISTINCT pos FROM heard ORDER BY pos"))
+          .isEqualTo(db.rows("SELECT _position FROM CHANGES('accounts', 'kept')"));
     }
   }
 

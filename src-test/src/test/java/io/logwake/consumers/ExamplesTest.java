@@ -51,13 +51,7 @@ class ExamplesTest {
     Running last = null;
     try {
       for (String line : example.lines().filter(text -> !text.startsWith("#")).toList()) {
-        List<String> words =
-            WORD.matcher(line.replace("--port 8080", "--port 0"))
-                .results()
-                .map(
-                    word ->
-                        requireNonNullElse(word.group(1), word.group(2)).replace("./", dir + "/"))
-                .toList();
+        List<String> words = words(line.replace("--port 8080", "--port 0"));
         if (line.startsWith("curl")) {
           output = Pull.get(words.get(1).replace("http://127.0.0.1:8080", last.address())).body();
         } else if (line.startsWith("cat")) {
@@ -77,7 +71,7 @@ class ExamplesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"java-api", "publications"})
+  @ValueSource(strings = {"java-api", "publications", "recipes/cache", "recipes/webhook"})
   void java(String page) throws Exception {
     for (String example : Manual.blocks(page, "java")) {
       try (TestDatabase database = new TestDatabase()) {
@@ -87,6 +81,32 @@ class ExamplesTest {
             .isEqualTo(shown(example, "// "));
       }
     }
+  }
+
+  @Test
+  void webhook() throws Exception {
+    try (Receiver receiver = new Receiver(0)) {
+      for (String line : Manual.block("webhooks", "sh").lines().toList()) {
+        Running command =
+            new Running(
+                words(line.replace("8080", String.valueOf(receiver.port()))).stream()
+                    .skip(1)
+                    .toArray(String[]::new));
+        assertThat(command.code()).as(command.said()).isZero();
+      }
+      String clock = "\\d{16}|\\d{4}-[\\d:.T-]+Z";
+      assertThat(receiver.requests)
+          .map(request -> request.text().replaceAll(clock, "0"))
+          .containsExactly(
+              Manual.block("webhooks", "json").replaceAll(clock, "0").replaceAll("\\s", ""));
+    }
+  }
+
+  private List<String> words(String line) {
+    return WORD.matcher(line)
+        .results()
+        .map(word -> requireNonNullElse(word.group(1), word.group(2)).replace("./", dir + "/"))
+        .toList();
   }
 
   @Test
@@ -105,7 +125,12 @@ class ExamplesTest {
             dir.resolve("Example.java"),
             """
         import io.logwake.api.*; import io.logwake.connectors.*; import java.net.*; import java.sql.*; import java.time.*;
+        import com.fasterxml.jackson.databind.*; import com.sun.net.httpserver.*; import javax.sql.DataSource;
+        import java.util.*; import java.util.concurrent.*; import java.util.concurrent.atomic.*;
         public class Example { public static void run(String url, int port, java.io.PrintStream out) throws Exception {
+        var h2 = new org.h2.jdbcx.JdbcDataSource(); h2.setURL(url.replace("logwake:", ""));
+        DataSource dataSource = new io.logwake.jdbc.LogwakeDataSource(h2);
+        String secretText = "whsec_" + "A".repeat(32);
         %s}}"""
                 .formatted(example));
     assertThat(

@@ -24,8 +24,9 @@ final class Program implements AutoCloseable {
   private final Process process;
 
   Program(Class<?> main, String... arguments) throws IOException {
+    // With a short lease, a killed process is soon succeeded.
     process =
-        Jvm.command(main, List.of("-Xmx256m"), arguments)
+        Jvm.command(main, List.of("-Xmx256m", "-Dlogwake.leaseSeconds=1"), arguments)
             .redirectErrorStream(true)
             .redirectOutput(log.toFile())
             .start();

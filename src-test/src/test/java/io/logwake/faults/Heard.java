@@ -9,11 +9,11 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
 /** A listener for one database's alerts. */
-final class Heard implements Consumer<Alert>, AutoCloseable {
+public final class Heard implements Consumer<Alert>, AutoCloseable {
   private final String database;
   private final List<Alert> alerts = new CopyOnWriteArrayList<>();
 
-  Heard(String plainUrl) {
+  public Heard(String plainUrl) {
     database = plainUrl.split("[?;]", 2)[0];
     Alerts.addListener(this);
   }
@@ -29,7 +29,7 @@ final class Heard implements Consumer<Alert>, AutoCloseable {
     return alerts.stream().filter(alert -> alert.kind() == kind).toList();
   }
 
-  Alert await(Alert.Kind kind) throws SQLException {
+  public Alert await(Alert.Kind kind) throws SQLException {
     Polling.await(() -> kind + " among " + alerts, () -> !of(kind).isEmpty());
     return of(kind).get(0);
   }

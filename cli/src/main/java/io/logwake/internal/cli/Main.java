@@ -47,6 +47,7 @@ public final class Main {
         .addSubcommand(new UninstallCommand(environment))
         .addSubcommand(new ReplicateCommand(environment))
         .addSubcommand(new SpoolCommand(environment))
+        .addSubcommand(new WebhookCommand(environment))
         .addSubcommand(new ServeCommand(environment))
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setExpandAtFiles(false)

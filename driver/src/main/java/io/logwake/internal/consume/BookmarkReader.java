@@ -161,6 +161,11 @@ final class BookmarkReader implements ChangeReader {
     return !passed && !rewound && known.equals(sources) && knownKeys.equals(keys);
   }
 
+  /** Whether someone else has moved the bookmark since the last poll. */
+  boolean wasMoved() throws SQLException {
+    return bookmark.standing().acknowledged() != acknowledged;
+  }
+
   private void forget() {
     round = null;
     pager.clear();

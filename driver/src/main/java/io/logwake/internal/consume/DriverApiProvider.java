@@ -5,12 +5,16 @@ import io.logwake.api.ApiProvider;
 import io.logwake.api.ChangeReader;
 import io.logwake.api.ChangeSink;
 import io.logwake.api.CheckpointHandler;
+import io.logwake.api.ConnectionSource;
+import io.logwake.api.ExclusiveSink;
+import io.logwake.api.Listener;
 import io.logwake.internal.alert.AlertAnnouncer;
 import io.logwake.internal.alert.AlertListeners;
 import io.logwake.internal.jdbc.LogwakeConnection;
 import io.logwake.internal.session.LogwakeSession;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** Connects the static methods of {@code io.logwake.api} to the classes that do their work. */
@@ -27,7 +31,26 @@ public final class DriverApiProvider implements ApiProvider {
 
   @Override
   public Loop follow(ChangeSink sink) {
-    return new FollowerLoop(sink);
+    return new FollowerLoop(sink, new FollowerControl());
+  }
+
+  @Override
+  public Loop followExclusively(String role, String bookmark, ExclusiveSink sink) {
+    FollowerControl control = new FollowerControl();
+    return new FollowerLoop(
+        new LeasedBookmarkSink(role, bookmark, sink, control, () -> {}), control);
+  }
+
+  @Override
+  public Listener startListener(ConnectionSource source, String bookmark, Listener.Handler handler)
+      throws SQLException {
+    return BackgroundListener.ofBookmark(source, bookmark, handler);
+  }
+
+  @Override
+  public Listener startWatch(
+      ConnectionSource source, List<String> sources, Listener.Handler handler) throws SQLException {
+    return BackgroundListener.ofWatches(source, sources, handler);
   }
 
   @Override

@@ -5,7 +5,6 @@ import io.logwake.api.Change;
 import io.logwake.api.ChangeReader;
 import io.logwake.api.ChangeSink;
 import io.logwake.api.ConnectionSource;
-import io.logwake.api.Follower;
 import io.logwake.internal.connection.SqlRunner;
 import io.logwake.internal.retry.BackOff;
 import io.logwake.internal.retry.ConnectionLoss;
@@ -15,52 +14,44 @@ import java.sql.SQLRecoverableException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Connects, polls, delivers, acknowledges and retries, for every consumer. */
 final class FollowerLoop implements ApiProvider.Loop {
-  private static final Logger LOG = LoggerFactory.getLogger(Follower.class);
-
   /** Also the longest that a request to stop goes unnoticed. */
   private static final Duration WAIT = Duration.ofMillis(200);
 
   private static final long FLUSH_EVERY = TimeUnit.SECONDS.toNanos(1);
-  private static final int ATTEMPTS_TO_DRAIN = 6;
 
   private final ChangeSink sink;
-  private final CountDownLatch stopped = new CountDownLatch(1);
-  private Consumer<String> progress = LOG::info;
-  private Consumer<String> warnings = LOG::warn;
+  private final FollowerControl control;
 
   /** Until then nothing is retried, so that a wrong URL or name fails at once. */
   private boolean started;
 
   private int failures;
 
-  FollowerLoop(ChangeSink sink) {
+  FollowerLoop(ChangeSink sink, FollowerControl control) {
     this.sink = sink;
+    this.control = control;
   }
 
   @Override
   public void reportTo(Consumer<String> lines) {
-    progress = lines;
-    warnings = lines;
+    control.reportTo(lines);
   }
 
   @Override
   public void stop() {
-    stopped.countDown();
+    control.stop();
   }
 
   @Override
   public void run(ConnectionSource source, boolean once) throws SQLException {
     started = false;
     failures = 0;
-    while (!stopsWithin(0)) {
+    while (!control.stopsWithin(0)) {
       try (Connection connection = source.open()) {
         try {
           connection.setAutoCommit(true);
@@ -79,12 +70,12 @@ final class FollowerLoop implements ApiProvider.Loop {
         }
         Optional<String> passing = FollowerFailures.passing(e, started);
         failures++;
-        if (passing.isEmpty() || (once && failures >= ATTEMPTS_TO_DRAIN)) {
+        if (passing.isEmpty() || (once && failures >= FollowerControl.ATTEMPTS_TO_DRAIN)) {
           throw end(e);
         }
         long pause = BackOff.RECONNECT.pause(failures - 1);
-        warnings.accept(passing.get() + "; trying again in " + pause + " ms");
-        stopsWithin(pause);
+        control.warn(passing.get() + "; trying again in " + pause + " ms");
+        control.stopsWithin(pause);
       }
     }
     sink.ended(null);
@@ -106,10 +97,11 @@ final class FollowerLoop implements ApiProvider.Loop {
   }
 
   private void attempt(Connection connection, boolean once) throws Exception {
+    control.drains(once);
     try (AutoCloseable opened = sink::close;
         ChangeReader reader = sink.open(connection)) {
       started = true;
-      SnapshotProgress snapshot = new SnapshotProgress(progress);
+      SnapshotProgress snapshot = new SnapshotProgress(control::note);
       DiskSyncBeforeDelivery syncs = new DiskSyncBeforeDelivery(connection);
       long flushed = System.nanoTime();
       long end = once ? 0 : Long.MAX_VALUE;
@@ -127,14 +119,17 @@ final class FollowerLoop implements ApiProvider.Loop {
           done = once;
         } else {
           Change last = page.get(page.size() - 1);
-          syncs.cover(last.position());
+          // Nobody goes on from a watch's positions.
+          if (!(reader instanceof WatchGroupReader)) {
+            syncs.cover(last.position());
+          }
           sink.accept(page);
           snapshot.passed(page);
           done = last.isLast() && last.position() >= end;
         }
-        done |= stopsWithin(0);
+        done |= control.stopsWithin(0);
         if (done || snapshot.awaitsFlush() || System.nanoTime() - flushed >= FLUSH_EVERY) {
-          flush(reader);
+          FollowerControl.uninterrupted(() -> flush(reader));
           snapshot.flushed();
           flushed = System.nanoTime();
           failures = 0;
@@ -143,27 +138,10 @@ final class FollowerLoop implements ApiProvider.Loop {
     }
   }
 
-  /** An interrupt would close the files that a sink, or an embedded database, writes. */
   private void flush(ChangeReader reader) throws Exception {
-    boolean interrupted = Thread.interrupted();
-    try {
-      long position = sink.flush();
-      if (position > 0) {
-        reader.acknowledge(position);
-      }
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
-    }
-  }
-
-  private boolean stopsWithin(long millis) {
-    try {
-      return stopped.await(millis, TimeUnit.MILLISECONDS);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return true;
+    long position = sink.flush();
+    if (position > 0) {
+      reader.acknowledge(position);
     }
   }
 }

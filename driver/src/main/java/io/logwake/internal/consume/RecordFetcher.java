@@ -48,7 +48,7 @@ final class RecordFetcher {
   RecordFetcher(Connection connection) throws SQLException {
     if (!connection.isWrapperFor(LogwakeConnection.class)) {
       throw SqlState.CANNOT_CONNECT.error(
-          "Reading changes needs a connection through Logwake; start its URL with jdbc:logwake:");
+          "Reading changes needs a connection through Logwake; start its URL with jdbc:logwake:, or wrap its data source in a LogwakeDataSource");
     }
     sql = new SqlRunner(connection);
     valueReaders = DatabaseTypes.of(connection).valueReaders();

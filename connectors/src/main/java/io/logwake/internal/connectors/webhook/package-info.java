@@ -1,0 +1,3 @@
+/** Posts a bookmark's records to a URL, in batches. */
+@org.jspecify.annotations.NullMarked
+package io.logwake.internal.connectors.webhook;
