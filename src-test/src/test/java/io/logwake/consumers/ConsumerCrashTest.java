@@ -32,6 +32,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -333,6 +334,29 @@ class ConsumerCrashTest {
     }
   }
 
+  /** H2 would lose its last second with the process, and with it the note of the batch. */
+  @Test
+  @EnabledIfSystemProperty(named = "kills", matches = ".*")
+  void aWebhookThatOwnsItsDatabaseKeepsItsIds() throws Exception {
+    try (TestDatabase database = new TestDatabase(Deployment.FILE, ";WRITE_DELAY=60000");
+        Receiver receiver = new Receiver(0)) {
+      database
+          .connect()
+          .run("CREATE TABLE t(id INT)", "CREATE BOOKMARK b FOR t", "INSERT INTO t VALUES (1)");
+      database.disconnect();
+      receiver.answerNext((request, exchange) -> Thread.currentThread().join());
+      List<String> line =
+          List.of("webhook", "--url", database.url(), "--bookmark", "b", "--to", receiver.url());
+      try (Program sender = new Program(Main.class, line.toArray(String[]::new))) {
+        sender.await(() -> !receiver.requests.isEmpty());
+      }
+      database.connect().run("INSERT INTO t VALUES (2)");
+      finish(line);
+      assertThat(receiver.requests).hasSize(3);
+      assertThat(receiver.requests.get(1).id()).isEqualTo(receiver.requests.get(0).id());
+    }
+  }
+
   /** Copies each record's position to a table, with its own name. */
   public static final class Listening {
     private Listening() {}
@@ -356,6 +380,7 @@ class ConsumerCrashTest {
 
   @ParameterizedTest
   @MethodSource("mostlyH2")
+  @EnabledIfSystemProperty(named = "kills", matches = ".*")
   void aListenerTakesOverFromOneThatIsKilled(Deployment deployment) throws Exception {
     try (TestDatabase database = TestDatabase.installed(deployment);
         HikariDataSource pool = ListenerTest.pool(database.url())) {
@@ -366,9 +391,7 @@ class ConsumerCrashTest {
       Program.Sign heard = () -> db.number("SELECT COUNT(*) FROM heard");
       Listener successor;
       try (Bank bank = new Bank(database)) {
-        if (Program.LONG_RUN) {
-          Program.killRepeatedly(heard, Listening.class, database.url());
-        }
+        Program.killRepeatedly(heard, Listening.class, database.url());
         Object before = heard.read();
         try (Program first = new Program(Listening.class, database.url())) {
           first.await(() -> !heard.read().equals(before));

@@ -2,6 +2,7 @@ package io.logwake.consumers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.logwake.api.Alert;
@@ -27,7 +28,10 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Listeners on a pool. {@code -Dall} adds the tests that must outwait a lease or fill a watch. */
+/**
+ * Listeners on a pool. {@code -Dall} adds the tests that must outwait a lease or fill a watch, and
+ * runs each of the others on both databases.
+ */
 @ParameterizedClass
 @MethodSource("deployments")
 class ListenerTest {
@@ -64,6 +68,11 @@ class ListenerTest {
     try (database) {
       pool.close();
     }
+  }
+
+  private void byDefaultOnlyOn(Deployment deployment) {
+    assumeTrue(
+        System.getProperty("all") != null || deployment.isPostgres() == database.isPostgres());
   }
 
   private void hear(Change change) {
@@ -134,6 +143,7 @@ class ListenerTest {
 
   @Test
   void anOperatorCanSkipAChangeOrCreateTheBookmarkAgain() throws Exception {
+    byDefaultOnlyOn(Deployment.TCP);
     db.run("INSERT INTO t VALUES (0)");
     try (Listener listener =
         Listener.start(pool, "b", change -> heard.add("" + 6 / (int) change.row().get("id")))) {
@@ -149,6 +159,7 @@ class ListenerTest {
 
   @Test
   void afterALostConnectionABookmarkGoesOnAndAWatchResets() throws Exception {
+    byDefaultOnlyOn(Deployment.POSTGRES);
     db.run("CREATE TABLE u(id INT)");
     List<Change> billed = new CopyOnWriteArrayList<>();
     List<Change> elsewhere = new CopyOnWriteArrayList<>();
@@ -259,6 +270,15 @@ class ListenerTest {
       db.run("INSERT INTO t VALUES (0)");
       awaitHeard("RESET null", "INSERT 0");
     }
+  }
+
+  @Test
+  @EnabledIfSystemProperty(named = "all", matches = ".*")
+  void anExpiredBookmarkIsRefused() throws Exception {
+    db.run("ALTER BOOKMARK b SET MAX LAG 1 MILLISECONDS", "INSERT INTO t VALUES (1)");
+    db.await("SELECT state FROM logwake.bookmarks", "EXPIRED");
+    assertThatThrownBy(() -> Listener.start(pool, "b", this::hear))
+        .hasFieldOrPropertyWithValue("SQLState", "LW003");
   }
 
   @Test

@@ -115,8 +115,6 @@ class WebhookRequestsTest {
       assertThat(pause.find()).isTrue();
       assertThat(Long.parseLong(pause.group(1))).isBetween(3_400_000L, 3_600_000L);
       db.run("ALTER BOOKMARK b RESET", "INSERT INTO t VALUES (2)");
-      assertThatThrownBy(Webhook.of(database::open, "b", receiver.url())::drain)
-          .hasFieldOrPropertyWithValue("SQLState", "55006");
       db.await(LAG, "0");
       webhook.stop();
       threads.join();
@@ -146,6 +144,19 @@ class WebhookRequestsTest {
       threads.join();
     }
     assertThat(db.number(LAG)).isOne();
+  }
+
+  @Test
+  @EnabledIfSystemProperty(named = "all", matches = ".*")
+  void aDrainLeavesTheWorkToASenderThatLives() throws Exception {
+    try (Threads threads = new Threads()) {
+      threads.start(webhook::run);
+      db.await(LAG, "0");
+      assertThatThrownBy(Webhook.of(database::open, "b", receiver.url())::drain)
+          .hasFieldOrPropertyWithValue("SQLState", "55006");
+      webhook.stop();
+      threads.join();
+    }
   }
 
   private Running command(Map<String, String> variables, String... options) {

@@ -20,14 +20,10 @@ final class WatchGroupReader implements ChangeReader {
   private final LogwakeSession session;
   private final List<WatchReader> watches = new ArrayList<>();
   private final List<Source> sources = new ArrayList<>();
-  private boolean owesResets;
   private int next;
 
-  /** {@code afterGap} makes it start with a reset of each source. */
-  WatchGroupReader(Connection connection, List<String> names, boolean afterGap)
-      throws SQLException {
+  WatchGroupReader(Connection connection, List<String> names) throws SQLException {
     session = new RecordFetcher(connection).session;
-    owesResets = afterGap;
     try {
       for (String name : names) {
         WatchReader watch = new WatchReader(connection, name);
@@ -43,10 +39,6 @@ final class WatchGroupReader implements ChangeReader {
 
   @Override
   public List<Change> poll(Duration timeout) throws SQLException {
-    if (owesResets) {
-      owesResets = false;
-      return sources.stream().map(WatchGroupReader::reset).toList();
-    }
     if (watches.size() == 1) {
       return pollNext(timeout);
     }
@@ -76,6 +68,11 @@ final class WatchGroupReader implements ChangeReader {
       next = (next + 1) % watches.size();
     }
     return page;
+  }
+
+  /** A reset of each source. */
+  List<Change> resets() {
+    return sources.stream().map(WatchGroupReader::reset).toList();
   }
 
   private static Change reset(Source source) {

@@ -29,7 +29,8 @@ final class WatchSink implements ChangeSink {
 
   @Override
   public ChangeReader open(Connection source) throws Exception {
-    ChangeReader reader = new WatchGroupReader(source, sources, turn != null);
+    WatchGroupReader reader = new WatchGroupReader(source, sources);
+    boolean afterGap = turn != null;
     turn =
         new RetryingTurn(source, subject, control) {
           @Override
@@ -41,6 +42,10 @@ final class WatchSink implements ChangeSink {
           @Override
           public void acknowledge(long position) {}
         };
+    // A cache trusts an active listener, so it is emptied first.
+    if (afterGap) {
+      accept(reader.resets());
+    }
     sink.open(source, "");
     return reader;
   }
