@@ -13,6 +13,7 @@ import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.TestDatabase;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.sql.SQLException;
 import java.util.List;
@@ -36,7 +37,8 @@ final class WebhookSpeed {
 
   static void on(Deployment deployment) throws Exception {
     WebhookSpeed speed = new WebhookSpeed();
-    HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    HttpServer server =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.createContext("/", speed::receive);
     server.start();
     try (TestDatabase database = new TestDatabase(deployment)) {
