@@ -44,7 +44,7 @@ final class Receiver implements AutoCloseable {
   private volatile Answer usual = status(204);
 
   Receiver(int port) throws IOException {
-    server = HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), port), 0);
+    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
     server.setExecutor(threads);
     server.createContext("/", this::receive);
     server.start();
