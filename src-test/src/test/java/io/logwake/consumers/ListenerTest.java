@@ -2,7 +2,6 @@ package io.logwake.consumers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.logwake.api.Alert;
@@ -30,7 +29,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Listeners on a pool. {@code -Dall} adds the tests that must outwait a lease or fill a watch, and
- * runs each of the others on both databases.
+ * runs all on H2 too.
  */
 @ParameterizedClass
 @MethodSource("deployments")
@@ -43,8 +42,8 @@ class ListenerTest {
   private final List<String> heard = new CopyOnWriteArrayList<>();
 
   static Stream<Deployment> deployments() {
-    return Stream.of(System.getProperty("deployments", "TCP,POSTGRES").split(","))
-        .map(Deployment::valueOf);
+    return Stream.of(Deployment.POSTGRES, Deployment.TCP)
+        .limit(System.getProperty("all") == null ? 1 : 2);
   }
 
   ListenerTest(Deployment deployment) throws SQLException {
@@ -68,11 +67,6 @@ class ListenerTest {
     try (database) {
       pool.close();
     }
-  }
-
-  private void byDefaultOnlyOn(Deployment deployment) {
-    assumeTrue(
-        System.getProperty("all") != null || deployment.isPostgres() == database.isPostgres());
   }
 
   private void hear(Change change) {
@@ -143,7 +137,6 @@ class ListenerTest {
 
   @Test
   void anOperatorCanSkipAChangeOrCreateTheBookmarkAgain() throws Exception {
-    byDefaultOnlyOn(Deployment.TCP);
     db.run("INSERT INTO t VALUES (0)");
     try (Listener listener =
         Listener.start(pool, "b", change -> heard.add("" + 6 / (int) change.row().get("id")))) {
@@ -159,7 +152,6 @@ class ListenerTest {
 
   @Test
   void afterALostConnectionABookmarkGoesOnAndAWatchResets() throws Exception {
-    byDefaultOnlyOn(Deployment.POSTGRES);
     db.run("CREATE TABLE u(id INT)");
     List<Change> billed = new CopyOnWriteArrayList<>();
     List<Change> elsewhere = new CopyOnWriteArrayList<>();
