@@ -435,6 +435,26 @@
                 </configuration>
               </execution>
               <execution>
+                <id>consumers-webhook</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>-Xmx256m ${benchmarks} consumers-webhook</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>history</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>-Xmx3g ${benchmarks} history</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
                 <id>consumers-compose</id>
                 <phase>test</phase>
                 <goals>

@@ -40,6 +40,9 @@ public interface Change {
   /** {@code snapshot}, {@code truncate}, the writer's tag, or null. */
   @Nullable String origin();
 
+  /** The login of whoever wrote it, if the bookmark or the watch is WITH USER; otherwise null. */
+  @Nullable String user();
+
   /** The approximate size of the row's data. */
   int bytes();
 

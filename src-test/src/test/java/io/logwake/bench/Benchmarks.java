@@ -42,6 +42,14 @@ public final class Benchmarks {
       case "h2-tpch" -> OrderCost.on(Deployment.MEMORY);
       case "postgres-tpch" -> OrderCost.on(Deployment.POSTGRES);
       case "tpcds" -> TpcdsRun.run();
+      case "consumers-webhook" -> {
+        WebhookSpeed.on(Deployment.FILE);
+        WebhookSpeed.on(Deployment.POSTGRES);
+      }
+      case "history" -> {
+        Rounds.part("h2", () -> HistoryLookups.on(Deployment.MEMORY));
+        Rounds.part("postgres", () -> HistoryLookups.on(Deployment.POSTGRES));
+      }
       case "consumers-compose" -> {
         ComposeCost.on(Deployment.MEMORY);
         ComposeCost.on(Deployment.POSTGRES);

@@ -4,6 +4,7 @@ import io.logwake.api.Change;
 import io.logwake.api.Column;
 import io.logwake.api.Operation;
 import io.logwake.api.Row;
+import io.logwake.internal.sql.Name;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -13,7 +14,6 @@ import java.time.OffsetTime;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.Temporal;
 import java.util.Base64;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -90,6 +90,9 @@ final class ChangeJson {
     field("_last", change.isLast());
     field("_time", change.time().toString());
     field("_origin", change.origin());
+    if (change.user() != null) {
+      field("_user", change.user());
+    }
     json.append('}');
   }
 
@@ -167,19 +170,6 @@ final class ChangeJson {
 
   /** Half of a surrogate pair is escaped, since UTF-8 cannot hold it. */
   private void string(String text) {
-    json.append('"');
-    for (int i = 0; i < text.length(); ) {
-      int point = text.codePointAt(i);
-      i += Character.charCount(point);
-      if (point == '"' || point == '\\') {
-        json.append('\\').append((char) point);
-      } else if (point < ' '
-          || (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE)) {
-        json.append("\\u").append(HexFormat.of().toHexDigits((char) point));
-      } else {
-        json.appendCodePoint(point);
-      }
-    }
-    json.append('"');
+    json.append(Name.json(text));
   }
 }

@@ -29,7 +29,8 @@ record ChangeRecord(
     boolean isLast,
     Instant time,
     @Nullable String origin,
-    int bytes)
+    int bytes,
+    @Nullable String user)
     implements Change {
 
   private static final Pattern STRING = Pattern.compile("\"((?:[^\"\\\\]|\\\\.)*+)\"");
@@ -50,7 +51,8 @@ record ChangeRecord(
             last,
             time,
             origin,
-            bytes);
+            bytes,
+            user);
   }
 
   @Override

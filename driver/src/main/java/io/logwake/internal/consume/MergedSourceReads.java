@@ -230,7 +230,8 @@ final class MergedSourceReads {
           true,
           time,
           row.getString(5),
-          0);
+          0,
+          null);
     }
   }
 }

@@ -29,6 +29,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Runs typed reads of {@code CHANGES}, and turns their rows into entries. */
@@ -113,15 +114,20 @@ final class RecordFetcher {
       }
       List<ChangeRecord> entries = new ArrayList<>();
       RowImage none = RowImage.empty(shape);
+      boolean withUser = columns.getColumnCount() > HEAD + 2 * readers.length + TAIL;
       for (ChangeRecord previous = null; rows.next(); entries.add(previous)) {
-        previous = entry(rows, readers, none, previous);
+        previous = entry(rows, readers, none, withUser, previous);
       }
       return new Result(shape, entries);
     }
   }
 
   private static ChangeRecord entry(
-      ResultSet row, ValueReader[] readers, RowImage none, @Nullable ChangeRecord previous)
+      ResultSet row,
+      ValueReader[] readers,
+      RowImage none,
+      boolean withUser,
+      @Nullable ChangeRecord previous)
       throws SQLException {
     Operation operation = Operation.valueOf(row.getString(2));
     RowImage after = image(row, HEAD, readers, none.source());
@@ -146,7 +152,8 @@ final class RecordFetcher {
             ? previous.time()
             : row.getObject(tail + 5, OffsetDateTime.class).toInstant(),
         row.getString(tail + 7),
-        row.getInt(tail + 8));
+        row.getInt(tail + 8),
+        withUser ? row.getString(tail + TAIL + 1) : null);
   }
 
   private static RowImage image(ResultSet row, int offset, ValueReader[] readers, Source source)
@@ -169,7 +176,7 @@ final class RecordFetcher {
 
   private static boolean isShapeOf(Source shape, ResultSetMetaData result) throws SQLException {
     List<Column> columns = shape.columns();
-    boolean same = result.getColumnCount() == HEAD + 2 * columns.size() + TAIL;
+    boolean same = width(result) == columns.size();
     for (int i = 0; same && i < columns.size(); i++) {
       same =
           columns.get(i).name().equals(result.getColumnLabel(HEAD + 1 + i))
@@ -178,7 +185,15 @@ final class RecordFetcher {
     return same;
   }
 
-  /** The result has the types. Only the catalog has the key, and names that got a suffix. */
+  /** How many of the source's columns a result has. It may end with {@code _user}. */
+  private static int width(ResultSetMetaData result) throws SQLException {
+    return (result.getColumnCount() - HEAD - TAIL) / 2;
+  }
+
+  /**
+   * The result has the types, of the columns that the reader lists. Only the catalog has the key,
+   * and names that got a suffix.
+   */
   private Source shape(Name source, ResultSetMetaData result) throws SQLException {
     List<Column> listed =
         session.ask(
@@ -186,14 +201,21 @@ final class RecordFetcher {
             row -> new Column(row.getString(1), "", row.getBoolean(2)),
             source.schema(),
             source.name());
-    boolean same = result.getColumnCount() == HEAD + 2 * listed.size() + TAIL;
     List<Column> columns = new ArrayList<>();
-    for (int i = 0; same && i < listed.size(); i++) {
-      String name = listed.get(i).name();
-      same = name.startsWith("_") || name.equals(result.getColumnLabel(HEAD + 1 + i));
-      columns.add(new Column(name, result.getColumnTypeName(HEAD + 1 + i), listed.get(i).key()));
+    boolean whole = true;
+    for (Column column : listed) {
+      int next = HEAD + 1 + columns.size();
+      String name = column.name();
+      if (columns.size() < width(result)
+          && (name.equals(result.getColumnLabel(next))
+              || (name.startsWith("_")
+                  && result.getColumnLabel(next).matches(Pattern.quote(name) + "_\\d+")))) {
+        columns.add(new Column(name, result.getColumnTypeName(next), column.key()));
+      } else {
+        whole &= !column.key();
+      }
     }
-    if (!same) {
+    if (!whole || columns.size() != width(result)) {
       throw new FollowerFailures.Again(source + " was altered while it was read");
     }
     return new Source(requireNonNull(source.schema()), source.name(), columns);

@@ -78,7 +78,7 @@ final class WatchGroupReader implements ChangeReader {
   private static Change reset(Source source) {
     RowImage none = RowImage.empty(source);
     return new ChangeRecord(
-        0, Operation.RESET, none, none, null, 0, true, true, Instant.now(), null, 0);
+        0, Operation.RESET, none, none, null, 0, true, true, Instant.now(), null, 0, null);
   }
 
   @Override

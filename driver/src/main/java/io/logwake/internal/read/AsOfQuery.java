@@ -87,13 +87,15 @@ public final class AsOfQuery {
   private String byKey(List<Integer> key, String later) throws SQLException {
     IntFunction<String> inTable = i -> "t." + Name.quote(source.columns().get(i));
     String records = source.log() + " x WHERE " + later.formatted("x");
-    String images = netted("(" + fromImages() + ")");
+    String images = nettedImages();
     return "(%s WHERE %s AND %s UNION ALL %s WHERE %s AND r.op <> 'INSERT' AND %s UNION ALL %s WHERE r.s < 0 AND %s)"
         .formatted(
             fromTable(""),
             lacks(records, key, inTable),
             lacks(images + " x WHERE x.s > 0", key, inTable),
-            select("", i -> "r." + source.before(i), source.log() + " r"),
+            // A record's key is the same on both sides, and the index is on the later one.
+            select(
+                "", i -> source.isKey(i) ? copy(i) : "r." + source.before(i), source.log() + " r"),
             later.formatted("r"),
             lacks(records + " AND x.txn < r.txn", key, this::copy),
             select("", this::copy, images + " r"),
@@ -137,14 +139,29 @@ public final class AsOfQuery {
     return "(" + select("", this::copy, netted(all) + " r") + " WHERE r.s > 0)";
   }
 
+  /**
+   * The unsealed images of a source with a key, each with what its weights add up to as {@code s}.
+   */
+  private String nettedImages() throws SQLException {
+    String images = "(" + fromImages() + ")";
+    return backend.metadata().dialect().windowsHideIndexes()
+        ? "(%s GROUP BY %s)"
+            .formatted(
+                select("SUM(r.w) AS s, ", i -> "ANY_VALUE(" + copy(i) + ")", images + " r"),
+                storedForms())
+        : netted(images);
+  }
+
+  private String storedForms() {
+    return columns.stream()
+        .map(i -> backend.metadata().dialect().storedForm(copy(i)))
+        .collect(joining(", "));
+  }
+
   /** As many of each row as its weights add up to, with that sum as {@code s}. */
   private String netted(String weighted) {
-    String rows =
-        columns.stream()
-            .map(i -> backend.metadata().dialect().storedForm(copy(i)))
-            .collect(joining(", ", "PARTITION BY ", ""));
     return "(SELECT * FROM (SELECT r.*, SUM(r.w) OVER (%1$s) AS s, ROW_NUMBER() OVER (%1$s) AS n FROM %2$s r OFFSET 0 ROWS) r WHERE n <= ABS(s) OFFSET 0 ROWS)"
-        .formatted(rows, weighted);
+        .formatted("PARTITION BY " + storedForms(), weighted);
   }
 
   private String fromTable(String weight) {

@@ -45,8 +45,9 @@ public record Name(@Nullable String schema, String name) {
   /** A text as a JSON string, in the one spelling that a record's list of changed columns has. */
   public static String json(String text) {
     StringBuilder json = new StringBuilder("\"");
-    for (int point : text.codePoints().toArray()) {
-      int escape = "\"\\\b\f\n\r\t".indexOf(point);
+    for (int i = 0; i < text.length(); i += Character.charCount(text.codePointAt(i))) {
+      int point = text.codePointAt(i);
+      int escape = point > '\\' ? -1 : "\"\\\b\f\n\r\t".indexOf(point);
       if (escape >= 0) {
         json.append('\\').append("\"\\bfnrt".charAt(escape));
       } else if (point < ' ' || Character.getType(point) == Character.SURROGATE) {

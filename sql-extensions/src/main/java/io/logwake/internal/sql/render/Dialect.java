@@ -119,6 +119,13 @@ public interface Dialect {
   /** Why this very template, apart from its arguments, has no one result in this database. */
   Optional<String> objection(Expr.Template template, Function<Expr.Ref, ColumnType> types);
 
+  /**
+   * Whether a window function anywhere in a query keeps its conditions out of its derived tables.
+   */
+  default boolean windowsHideIndexes() {
+    return false;
+  }
+
   /** A value that is equal for two values only if their stored forms are. */
   String storedForm(String value);
 

@@ -375,4 +375,9 @@ record H2Dialect(org.h2.engine.Mode mode) implements Dialect {
           default -> null;
         });
   }
+
+  @Override
+  public boolean windowsHideIndexes() {
+    return true;
+  }
 }

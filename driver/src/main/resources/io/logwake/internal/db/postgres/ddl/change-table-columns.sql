@@ -65,7 +65,8 @@ DECLARE
     ' UNION ALL SELECT %2$s FROM logwake.await_records(CAST(NULL AS logwake.log_%1$s), %1$s, (SELECT logwake.complete_end(ARRAY[%1$s])), (SELECT value FROM logwake.secret)))',
     p.source_id, logwake.typed_records(p.source_id));
   lost boolean := EXISTS (SELECT FROM unnest(logwake.test_columns(p.test_after)) copy WHERE copy NOT IN (SELECT 'c' || slot FROM logwake.copies(p.source_id)));
-  condition text := format('r.pos > %s AND ', p.since);
+  -- Seen as a range with its end, this would pass for the best way to find one row's records.
+  condition text := format('r.pos + 0 > %s AND ', p.since);
 BEGIN
   IF lost THEN
     condition := format('(SELECT logwake.fail(''LW005'', %L)) AND ', 'The condition of this change table tests a column that was dropped, or no longer fits; create the change table again');
