@@ -1,20 +1,26 @@
 package io.logwake.internal.cli;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.logwake.internal.cli.output.PasswordFilter;
 import io.logwake.internal.cli.process.ProcessEnvironment;
 import io.logwake.internal.connectors.db.DatabaseLogin;
 import io.logwake.internal.connectors.db.NameFolding;
 import io.logwake.internal.server.WebServer;
+import io.logwake.internal.server.live.LiveSettings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
@@ -25,8 +31,10 @@ import picocli.CommandLine.Option;
 @Command(
     name = "serve",
     description =
-        "Serve changeset feeds, health and metrics over HTTP, and keep the background work going.")
+        "Serve live queries, changeset feeds, health and metrics over HTTP, and keep the background work going.")
 final class ServeCommand extends TrapSendingCommand {
+  private static final Pattern ORIGIN =
+      Pattern.compile("[a-z][a-z0-9+.-]*://([a-z0-9._-]+|\\[[0-9a-f:]+])(:\\d{1,5})?");
 
   @Option(
       names = "--port",
@@ -65,6 +73,37 @@ final class ServeCommand extends TrapSendingCommand {
   boolean advanceOnSend;
 
   @Option(
+      names = "--live",
+      paramLabel = "NAME=SOURCE",
+      description = "Stream this table or view at /live/NAME. It may be repeated.")
+  List<String> live = new ArrayList<>();
+
+  @Option(
+      names = "--allow-origin",
+      paramLabel = "ORIGIN",
+      description =
+          "Let pages of this origin, such as https://shop.example, read /live. It may be repeated.")
+  List<String> origins = new ArrayList<>();
+
+  @Option(
+      names = "--max-live-clients",
+      paramLabel = "N",
+      description = "The clients that all live sources may have together (default: 2000).")
+  int mostLiveClients = 2_000;
+
+  @Option(
+      names = "--live-resume",
+      paramLabel = "SECONDS",
+      description = "How long a live client may be away, and still resume (default: 30).")
+  int resumeSeconds = 30;
+
+  @Option(
+      names = "--live-backlog",
+      paramLabel = "MB",
+      description = "The events of one live source that may wait on disk (default: 256).")
+  int backlogMegabytes = 256;
+
+  @Option(
       names = "--http-user",
       paramLabel = "USER",
       description = "Require this user, with the password in LOGWAKE_HTTP_PASSWORD.")
@@ -95,8 +134,10 @@ final class ServeCommand extends TrapSendingCommand {
     WebServer.ServerSettings settings =
         new WebServer.ServerSettings(
             address(), port, feeds(), mostProfiles, advanceOnSend, login(), tls());
+    LiveSettings liveSettings = liveSettings();
     DatabaseLogin database = database();
     WebServer server = new WebServer(settings, messages::say);
+    server.addLive(liveSettings, existing(database.asText()));
     if (avaticaPort != null) {
       server.addAvatica(avaticaPort, database);
       if (httpUser == null && lacksPassword(database)) {
@@ -145,6 +186,47 @@ final class ServeCommand extends TrapSendingCommand {
       }
     }
     return named;
+  }
+
+  private LiveSettings liveSettings() {
+    if (mostLiveClients < 1 || mostLiveClients > LiveSettings.MOST_CLIENTS) {
+      throw wrong("--max-live-clients must be from 1 to " + LiveSettings.MOST_CLIENTS);
+    }
+    if (resumeSeconds < 0) {
+      throw wrong("--live-resume must be at least 0");
+    }
+    if (backlogMegabytes < 1) {
+      throw wrong("--live-backlog must be at least 1");
+    }
+    Map<String, String> named = new TreeMap<>();
+    for (String source : live) {
+      int sign = source.indexOf('=');
+      if (sign < 0
+          || NameFolding.split(source.substring(sign + 1)).size() != 1
+          || named.put(source.substring(0, sign).strip(), source.substring(sign + 1)) != null) {
+        throw wrong(
+            "--live " + source + " must be NAME=SOURCE, with one source and a name of its own");
+      }
+    }
+    return new LiveSettings(
+        named,
+        origins.stream().map(this::origin).collect(toSet()),
+        mostLiveClients,
+        Duration.ofSeconds(resumeSeconds),
+        (long) backlogMegabytes << 20,
+        LiveSettings.KEEP_ALIVE);
+  }
+
+  /** As a browser spells it in its header. */
+  private String origin(String given) {
+    String origin = given.toLowerCase(Locale.ROOT).replaceFirst("/$", "");
+    if (!ORIGIN.matcher(origin).matches()) {
+      throw wrong(
+          "--allow-origin "
+              + given
+              + " must be a scheme, a host and any port, such as https://shop.example or http://localhost:3000");
+    }
+    return origin.replaceFirst("^(http:.*):80$|^(https:.*):443$", "$1$2");
   }
 
   private WebServer.@Nullable HttpLogin login() {

@@ -52,12 +52,7 @@ public final class SpillingQueue<T extends Serializable> implements Closeable {
       return;
     }
     if (file == null) {
-      file =
-          FileChannel.open(
-              Files.createTempFile("logwake", ".spill"),
-              StandardOpenOption.READ,
-              StandardOpenOption.WRITE,
-              StandardOpenOption.DELETE_ON_CLOSE);
+      file = temporaryFile();
     }
     ObjectOutputStream out =
         new ObjectOutputStream(new BufferedOutputStream(Channels.newOutputStream(file), 1 << 16));
@@ -66,6 +61,15 @@ public final class SpillingQueue<T extends Serializable> implements Closeable {
     chunks++;
     recent = new ArrayList<>();
     bytes = 0;
+  }
+
+  /** A file that only this user can read, and that ends with its channel or the process. */
+  public static FileChannel temporaryFile() throws IOException {
+    return FileChannel.open(
+        Files.createTempFile("logwake", ".spill"),
+        StandardOpenOption.READ,
+        StandardOpenOption.WRITE,
+        StandardOpenOption.DELETE_ON_CLOSE);
   }
 
   /** Hands out all items in order, and is then empty. The taker must not add to it. */

@@ -1,6 +1,7 @@
 package io.logwake.internal.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static org.eclipse.jetty.server.AbstractConnectionFactory.getFactories;
 
@@ -12,15 +13,19 @@ import io.logwake.internal.retry.ConnectionLoss;
 import io.logwake.internal.server.avatica.AvaticaHandler;
 import io.logwake.internal.server.avatica.RemoteSessionRegistry;
 import io.logwake.internal.server.feed.ChangesetFeed;
+import io.logwake.internal.server.live.LiveQueries;
+import io.logwake.internal.server.live.LiveSettings;
 import io.logwake.internal.server.status.LagHistory;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.security.MessageDigest;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -44,6 +49,7 @@ import org.jspecify.annotations.Nullable;
 public final class WebServer {
   private static final int THREADS = 50;
   private static final int GRACE_MS = 3_000;
+  private static final int ACCEPT_QUEUE = 2_048;
 
   /** The credentials that clients must give. It is no record, so that printing it shows none. */
   public static final class HttpLogin {
@@ -100,6 +106,10 @@ public final class WebServer {
 
   private @Nullable RemoteSessionRegistry sessions;
   private int avaticaPort;
+  private LiveSettings liveSettings =
+      new LiveSettings(Map.of(), Set.of(), 0, Duration.ZERO, 0, LiveSettings.KEEP_ALIVE);
+  private @Nullable ConnectionSource liveDatabase;
+  private @Nullable LiveQueries live;
 
   public WebServer(ServerSettings settings, Consumer<String> report) {
     this.settings = settings;
@@ -112,10 +122,17 @@ public final class WebServer {
     sessions = new RemoteSessionRegistry(database, InstantSource.system());
   }
 
+  /** Serves live queries too, on connections that give values as text. */
+  public void addLive(LiveSettings sources, ConnectionSource database) {
+    liveSettings = sources;
+    liveDatabase = database;
+  }
+
   /** Reports {@code Serving URL} once it listens, and runs until it is stopped. */
   public void run(ConnectionSource database) throws Exception {
     try (AutoCloseable stopping = jetty::stop;
         AutoCloseable ending = () -> pulls.shutdown().get(GRACE_MS, TimeUnit.MILLISECONDS);
+        AutoCloseable stoppingLive = this::stopLive;
         AutoCloseable stoppingSql = avatica::stop;
         RemoteSessionRegistry remote = sessions) {
       reconnector.repeat(
@@ -140,12 +157,19 @@ public final class WebServer {
     try {
       if (db.hasLogwake() && db.any("SELECT 1 FROM logwake.log")) {
         history.sampleIfDue(db);
+        requireNonNull(live).tidy(db);
       }
     } catch (SQLException e) {
       // Otherwise Logwake is being installed or removed, and the next round will see which.
       if (ConnectionLoss.of(db.connection())) {
         throw e;
       }
+    }
+  }
+
+  private void stopLive() throws InterruptedException {
+    if (live != null) {
+      live.stop();
     }
   }
 
@@ -158,9 +182,11 @@ public final class WebServer {
     for (Map.Entry<String, List<String>> feed : settings.feeds().entrySet()) {
       feeds.put(feed.getKey(), ChangesetFeed.of(db, feed.getKey(), feed.getValue()));
     }
+    live = new LiveQueries(db, requireNonNullElse(liveDatabase, database), liveSettings, report);
     pulls.setHandler(
-        new CompressionHandler(new RequestRouter(database, settings, feeds, history, report)));
-    jetty.setHandler(pulls);
+        new CompressionHandler(
+            new RequestRouter(database, settings, feeds, live, history, report)));
+    jetty.setHandler(new LiveRouter(new AccessRules(settings.login()), live, pulls));
     String url = listen(jetty, settings.port());
     if (sessions != null) {
       HttpLogin login = settings.login();
@@ -203,6 +229,8 @@ public final class WebServer {
         new ServerConnector(server, 1, 1, getFactories(tls, new HttpConnectionFactory(http)));
     connector.setHost(settings.host().getHostAddress());
     connector.setPort(port);
+    // After a restart, all live clients come back in the same second.
+    connector.setAcceptQueueSize(ACCEPT_QUEUE);
     return connector;
   }
 }

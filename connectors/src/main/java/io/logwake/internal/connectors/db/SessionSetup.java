@@ -7,6 +7,14 @@ public interface SessionSetup {
   /** JDBC's number for the isolation level at which a transaction reads one snapshot. */
   int snapshotIsolation();
 
+  /** The name of the class of its own driver's connections. */
+  String connectionClass();
+
+  /** Has results computed as they are fetched, and not stored first. The result undoes that. */
+  default SqlClient.Step streamResults(SqlClient db) throws SQLException {
+    return () -> {};
+  }
+
   /** The locale of the money values in a database's records. */
   default String moneyLocale(SqlClient db) throws SQLException {
     return "C";

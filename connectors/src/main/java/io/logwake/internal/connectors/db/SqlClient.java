@@ -58,6 +58,19 @@ public final class SqlClient {
     return connection;
   }
 
+  /**
+   * The same session through the database's own driver, which reads a view's table as it is stored.
+   */
+  public SqlClient beneathLogwake() throws SQLException {
+    try {
+      return new SqlClient(
+          connection.unwrap(
+              Class.forName(session().connectionClass()).asSubclass(Connection.class)));
+    } catch (ClassNotFoundException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
   public ValueSpelling values() {
     return adapter.values();
   }

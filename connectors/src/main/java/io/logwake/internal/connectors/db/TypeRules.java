@@ -1,5 +1,6 @@
 package io.logwake.internal.connectors.db;
 
+import io.logwake.api.Column;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -10,6 +11,8 @@ import java.util.Optional;
  * @param counterparts its types for other databases' types, which are matched in upper case
  * @param shortNames for its types in a record's {@link Column}, the names that Debezium's sink
  *     knows
+ * @param comparands for the types of its columns, those that read a text without rounding or
+ *     cutting it
  * @param text its type for text of any length
  * @param hasUnboundedNumeric whether a {@code NUMERIC} without a precision keeps any fraction
  * @param defaultTimeDigits the digits of a second that a {@code TIME} without a precision keeps
@@ -18,11 +21,15 @@ import java.util.Optional;
 public record TypeRules(
     List<Rule> counterparts,
     List<Rule> shortNames,
+    List<Rule> comparands,
     String text,
     ArraySyntax arrays,
     boolean hasUnboundedNumeric,
     int defaultTimeDigits,
     boolean hasNanoseconds) {
+  /** The comparand of all integer types. */
+  public static final String WHOLE_NUMBER = "BIGINT";
+
   /** A pattern of types, and its replacement. In a list, the first that matches counts. */
   public record Rule(String from, String to) {}
 
@@ -51,6 +58,14 @@ public record TypeRules(
     String element = typeName.replaceFirst(arrays.inRecord, "");
     String bare = element.replaceAll("\\([\\d, ]*\\)", "");
     return new ShortName(apply(shortNames, bare).orElse(element), !element.equals(typeName));
+  }
+
+  /**
+   * The type to cast a text to, for comparing it with a column of this one. Empty if no text can
+   * be.
+   */
+  public String comparand(String type) {
+    return apply(comparands, type).orElse(type);
   }
 
   private static Optional<String> apply(List<Rule> rules, String type) {

@@ -25,6 +25,11 @@ public abstract class BlockingHandler extends Handler.Abstract {
   /** Sends a whole response. */
   protected static void send(Response response, int status, String type, byte[] body)
       throws IOException {
+    begin(response, status, type);
+    Content.Sink.write(response, true, ByteBuffer.wrap(body));
+  }
+
+  static void begin(Response response, int status, String type) {
     // If some of the request is still to come, the response then says that the socket will close.
     response.getRequest().consumeAvailable();
     response.setStatus(status);
@@ -32,6 +37,5 @@ public abstract class BlockingHandler extends Handler.Abstract {
     if (status == 401) {
       response.getHeaders().put("WWW-Authenticate", "Basic realm=\"Logwake\", charset=\"UTF-8\"");
     }
-    Content.Sink.write(response, true, ByteBuffer.wrap(body));
   }
 }

@@ -1,13 +1,16 @@
 package io.logwake.internal.server.status;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.connectors.db.SqlClient;
+import io.logwake.internal.server.live.LiveQueries;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.ToLongFunction;
 
 /** The status relations, as Prometheus metrics. */
 public final class PrometheusMetrics {
@@ -62,6 +65,49 @@ public final class PrometheusMetrics {
       db.list(gauge.query(), row -> sample(gauge.name(), row)).forEach(text::append);
     }
     return text.toString();
+  }
+
+  /** The names of live sources need no escaping. */
+  public static String live(List<LiveQueries.Counts> sources) {
+    return live(
+            sources,
+            "live_clients",
+            "gauge",
+            "Clients that are connected.",
+            LiveQueries.Counts::clients)
+        + live(
+            sources,
+            "live_snapshots_total",
+            "counter",
+            "Snapshots that were begun.",
+            LiveQueries.Counts::snapshots)
+        + live(
+            sources,
+            "live_cut_off_total",
+            "counter",
+            "Clients that fell out of the backlog.",
+            LiveQueries.Counts::cutOff);
+  }
+
+  private static String live(
+      List<LiveQueries.Counts> sources,
+      String name,
+      String type,
+      String help,
+      ToLongFunction<LiveQueries.Counts> value) {
+    return sources.isEmpty()
+        ? ""
+        : sources.stream()
+            .map(
+                source ->
+                    "logwake_"
+                        + name
+                        + "{name=\""
+                        + source.name()
+                        + "\"} "
+                        + value.applyAsLong(source)
+                        + "\n")
+            .collect(joining("", head(name, type, help), ""));
   }
 
   public static String head(String name, String type, String help) {

@@ -1,13 +1,10 @@
 package io.logwake.internal.server.status;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.connectors.ValueText;
 import io.logwake.internal.connectors.db.SqlClient;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import io.logwake.internal.server.live.LiveQueries;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -21,7 +18,6 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -32,13 +28,14 @@ import org.jspecify.annotations.Nullable;
 public final class StatusPage {
   private static final int MOST_ROWS = LagHistory.MOST_BOOKMARKS;
   private static final String FIRST = " FETCH FIRST " + MOST_ROWS + " ROWS ONLY";
-  private static final String TEMPLATE = template();
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
 
   private StatusPage() {}
 
-  public static String of(SqlClient db, Set<String> feeds, LagHistory history) throws SQLException {
+  public static String of(
+      SqlClient db, Set<String> feeds, List<LiveQueries.Counts> live, LagHistory history)
+      throws SQLException {
     String sections =
         db.hasLogwake()
             ? alerts(db) + views(db) + bookmarks(history.read(db)) + sources(db)
@@ -49,8 +46,10 @@ public final class StatusPage {
             + TIME.format(history.now())
             + " UTC"
             + (feeds.isEmpty() ? "" : " · feeds: " + String.join(", ", feeds));
-    return TEMPLATE.replace(
-        "{content}", "<p class=\"summary\">" + ValueText.xml(summary) + "</p>\n" + sections);
+    return PageTemplate.fill(
+        "Logwake",
+        "<meta http-equiv=\"refresh\" content=\"10\"/>",
+        "<p class=\"summary\">" + ValueText.xml(summary) + "</p>\n" + live(live) + sections);
   }
 
   private static String alerts(SqlClient db) throws SQLException {
@@ -205,12 +204,20 @@ public final class StatusPage {
     return amount == 0 ? "" : " " + amount + unit;
   }
 
-  private static String template() {
-    try (InputStream in =
-        Objects.requireNonNull(StatusPage.class.getResourceAsStream("status.html"))) {
-      return new String(in.readAllBytes(), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  private static String live(List<LiveQueries.Counts> sources) {
+    return sources.isEmpty()
+        ? ""
+        : section(
+            "Live",
+            "name|#clients|#snapshots|#cut off as slow",
+            sources.stream()
+                .map(
+                    source ->
+                        "<td><a href=\"live/%1$s/table\">%1$s</a></td>"
+                                .formatted(ValueText.xml(source.name()))
+                            + cell("number", number(source.clients()))
+                            + cell("number", number(source.snapshots()))
+                            + cell("number", number(source.cutOff())))
+                .toList());
   }
 }

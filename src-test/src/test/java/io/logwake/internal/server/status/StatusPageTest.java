@@ -7,6 +7,7 @@ import io.logwake.harness.Deployment;
 import io.logwake.harness.TestDatabase;
 import io.logwake.internal.connectors.db.SqlClient;
 import java.time.Instant;
+import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -22,7 +23,8 @@ class StatusPageTest {
       Client client = database.connect();
       SqlClient db = new SqlClient(client.connection());
       LagHistory history = new LagHistory(() -> now);
-      assertThat(StatusPage.of(db, Set.of(), history)).contains("no views or bookmarks yet");
+      assertThat(StatusPage.of(db, Set.of(), List.of(), history))
+          .contains("no views or bookmarks yet");
       client.run(
           "CREATE TABLE t(id INT PRIMARY KEY)",
           "CREATE BOOKMARK b FOR t",
@@ -36,7 +38,7 @@ class StatusPageTest {
           "ACKNOWLEDGE b THROUGH ?",
           client.number("SELECT MAX(_position) FROM CHANGES('t', 'b', max_rows => 600)"));
 
-      assertThat(StatusPage.of(db, Set.of(), history))
+      assertThat(StatusPage.of(db, Set.of(), List.of(), history))
           .contains(
               "deferred, full, every 1 h 30 min",
               "last 2 min",
@@ -46,7 +48,7 @@ class StatusPageTest {
 
       now = now.plusSeconds(3_600);
       history.sampleIfDue(db);
-      assertThat(StatusPage.of(db, Set.of(), history))
+      assertThat(StatusPage.of(db, Set.of(), List.of(), history))
           .contains("peak 600")
           .doesNotContain("peak 1,200");
     }

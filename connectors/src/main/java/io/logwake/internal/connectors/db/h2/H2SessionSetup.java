@@ -17,6 +17,17 @@ final class H2SessionSetup implements SessionSetup {
   }
 
   @Override
+  public String connectionClass() {
+    return "org.h2.jdbc.JdbcConnection";
+  }
+
+  @Override
+  public SqlClient.Step streamResults(SqlClient db) throws SQLException {
+    db.run("SET LAZY_QUERY_EXECUTION TRUE");
+    return () -> db.run("SET LAZY_QUERY_EXECUTION FALSE");
+  }
+
+  @Override
   public SqlClient.Step prepareForWrites(SqlClient db) throws SQLException {
     String zone = db.texts(ZONE).get(0);
     db.run("SET TIME ZONE 'UTC'");

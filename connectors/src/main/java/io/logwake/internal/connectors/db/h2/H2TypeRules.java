@@ -36,10 +36,22 @@ final class H2TypeRules {
           new Rule("JSON", "json"),
           new Rule("INTERVAL .*", "interval"));
 
+  /**
+   * A cast would take a text's bytes as binary, and the text itself as a JSON string or an element.
+   */
+  private static final List<Rule> COMPARANDS =
+      List.of(
+          new Rule("(?s).* ARRAY(\\[\\d+])?|(ROW|BINARY|JAVA_OBJECT|JSON).*", ""),
+          new Rule("TINYINT|SMALLINT|INTEGER|BIGINT", TypeRules.WHOLE_NUMBER),
+          new Rule("(NUMERIC|DECIMAL|DECFLOAT).*", "DECFLOAT"),
+          new Rule("(CHARACTER|VARCHAR_IGNORECASE).*", "VARCHAR"),
+          new Rule("(TIME|TIMESTAMP)(?:\\(\\d\\))?( WITH TIME ZONE)?", "$1(9)$2"));
+
   static final TypeRules RULES =
       new TypeRules(
           COUNTERPARTS,
           SHORT_NAMES,
+          COMPARANDS,
           "VARCHAR",
           new ArraySyntax(" ARRAY", " ARRAY(\\[\\d+])?$", " ARRAY$"),
           /* hasUnboundedNumeric= */ false,

@@ -42,6 +42,11 @@ final class PostgresSessionSetup implements SessionSetup {
   }
 
   @Override
+  public String connectionClass() {
+    return "org.postgresql.jdbc.PgConnection";
+  }
+
+  @Override
   public String moneyLocale(SqlClient db) throws SQLException {
     return db.texts(MONEY).get(0);
   }

@@ -27,10 +27,21 @@ final class PostgresTypeRules {
           // A cast to bit would keep the first bit alone.
           new Rule("bit", "varbit"));
 
+  /** Without a length, {@code character} and {@code bit} would have one of 1. */
+  private static final List<Rule> COMPARANDS =
+      List.of(
+          new Rule("(?s).*\\[]|bytea", ""),
+          new Rule("smallint|integer|bigint", TypeRules.WHOLE_NUMBER),
+          new Rule("character(\\(\\d+\\))?", "bpchar"),
+          new Rule("bit( varying)?(\\(\\d+\\))?", "varbit"),
+          new Rule("interval[ (].*", "interval"),
+          new Rule("(numeric|character varying|time|timestamp)\\([-\\d,]+\\)(.*)", "$1$2"));
+
   static final TypeRules RULES =
       new TypeRules(
           COUNTERPARTS,
           SHORT_NAMES,
+          COMPARANDS,
           "text",
           new ArraySyntax("[]", "\\[]$", "^_"),
           /* hasUnboundedNumeric= */ true,
