@@ -266,7 +266,7 @@ class LiveQueriesTest {
       LiveCopy cities = live.open("v").loaded();
       db.run(view.formatted("SUM(staff) AS staff, COUNT(*) AS n"));
       cities.reach(db, "SELECT * FROM v");
-      db.run("DROP MATERIALIZED VIEW v");
+      db.run("DROP MATERIALIZED VIEW v CASCADE");
       cities.through("unavailable");
       LiveCopy late = live.open("v?city=Oslo");
       assertThat(late.next().name()).isEqualTo("unavailable");

@@ -7,11 +7,11 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** The examples of the consumers' pages. */
-final class Manual {
+public final class Manual {
   private Manual() {}
 
   /** A page's code blocks in one language. */
-  static List<String> blocks(String page, String language) throws IOException {
+  public static List<String> blocks(String page, String language) throws IOException {
     String text =
         Files.readString(Path.of(System.getProperty("project.root"), "docs", page + ".md"));
     return Pattern.compile("(?s)```" + language + "\n(.*?)```")

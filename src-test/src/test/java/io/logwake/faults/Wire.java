@@ -12,7 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Relays connections to a test's own server on 127.0.0.1, and can cut them. */
-final class Wire implements AutoCloseable {
+public final class Wire implements AutoCloseable {
   private static final Pattern ADDRESS = Pattern.compile("//127\\.0\\.0\\.1:(\\d+)/");
 
   private final InetAddress loopback = InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
@@ -23,7 +23,7 @@ final class Wire implements AutoCloseable {
   private final String url;
   private volatile boolean down;
 
-  Wire(String directUrl) throws IOException {
+  public Wire(String directUrl) throws IOException {
     Matcher address = ADDRESS.matcher(directUrl);
     if (!address.find()) {
       throw new IllegalArgumentException("The URL is not one of 127.0.0.1");
@@ -33,17 +33,17 @@ final class Wire implements AutoCloseable {
     start(this::accept);
   }
 
-  String url() {
+  public String url() {
     return url;
   }
 
   /** Ends every connection, and each new one until {@link #mend}. */
-  void cut() {
+  public void cut() {
     down = true;
     open.forEach(this::end);
   }
 
-  void mend() {
+  public void mend() {
     down = false;
   }
 

@@ -14,7 +14,6 @@ import java.io.BufferedReader;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -144,27 +143,7 @@ class ServerTest {
 
   private void looksRight(String url) throws Exception {
     Path picture = folder.resolve("status.png");
-    List<String> words =
-        new ArrayList<>(
-            List.of(
-                "chromium",
-                "--headless",
-                "--disable-gpu",
-                "--disable-quic",
-                "--no-first-run",
-                "--disable-background-networking",
-                "--disable-component-update",
-                "--disable-sync",
-                "--no-proxy-server",
-                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-                "--user-data-dir=" + folder.resolve("profile"),
-                "--window-size=1280,900",
-                "--screenshot=" + picture,
-                "--dump-dom",
-                url));
-    if (System.getProperty("user.name").equals("root")) {
-      words.add(1, "--no-sandbox");
-    }
+    List<String> words = Chromium.command(folder, "--screenshot=" + picture, "--dump-dom", url);
     String page = Command.run(folder, words.toArray(String[]::new)).result();
 
     assertThat(section(page, "alerts")).containsIgnoringCase("shares").contains("refresh failed");
