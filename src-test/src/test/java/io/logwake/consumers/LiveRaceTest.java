@@ -1,7 +1,6 @@
 package io.logwake.consumers;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
@@ -26,6 +25,7 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Clients that come and go under writers have the rows of a commit at each step, and end with the
@@ -150,11 +150,15 @@ class LiveRaceTest {
     }
   }
 
-  /** By default it runs on PostgreSQL alone. */
+  static List<Deployment> killed() {
+    return Program.LONG_RUN
+        ? List.of(Deployment.TCP, Deployment.POSTGRES)
+        : List.of(Deployment.TCP);
+  }
+
   @ParameterizedTest
-  @EnumSource(names = {"TCP", "POSTGRES"})
+  @MethodSource("killed")
   void aKilledServerLosesNothing(Deployment deployment) throws Exception {
-    assumeTrue(Program.LONG_RUN || deployment.isPostgres());
     int port;
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
