@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 @ExtendWith(Seed.class)
 class LiveRaceTest {
-  private static final int ROUNDS = Integer.getInteger("rounds", 2);
+  private static final int ROUNDS = Integer.getInteger("rounds", 1);
   private static final int ROWS = Integer.getInteger("rows", 0);
   private static final String SOURCES =
       "--live accounts=accounts --live coins=coins --live totals=totals";

@@ -25,7 +25,9 @@ final class FilteredStream {
 
   private final long backlogLimit;
   private @Nullable Overlap overlap;
-  private int unsettledReads;
+
+  /** When the first of the reads since the last snapshot could not be made exact. */
+  private OptionalLong unsettledSince = OptionalLong.empty();
 
   /** The transaction of which a part has been sent, or 0. */
   private long unfinished;
@@ -107,18 +109,19 @@ final class FilteredStream {
     overlap = next;
   }
 
-  /** Counts a read of the table that could not be made exact. */
+  /** Notes a read of the table that could not be made exact. */
   void readWasUnsettled() {
-    unsettledReads++;
+    unsettledSince = OptionalLong.of(unsettledSince.orElse(System.nanoTime()));
   }
 
-  int unsettledReads() {
-    return unsettledReads;
+  boolean isUnsettledFor(Duration time) {
+    return unsettledSince.isPresent()
+        && System.nanoTime() - unsettledSince.getAsLong() >= time.toNanos();
   }
 
   /** Begins the snapshot that the next event will follow. */
   Snapshot beginSnapshot(Source source) {
-    unsettledReads = 0;
+    unsettledSince = OptionalLong.empty();
     snapshots.add(new Snapshot(filter, backlog.end(), ids.of(backlog.end()), source));
     return snapshots.getLast();
   }
@@ -151,6 +154,7 @@ final class FilteredStream {
       needed = Math.min(needed, client.offset());
     }
     backlog.trim(needed, resume);
+    unsettledSince = waiting.isEmpty() ? OptionalLong.empty() : unsettledSince;
     usedAt = hasClients() ? System.nanoTime() : usedAt;
   }
 

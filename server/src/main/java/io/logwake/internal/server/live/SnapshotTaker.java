@@ -10,6 +10,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -27,7 +28,7 @@ final class SnapshotTaker implements Runnable {
   /** So many streams share a transaction. */
   private static final int BATCH = 50;
 
-  private static final int READS_BEFORE_COPYING = 20;
+  private static final Duration TRYING_BEFORE_COPYING = Duration.ofSeconds(1);
   private static final long OVERLAP_BYTES = 8 << 20;
   private static final int FETCH_BYTES = 1 << 20;
   private static final int MOST_FETCHED = 2_000;
@@ -198,7 +199,7 @@ final class SnapshotTaker implements Runnable {
 
   private List<FilteredStream> unsettled() {
     return broadcast.wanting(BATCH).stream()
-        .filter(stream -> stream.unsettledReads() >= READS_BEFORE_COPYING)
+        .filter(stream -> stream.isUnsettledFor(TRYING_BEFORE_COPYING))
         .toList();
   }
 
