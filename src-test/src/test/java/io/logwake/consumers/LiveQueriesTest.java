@@ -28,6 +28,9 @@ class LiveQueriesTest {
   private static final String SHOPS =
       "CREATE TABLE shops(id INT PRIMARY KEY, city VARCHAR(20), staff INT)";
 
+  private static final String BLIND =
+      "CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level2', deterministic = false)";
+
   private static String changes(LiveCopy copy) throws IOException {
     return copy.through("transaction").data().get("changes").toString().replace("\"", "");
   }
@@ -187,7 +190,7 @@ class LiveQueriesTest {
     try (LiveServer live = new LiveServer(deployment)) {
       if (deployment.isPostgres()) {
         live.db.run(
-            "CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level2', deterministic = false)",
+            BLIND,
             "CREATE TYPE \"Mood\" AS ENUM ('sad', 'glad')",
             "CREATE TYPE pair AS (a int, b text)");
       }
@@ -304,6 +307,29 @@ class LiveQueriesTest {
       copy.reach(live.db, "SELECT * FROM shops");
       live.db.run("REVOKE SELECT ON shops FROM viewer");
       assertThat(copy.through("unavailable").data().toString()).contains("42501");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MEMORY", "POSTGRES"})
+  void filtersFollowACollation(Deployment deployment) throws Exception {
+    try (LiveServer live = new LiveServer(deployment)) {
+      live.db.run(
+          deployment.isPostgres() ? BLIND : "SET COLLATION ENGLISH STRENGTH SECONDARY",
+          SHOPS,
+          "INSERT INTO shops VALUES (1, 'Oslo', 1)");
+      live.serve("--live shops=shops");
+      List<LiveCopy> copies =
+          List.of(live.open("shops?city=OSLO").loaded(), live.open("shops?city=oslo").loaded());
+      if (deployment.isPostgres()) {
+        live.db.run("ALTER TABLE shops ALTER city TYPE varchar(20) COLLATE blind");
+      }
+      for (int id = 2; id < 4; id++) {
+        live.db.run("INSERT INTO shops VALUES (" + id + ", 'osLO', 1)");
+        for (LiveCopy copy : copies) {
+          copy.reach(live.db, "SELECT * FROM shops");
+        }
+      }
     }
   }
 

@@ -15,6 +15,12 @@ public interface TableAccess {
   /** None if there is no such table. */
   List<TableColumn> columns(SqlClient db, TableName table) throws SQLException;
 
+  /**
+   * The names of columns in which two values are equal just if their texts are. It may leave some
+   * out.
+   */
+  List<String> equalByText(SqlClient db, TableName table) throws SQLException;
+
   /** Whether it lacks a type of another database of its kind, which may be a user's own. */
   default boolean lacksType(SqlClient db, String type) throws SQLException {
     return false;

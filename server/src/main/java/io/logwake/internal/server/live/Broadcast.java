@@ -26,7 +26,7 @@ final class Broadcast {
 
   private static final int BUSY_WAIT_MS = 5;
   private static final long BUSY_NANOS = TimeUnit.SECONDS.toNanos(1);
-  private static final long LONGEST_REST_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+  private static final long LONGEST_REST_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
   /** Each filter takes a query to check, during which no event is sent. */
   private static final int FILTERS_IN_A_ROUND = 50;
@@ -162,7 +162,9 @@ final class Broadcast {
     // A write to a socket costs as much for one event as for ten, so many clients get them in
     // batches.
     restNanos =
-        page.get().unfinished() == 0 ? Math.min(System.nanoTime() - start, LONGEST_REST_NANOS) : 0;
+        page.get().unfinished() == 0
+            ? Math.min((System.nanoTime() - start) / 2, LONGEST_REST_NANOS)
+            : 0;
     limitBacklog();
     return true;
   }

@@ -1,7 +1,5 @@
 package io.logwake.internal.server.live;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.partitioningBy;
 
 import io.logwake.api.Operation;
 import io.logwake.internal.connectors.db.SqlClient;
@@ -11,15 +9,10 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BinaryOperator;
 
 /**
  * Reads one source's records on a connection that watches it. It reads by position, and the watch
@@ -89,7 +82,8 @@ final class LogReader {
       return Optional.empty();
     }
     List<RowChange> changes = new ArrayList<>();
-    List<Long> positions = new ArrayList<>();
+    FilterMatcher matcher = new FilterMatcher(shape, filters);
+    long end = position;
     long unfinished = 0;
     String query =
         "SELECT * FROM CHANGES(" + source + ", ?, through => ?, wait_ms => ?, " + PAGE + ")";
@@ -101,15 +95,21 @@ final class LogReader {
       while (records.next()) {
         RowChange change = change(records, records.getLong(transaction), withKeys);
         changes.add(change);
-        positions.add(records.getLong(1));
+        matcher.add(records);
+        end = records.getLong(1);
         unfinished = records.getBoolean(last) ? 0 : change.transaction();
       }
     }
     if (changes.isEmpty()) {
       return Optional.empty();
     }
-    LogPage page = new LogPage(changes, unfinished, matches(filters, positions));
-    position = positions.get(positions.size() - 1);
+    LogPage page =
+        new LogPage(
+            changes,
+            unfinished,
+            matcher.finish(
+                "CHANGES(%s, %s, through => %s)".formatted(source, position, end), this::prepare));
+    position = end;
     inTransaction = unfinished != 0;
     return Optional.of(page);
   }
@@ -126,62 +126,6 @@ final class LogReader {
             ? null
             : encoder.image(record, SourceShape.FIRST + shape.fields().size(), withKeys),
         operation == Operation.DELETE ? null : encoder.image(record, SourceShape.FIRST, withKeys));
-  }
-
-  /** It takes one query for each filtered column, however many values are asked for. */
-  private Map<RowFilter.Condition, LogPage.Matches> matches(
-      Collection<RowFilter> filters, List<Long> positions) throws SQLException {
-    Map<RowFilter.Condition, LogPage.Matches> matches = new HashMap<>();
-    Map<Boolean, List<RowFilter.Condition>> byNull =
-        filters.stream()
-            .flatMap(filter -> filter.conditions().stream())
-            .distinct()
-            .collect(partitioningBy(condition -> condition.value() == null));
-    List<List<RowFilter.Condition>> groups = new ArrayList<>();
-    byNull
-        .values()
-        .forEach(
-            some ->
-                groups.addAll(
-                    some.stream().collect(groupingBy(RowFilter.Condition::column)).values()));
-    String records =
-        "CHANGES(%s, %s, through => %s) c"
-            .formatted(source, position, positions.get(positions.size() - 1));
-    for (List<RowFilter.Condition> group : groups) {
-      try (PreparedStatement statement = matchQuery(records, group);
-          ResultSet found = statement.executeQuery()) {
-        while (found.next()) {
-          LogPage.Matches met =
-              matches.computeIfAbsent(
-                  group.get(found.getInt(2) - 1),
-                  condition -> new LogPage.Matches(new BitSet(), new BitSet()));
-          (found.getBoolean(3) ? met.after() : met.before())
-              .set(Collections.binarySearch(positions, found.getLong(1)));
-        }
-      }
-    }
-    return matches;
-  }
-
-  /**
-   * Each match as its position, the condition's number in the group, and whether it is the new
-   * row's.
-   */
-  private PreparedStatement matchQuery(String records, List<RowFilter.Condition> group)
-      throws SQLException {
-    SourceShape.Field field = shape.fields().get(group.get(0).column());
-    boolean forNull = group.get(0).value() == null;
-    BinaryOperator<String> side =
-        (isNew, column) ->
-            forNull
-                ? "SELECT c._position, 1, %s FROM %s WHERE %s"
-                    .formatted(isNew, records, RowFilter.isNull("c." + column))
-                : "SELECT c._position, v.n, %s FROM %s JOIN UNNEST(CAST(? AS VARCHAR ARRAY)) WITH ORDINALITY v(x, n) ON c.%s = CAST(v.x AS %s)"
-                    .formatted(isNew, records, column, field.comparand());
-    String query =
-        side.apply("FALSE", field.before()) + " UNION ALL " + side.apply("TRUE", field.after());
-    Object values = group.stream().map(RowFilter.Condition::value).toArray(String[]::new);
-    return forNull ? prepare(query) : prepare(query, values, values);
   }
 
   /** Now and then, lets the log go as far as it has been read. */

@@ -19,8 +19,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The conditions that a client's rows must all meet. Only the database evaluates them, so they
- * follow its types and collations.
+ * The conditions that a client's rows must all meet. They follow its types and collations.
  *
  * @param conditions in the order of their columns
  */

@@ -39,7 +39,8 @@ record SourceShape(
    *
    * @param comparand the type to which a filter's value is cast; empty if it takes no filter
    */
-  record Field(String inTable, String after, String before, String comparand) {}
+  record Field(
+      String inTable, String after, String before, String comparand, boolean equalsByText) {}
 
   record Stored(String name, boolean key, int source, int slot) {}
 
@@ -64,6 +65,7 @@ record SourceShape(
                     table.schema(),
                     table.name(),
                     stored.stream().map(one -> new Column(one.name(), "", false)).toList()));
+    List<String> byText = db.tables().equalByText(db, table);
     List<Column> columns = new ArrayList<>();
     List<Field> fields = new ArrayList<>();
     for (Stored column : stored) {
@@ -77,7 +79,8 @@ record SourceShape(
               SqlClient.quote(column.name()),
               SqlClient.quote(records.getColumnLabel(at)),
               SqlClient.quote(records.getColumnLabel(at + stored.size())),
-              db.types().comparand(base)));
+              db.types().comparand(base),
+              byText.contains(column.name())));
       columns.add(
           new Column(names.get(columns.size()), records.getColumnTypeName(at), column.key()));
     }

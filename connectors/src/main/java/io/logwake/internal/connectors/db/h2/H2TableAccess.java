@@ -17,6 +17,11 @@ final class H2TableAccess implements TableAccess {
       SELECT column_name, DATA_TYPE_SQL(table_schema, table_name, 'TABLE', dtd_identifier), is_nullable = 'YES', is_generated = 'ALWAYS'
       FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position""";
 
+  private static final String EQUAL_BY_TEXT =
+      """
+      SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ?
+        AND (data_type IN ('TINYINT', 'SMALLINT', 'INTEGER', 'BIGINT', 'UUID') OR (data_type = 'CHARACTER VARYING' AND collation_name = 'OFF'))""";
+
   /** H2 lists no dependencies, but stores a view's query with each name in full. */
   private static final String VIEWS_THAT_MENTION =
       "SELECT table_schema, table_name FROM information_schema.views WHERE LOCATE(?, view_definition) > 0 AND table_schema <> ?";
@@ -42,6 +47,11 @@ final class H2TableAccess implements TableAccess {
   private static TableColumn column(ResultSet row) throws SQLException {
     String type = row.getString(2);
     return new TableColumn(row.getString(1), type, type, row.getBoolean(3), row.getBoolean(4));
+  }
+
+  @Override
+  public List<String> equalByText(SqlClient db, TableName table) throws SQLException {
+    return db.texts(EQUAL_BY_TEXT, table.schema(), table.name());
   }
 
   @Override

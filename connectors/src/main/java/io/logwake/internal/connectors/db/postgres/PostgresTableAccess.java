@@ -31,6 +31,12 @@ final class PostgresTableAccess implements TableAccess {
       WHERE attrelid = to_regclass(format('%I.%I', CAST(? AS text), CAST(? AS text))) AND attnum > 0 AND NOT attisdropped
       ORDER BY attnum""";
 
+  private static final String EQUAL_BY_TEXT =
+      """
+      SELECT attname FROM pg_attribute LEFT JOIN pg_collation c ON c.oid = attcollation
+      WHERE attrelid = to_regclass(?) AND attnum > 0 AND c.collisdeterministic IS NOT FALSE
+        AND atttypid = ANY (CAST('{int2,int4,int8,uuid,text,varchar}' AS regtype[]))""";
+
   /** A view depends through its rule, and a function on a table through its row type. */
   private static final String DEPENDENTS =
       """
@@ -70,6 +76,11 @@ final class PostgresTableAccess implements TableAccess {
   /** With {@code quote_all_identifiers}, PostgreSQL quotes even its own types. */
   private static String type(ResultSet row, int column) throws SQLException {
     return row.getString(column).replaceFirst("^\"(date|uuid|jsonb?|bytea|text|money)\"", "$1");
+  }
+
+  @Override
+  public List<String> equalByText(SqlClient db, TableName table) throws SQLException {
+    return db.texts(EQUAL_BY_TEXT, table.sql());
   }
 
   @Override
