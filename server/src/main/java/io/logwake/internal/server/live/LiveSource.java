@@ -21,6 +21,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,8 +81,8 @@ final class LiveSource {
   }
 
   void join(LiveClient client) {
-    clients.add(client);
     synchronized (this) {
+      clients.add(client);
       arrivals.add(client);
       if (!running) {
         running = true;
@@ -146,8 +147,8 @@ final class LiveSource {
       Broadcast broadcast = new Broadcast(this, db, settings);
       outage = null;
       try {
-        while (!isStopped() && goesOn(broadcast)) {
-          reported = "";
+        for (boolean serves = true; serves && !isStopped(); ) {
+          serves = round(broadcast);
         }
         return false;
       } finally {
@@ -159,7 +160,7 @@ final class LiveSource {
     }
   }
 
-  private boolean goesOn(Broadcast broadcast)
+  private boolean round(Broadcast broadcast)
       throws SQLException, IOException, SourceShape.Outdated {
     try {
       return broadcast.round();
@@ -177,29 +178,45 @@ final class LiveSource {
     detached.stream().filter(clients::contains).forEach(arrivals::add);
   }
 
-  /**
-   * Logs a failure unless it repeats the last, and returns the event for clients. Only Logwake's
-   * own messages are sure to hold no values.
-   */
+  /** Logs a failure unless it repeats the last, and returns the event for clients. */
   byte[] report(Throwable failure) {
-    String state = failure instanceof SQLException e ? String.valueOf(e.getSQLState()) : "";
-    String cause =
-        state.isEmpty()
-            ? failure.toString()
-            : state.startsWith("LW") || SqlState.NO_RIGHT.code().equals(state)
-                ? failure.getMessage() + " (SQLSTATE " + state + ")"
-                : "the database has failed with SQLSTATE " + state;
+    String cause = withoutValues(failure);
     if (!cause.equals(reported) && !isStopped()) {
       reported = cause;
       log.accept("error: /live/" + name + ": " + cause + "; trying again");
     }
-    String reason =
-        state.isEmpty()
-            ? "The server has failed; see its log"
-            : SqlState.UNKNOWN_SOURCE.code().equals(state)
-                ? "The source has been dropped or renamed"
-                : "The database has failed with SQLSTATE " + state + "; see the server's log";
-    return EventWriter.notice("unavailable", reason);
+    if (!(failure instanceof SQLException e)) {
+      return EventWriter.notice("unavailable", "The server has failed; see its log");
+    }
+    return EventWriter.notice(
+        "unavailable",
+        SqlState.UNKNOWN_SOURCE.matches(e)
+            ? "The source has been dropped or renamed"
+            : "The database has failed with SQLSTATE "
+                + e.getSQLState()
+                + "; see the server's log");
+  }
+
+  /**
+   * Of the database's messages, only Logwake's own and those on rights are sure to quote no row.
+   */
+  private static String withoutValues(Throwable failure) {
+    if (failure instanceof SQLException e) {
+      boolean safe =
+          String.valueOf(e.getSQLState()).startsWith("LW") || SqlState.NO_RIGHT.matches(e);
+      return (safe ? e.getMessage() : "The database has failed")
+          + " (SQLSTATE "
+          + e.getSQLState()
+          + ")";
+    }
+    return failure instanceof RuntimeException
+        ? failure.getClass().getName() + " " + Stream.of(failure.getStackTrace()).limit(3).toList()
+        : failure.toString();
+  }
+
+  /** Notes that clients are served, so that the next failure is news. */
+  void hasRecovered() {
+    reported = "";
   }
 
   /** Waits before the next attempt. */

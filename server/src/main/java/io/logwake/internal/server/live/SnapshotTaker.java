@@ -72,6 +72,7 @@ final class SnapshotTaker implements Runnable {
       while (takeSome(db)) {
         begun.clear();
       }
+      source.hasRecovered();
       return true;
     } catch (SQLException | IOException | RuntimeException | OutOfMemoryError e) {
       begun.forEach(Snapshot::failUnlessDone);

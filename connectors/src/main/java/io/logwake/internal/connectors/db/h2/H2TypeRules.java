@@ -44,7 +44,7 @@ final class H2TypeRules {
           new Rule("(?s).* ARRAY(\\[\\d+])?|(ROW|BINARY|JAVA_OBJECT|JSON).*", ""),
           new Rule("TINYINT|SMALLINT|INTEGER|BIGINT", TypeRules.WHOLE_NUMBER),
           new Rule("(NUMERIC|DECIMAL|DECFLOAT).*", "DECFLOAT"),
-          new Rule("(CHARACTER|VARCHAR_IGNORECASE).*", "VARCHAR"),
+          new Rule("(CHARACTER|VARCHAR_IGNORECASE).*", "VARCHAR_CASESENSITIVE"),
           new Rule("(TIME|TIMESTAMP)(?:\\(\\d\\))?( WITH TIME ZONE)?", "$1(9)$2"));
 
   static final TypeRules RULES =
