@@ -1,6 +1,5 @@
 package io.logwake.internal.server.live;
 
-
 import io.logwake.api.Operation;
 import io.logwake.internal.connectors.db.SqlClient;
 import io.logwake.internal.connectors.db.TableName;
