@@ -145,6 +145,19 @@ class LiveGuardsTest {
   }
 
   @Test
+  void theStartDropsABookmarkThatAKilledServerLeft() throws Exception {
+    try (LiveServer live =
+        new LiveServer(
+            Deployment.MEMORY,
+            TABLE,
+            "CREATE BOOKMARK \"live:t:0123456789ab\" FOR t WITH SNAPSHOT",
+            "CREATE BOOKMARK \"live:t:mine\" FOR t")) {
+      live.serve("--live t=t");
+      live.db.await("SELECT name FROM logwake.bookmarks", "live:t:mine");
+    }
+  }
+
+  @Test
   void aQuietStreamGetsComments() throws Exception {
     try (TestDatabase database = new TestDatabase();
         Threads threads = new Threads()) {

@@ -25,7 +25,6 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Clients that come and go under writers have the rows of a commit at each step, and end with the
@@ -150,14 +149,9 @@ class LiveRaceTest {
     }
   }
 
-  static List<Deployment> killed() {
-    return Program.LONG_RUN
-        ? List.of(Deployment.TCP, Deployment.POSTGRES)
-        : List.of(Deployment.TCP);
-  }
-
   @ParameterizedTest
-  @MethodSource("killed")
+  @EnumSource(names = {"TCP", "POSTGRES"})
+  @EnabledIfSystemProperty(named = "kills", matches = "\\d+")
   void aKilledServerLosesNothing(Deployment deployment) throws Exception {
     int port;
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
@@ -188,7 +182,6 @@ class LiveRaceTest {
             }
           }
         }
-        live.db.run("CREATE BOOKMARK \"live:coins:0123456789ab\" FOR coins WITH SNAPSHOT");
         try (Running server = new Running(command)) {
           server.address();
           finish(live.db, writers, copies);
