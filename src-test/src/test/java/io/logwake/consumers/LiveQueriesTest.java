@@ -22,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** What a client of {@code /live} gets. */
 class LiveQueriesTest {
@@ -36,7 +37,7 @@ class LiveQueriesTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"MEMORY", "POSTGRES"})
+  @MethodSource("io.logwake.consumers.LiveServer#h2OrAll")
   void rowsThenTransactionsForEachFilterAndNothingLeftBehind(Deployment deployment)
       throws Exception {
     try (LiveServer live =
@@ -88,7 +89,7 @@ class LiveQueriesTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"MEMORY", "POSTGRES"})
+  @MethodSource("io.logwake.consumers.LiveServer#h2OrAll")
   void anIdResumesOnlyItsOwnStream(Deployment deployment) throws Exception {
     try (LiveServer live =
         new LiveServer(deployment, SHOPS, "INSERT INTO shops VALUES (1, 'Oslo', 3)")) {
@@ -238,7 +239,7 @@ class LiveQueriesTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"TCP", "POSTGRES"})
+  @MethodSource("io.logwake.consumers.LiveServer#h2OrAll")
   void aStreamOutlivesSchemaChangesAndLostConnections(Deployment deployment) throws Exception {
     String view =
         "CREATE OR REPLACE MATERIALIZED VIEW v AS SELECT city, %s FROM shops GROUP BY city";
@@ -288,7 +289,7 @@ class LiveQueriesTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"MEMORY", "POSTGRES"})
+  @MethodSource("io.logwake.consumers.LiveServer#postgresOrAll")
   void aUserNeedsOnlyToReadTheSource(Deployment deployment) throws Exception {
     try (LiveServer live =
         new LiveServer(deployment, SHOPS, "CREATE TABLE secret(id INT)", "WATCH secret")) {
@@ -311,7 +312,7 @@ class LiveQueriesTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"MEMORY", "POSTGRES"})
+  @MethodSource("io.logwake.consumers.LiveServer#h2OrAll")
   void filtersFollowACollation(Deployment deployment) throws Exception {
     try (LiveServer live = new LiveServer(deployment)) {
       live.db.run(

@@ -25,6 +25,7 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Clients that come and go under writers have the rows of a commit at each step, and end with the
@@ -116,7 +117,7 @@ class LiveRaceTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"MEMORY", "POSTGRES"})
+  @MethodSource("io.logwake.consumers.LiveServer#postgresOrAll")
   void snapshotsMeetTheLaterTransactionsExactly(Deployment deployment) throws Exception {
     try (LiveServer live = bank(deployment);
         Threads writers = new Threads()) {

@@ -86,4 +86,15 @@ final class LiveServer implements AutoCloseable {
       }
     }
   }
+
+  /** For the slower tests, which take a database each unless {@code -Dall} is given. */
+  static List<Deployment> h2OrAll() {
+    return Boolean.getBoolean("all")
+        ? List.of(Deployment.TCP, Deployment.POSTGRES)
+        : List.of(Deployment.TCP);
+  }
+
+  static List<Deployment> postgresOrAll() {
+    return Boolean.getBoolean("all") ? h2OrAll() : List.of(Deployment.POSTGRES);
+  }
 }
