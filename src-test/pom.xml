@@ -445,6 +445,16 @@
                 </configuration>
               </execution>
               <execution>
+                <id>consumers-live</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>${benchmarks} consumers-live</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
                 <id>history</id>
                 <phase>test</phase>
                 <goals>

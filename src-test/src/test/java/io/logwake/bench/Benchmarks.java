@@ -46,6 +46,10 @@ public final class Benchmarks {
         WebhookSpeed.on(Deployment.FILE);
         WebhookSpeed.on(Deployment.POSTGRES);
       }
+      case "consumers-live" -> {
+        LiveClients.on(Deployment.AUTO_SERVER);
+        LiveClients.on(Deployment.POSTGRES);
+      }
       case "history" -> {
         Rounds.part("h2", () -> HistoryLookups.on(Deployment.MEMORY));
         Rounds.part("postgres", () -> HistoryLookups.on(Deployment.POSTGRES));
