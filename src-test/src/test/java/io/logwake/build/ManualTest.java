@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.logwake.harness.Cells;
 import io.logwake.harness.Client;
 import io.logwake.harness.Command;
+import io.logwake.harness.Deployment;
 import io.logwake.harness.Jvm;
 import io.logwake.harness.TestDatabase;
 import io.logwake.internal.db.h2.dialect.H2Syntax;
@@ -53,6 +54,9 @@ class ManualTest {
       strings = {
         "README.md",
         "docs/sql.md",
+        "docs/streams.md",
+        "docs/history.md",
+        "docs/recipes/audit.md",
         "docs/views.md",
         "docs/schema-changes.md",
         "docs/operations.md"
@@ -64,6 +68,13 @@ class ManualTest {
       try (TestDatabase database = new TestDatabase()) {
         run(database.connect(), example);
       }
+    }
+  }
+
+  @Test
+  void theAuditRecipeAlsoRunsOnPostgres() throws Exception {
+    try (TestDatabase database = TestDatabase.installed(Deployment.POSTGRES)) {
+      run(database.connect(), matches("docs/recipes/audit.md", "(?s)```sql\n(.*?)```").get(0));
     }
   }
 

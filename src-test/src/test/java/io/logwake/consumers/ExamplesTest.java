@@ -71,7 +71,8 @@ class ExamplesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"java-api", "publications", "recipes/cache", "recipes/webhook"})
+  @ValueSource(
+      strings = {"java-api", "publications", "recipes/cache", "recipes/outbox", "recipes/webhook"})
   void java(String page) throws Exception {
     for (String example : Manual.blocks(page, "java")) {
       try (TestDatabase database = new TestDatabase()) {

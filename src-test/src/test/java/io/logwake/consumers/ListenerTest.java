@@ -78,6 +78,35 @@ class ListenerTest {
   }
 
   @Test
+  void getsEachSourceAsItsBookmarkAsks() throws Exception {
+    db.run(
+        "CREATE TABLE users(id INT PRIMARY KEY, hash VARCHAR(9), name VARCHAR(9))",
+        "CREATE BOOKMARK few FOR users EXCEPT (hash) EACH OPERATION WITH USER, t",
+        "BEGIN",
+        "INSERT INTO users VALUES (1, 'secret', 'ann')",
+        "INSERT INTO t VALUES (2)",
+        "UPDATE users SET hash = 'other'",
+        "UPDATE users SET hash = 'third', name = 'bo'",
+        "COMMIT");
+    String me = db.rows("SELECT SESSION_USER").get(0);
+    Listener.Handler handler =
+        change ->
+            heard.add(
+                change.row().toMap().values()
+                    + " "
+                    + change.changedColumns().size()
+                    + " "
+                    + change.user());
+    try (Listener listener = Listener.start(pool, "few", handler)) {
+      Polling.awaitPassing(
+          () ->
+              assertThat(heard)
+                  .containsExactlyInAnyOrder("[1, ann] 0 " + me, "[2] 0 null", "[1, bo] 1 " + me));
+      assertThat(listener.failure()).isEmpty();
+    }
+  }
+
+  @Test
   void repeatsOnlyTheChangeThatFailedAndRaisesAnAlert() throws Exception {
     db.run("INSERT INTO t VALUES (1)", "INSERT INTO t VALUES (7654321), (7654322)");
     AtomicInteger failures = new AtomicInteger();
