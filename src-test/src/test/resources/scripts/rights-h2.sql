@@ -17,7 +17,9 @@ SELECT c0 FROM logwake.log_1;
 -- expect: 1
 SELECT c0 FROM logwake.log_2;
 -- error: 90096
-SELECT * FROM logwake.pending_1;
+SELECT * FROM logwake.pending_2;
+-- error: 90096
+DELETE FROM logwake.pending_1;
 -- error: 90096
 DELETE FROM logwake.log_1;
 -- error: 90096

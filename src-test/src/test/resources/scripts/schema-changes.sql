@@ -18,7 +18,7 @@ SELECT _op, id, a, c, d, _old_a, _old_c, _old_d FROM CHANGES('u', 'r');
 SELECT _changed, _source FROM CHANGES('u', 'r') WHERE _op = 'UPDATE';
 -- ordered: ["A","C"],PUBLIC.U;["D"],PUBLIC.U;["A","C"],PUBLIC.U
 SELECT * FROM history WHERE _op = 'INSERT';
--- columns: _position,_op,id,a,c,d,_old_id,_old_a,_old_c,_old_d,_changed,_txn,_first,_last,_time,_source,_origin,_bytes
+-- columns: _position,_op,id,a,c,d,a_1,_old_id,_old_a,_old_c,_old_d,_old_a_1,_changed,_txn,_first,_last,_time,_source,_origin,_bytes
 SELECT COUNT(*), MAX(c) FROM history;
 -- expect: 5,5000000000
 SELECT * FROM CHANGES('t', 'r');

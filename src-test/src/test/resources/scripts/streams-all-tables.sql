@@ -77,3 +77,14 @@ SELECT COUNT(*) FROM logwake.alerts WHERE message LIKE 'Bookmark b is for ALL TA
 ALTER BOOKMARK b ADD theirs WITH SNAPSHOT;
 SELECT source FROM logwake.subscriptions;
 -- expect: theirs
+
+-- case: a copy of a table with a list gets that list
+CREATE TABLE users(id INT PRIMARY KEY, hash VARCHAR(9));
+INSERT INTO users VALUES (1, 'secret');
+CREATE BOOKMARK b FOR ALL TABLES, users EXCEPT (hash);
+-- on: plain
+CREATE TABLE users_copy AS SELECT * FROM users;
+CREATE TABLE commits AS SELECT 2 AS n, CAST('abc' AS VARCHAR(9)) AS hash;
+-- on: main
+SELECT LOWER(_source), LOWER(_row) FROM CHANGES('*', b);
+-- expect: public.users_copy,{"id":1};public.commits,{"n":2,"hash":"abc"}

@@ -127,3 +127,44 @@ ALTER TABLE t ADD COLUMN note INT;
 INSERT INTO t VALUES (3, 3);
 SELECT COUNT(note), COUNT(note_1) FROM history;
 -- expect: 1,2
+
+-- case: a passing reader of all columns leaves the history as it was, and none of its values
+-- session: a watch
+CREATE TABLE t(id INT PRIMARY KEY, a INT, hash VARCHAR(9));
+CREATE CHANGE TABLE history FOR t EXCEPT (hash);
+SELECT id AS source FROM logwake.source_def;
+INSERT INTO t VALUES (1, 1, 'old');
+SELECT MAX(_position) AS p FROM history;
+UPDATE t SET a = 2;
+WATCH t;
+UPDATE t SET a = 3, hash = 'secret';
+SELECT hash FROM CHANGES('t');
+-- expect: secret
+SELECT * FROM AS_OF('t', {p});
+-- expect: 1,1
+UNWATCH t;
+SELECT COUNT(c2) + COUNT(o2) FROM logwake.log_{source};
+-- eventually: 0
+SELECT * FROM AS_OF('t', {p});
+-- expect: 1,1
+SELECT t.id FROM t, AS_OF('t', t.a) was;
+-- error: 42S22|42P01 evaluated once
+CREATE CHANGE TABLE whole FOR t;
+SELECT * FROM AS_OF('t', {p});
+-- error: LW003 more columns
+SELECT * FROM AS_OF('t', CURRENT_TIMESTAMP);
+-- expect: 1,3,secret
+
+-- case: dropping a column changes no record of a change table
+CREATE TABLE t(id INT PRIMARY KEY, note VARCHAR(9), x INT, hash VARCHAR(9));
+CREATE CHANGE TABLE audit FOR t EXCEPT (hash) EACH OPERATION;
+CREATE CHANGE TABLE whole FOR t;
+INSERT INTO t VALUES (1, 'a', 1, 'h');
+UPDATE t SET note = note;
+UPDATE t SET hash = 'i';
+UPDATE t SET note = NULL, hash = 'j';
+ALTER TABLE t DROP COLUMN note;
+SELECT _op, note, LOWER(_changed) FROM audit ORDER BY _position;
+-- ordered: INSERT,a,NULL;UPDATE,NULL,["note"]
+SELECT LOWER(_changed), _first FROM whole ORDER BY _position;
+-- ordered: NULL,TRUE;["hash"],TRUE;["hash","note"],TRUE

@@ -107,6 +107,20 @@ class ListenerTest {
   }
 
   @Test
+  void watchesSomeColumns() throws Exception {
+    db.run("CREATE TABLE users(id INT PRIMARY KEY, hash VARCHAR(9))");
+    try (Listener listener =
+        Listener.watch(
+            pool,
+            "users EXCEPT (hash)",
+            change -> heard.add(change.row().toMap().values().toString()))) {
+      db.run("INSERT INTO users VALUES (1, 'secret')");
+      awaitHeard("[1]");
+      assertThat(listener.isActive()).isTrue();
+    }
+  }
+
+  @Test
   void repeatsOnlyTheChangeThatFailedAndRaisesAnAlert() throws Exception {
     db.run("INSERT INTO t VALUES (1)", "INSERT INTO t VALUES (7654321), (7654322)");
     AtomicInteger failures = new AtomicInteger();

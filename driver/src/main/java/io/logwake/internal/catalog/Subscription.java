@@ -10,6 +10,7 @@ import io.logwake.internal.sql.syntax.Selection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -97,7 +98,7 @@ public record Subscription(
 
   /** Whether it gets each record of its kind as that is stored. */
   public boolean isWhole() {
-    return filter == null && selection.names() == null;
+    return filter == null && selection.names() == null && lingering().isEmpty();
   }
 
   /** The same from another start, with the id of its snapshot or 0. */
@@ -188,13 +189,20 @@ public record Subscription(
         .formatted(audience, filter.after(), filter.before(), shown);
   }
 
-  /** A record whose list is empty may have changed a column that was dropped since. */
   private String changesShown() {
+    return changeTests().map(Map.Entry::getValue).collect(joining(" OR ", "(", " OR FALSE)"));
+  }
+
+  /** For each column's name, whether an update has changed it. No record lists a dropped one. */
+  private Stream<Map.Entry<String, String>> changeTests() {
     return Stream.concat(
-            columns().stream().map(this::changes),
-            lingering().stream()
-                .map(column -> "r.changed = '[]' AND r.c" + column.slot() + " IS NOT NULL"))
-        .collect(joining(" OR ", "(", " OR FALSE)"));
+        columns().stream().map(i -> Map.entry(source.columns().get(i), changes(i))),
+        lingering().stream()
+            .map(
+                column ->
+                    Map.entry(
+                        column.name(),
+                        "r.c%1$s IS DISTINCT FROM r.o%1$s".formatted(column.slot()))));
   }
 
   /** The dropped columns that it shows, which only a change table's source has. */
@@ -216,13 +224,13 @@ public record Subscription(
 
   /** For an update, its list of changed columns, without those that this reader does not get. */
   public String changed() {
-    return selection.names() == null
+    return selection.names() == null && lingering().isEmpty()
         ? "r.changed"
-        : columns().stream()
+        : changeTests()
             .map(
-                i ->
+                test ->
                     "CASE WHEN %s THEN %s END"
-                        .formatted(changes(i), literal(Name.json(source.columns().get(i)))))
+                        .formatted(test.getValue(), literal(Name.json(test.getKey()))))
             .collect(joining(", ", "CONCAT('[', CONCAT_WS(',', NULL, ", "), ']')"));
   }
 

@@ -5,6 +5,8 @@ import io.logwake.api.ChangeReader;
 import io.logwake.api.Source;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.SqlState;
+import io.logwake.internal.sql.syntax.Selection;
+import io.logwake.internal.sql.syntax.TokenCursor;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -26,8 +28,18 @@ final class WatchReader implements ChangeReader {
 
   WatchReader(Connection connection, String name) throws SQLException {
     records = new RecordFetcher(connection);
-    Name given = records.source(name);
-    records.sql.run("WATCH " + given.sql());
+    TokenCursor tokens = new TokenCursor(name, records.session.backend().metadata().naming());
+    tokens.skipUntil(
+        () ->
+            tokens.index() > 0
+                && (tokens.sees("(")
+                    || tokens.sees("EXCEPT")
+                    || tokens.sees("EACH")
+                    || tokens.sees("WITH")));
+    Name given = records.source(tokens.text(0, tokens.index()));
+    Selection selection = Selection.parse(tokens);
+    tokens.expectEnd();
+    records.sql.run("WATCH " + given.sql() + selection.sql());
     source = records.session.backend().metadata().resolve(given).orElseThrow();
   }
 

@@ -61,6 +61,11 @@ public interface ChangeLog {
   /** A position, and a time if one is known. */
   record HistoryStart(long position, @Nullable OffsetDateTime time) {}
 
+  /**
+   * Within {@link Backend#define}, has a source's history start now, if a column was ever withheld.
+   */
+  void restartHistoryIfPartial(int source) throws SQLException;
+
   /** From where on a source's records lead to its table's rows, unless they are purged. */
   HistoryStart historyStart(int source) throws SQLException;
 

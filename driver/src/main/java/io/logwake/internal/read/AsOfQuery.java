@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.capture.SourceCapture;
 import io.logwake.internal.catalog.LostPositions;
+import io.logwake.internal.catalog.StoredHolder;
 import io.logwake.internal.catalog.StoredSource;
 import io.logwake.internal.catalog.Subscription;
 import io.logwake.internal.db.Backend;
@@ -15,6 +16,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -29,10 +31,25 @@ public final class AsOfQuery {
   private final StoredSource source;
   private final List<Integer> columns;
 
-  private AsOfQuery(Backend backend, StoredSource source) {
+  private AsOfQuery(Backend backend, StoredSource source) throws SQLException {
     this.backend = backend;
     this.source = source;
-    this.columns = Subscription.whole(source).columns();
+    List<Integer> shown = columns(backend, source);
+    this.columns = shown.isEmpty() ? Subscription.whole(source).columns() : shown;
+  }
+
+  /** The places of the columns that a source's change tables have. Other readers come and go. */
+  static List<Integer> columns(Backend backend, StoredSource source) throws SQLException {
+    Set<Integer> shown = new TreeSet<>();
+    for (StoredHolder holder : backend.holders().of(source)) {
+      if (holder.kind() == StoredHolder.Kind.CHANGE_TABLE) {
+        backend
+            .holders()
+            .stored(holder.id(), source.id())
+            .ifPresent(part -> shown.addAll(part.of(source).columns()));
+      }
+    }
+    return List.copyOf(shown);
   }
 
   /** A query with the call's columns, and no rows. */

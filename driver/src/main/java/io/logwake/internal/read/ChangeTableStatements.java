@@ -39,6 +39,9 @@ public record ChangeTableStatements(Backend backend) {
             return;
           }
 
+          if (!AsOfQuery.columns(backend, part.source()).containsAll(part.columns())) {
+            backend.log().restartHistoryIfPartial(part.source().id());
+          }
           Subscription started = command.snapshot() ? withSnapshot(part) : part;
           backend
               .viewStore()

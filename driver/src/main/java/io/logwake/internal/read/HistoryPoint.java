@@ -32,7 +32,7 @@ record HistoryPoint(Backend backend, StoredSource source, long end) {
       new LostPositions(backend.sql()).requireOutside(position);
       long whole = transactionEnd(position);
       if (whole < oldest) {
-        throw tooEarly("position " + oldest);
+        throw tooEarly("position " + oldest, horizon, start);
       }
       return whole;
     }
@@ -42,7 +42,7 @@ record HistoryPoint(Backend backend, StoredSource source, long end) {
             .filter(Objects::nonNull)
             .max(OffsetDateTime.timeLineOrder());
     if (since.filter(time::isBefore).isPresent()) {
-      throw tooEarly(since.get().toString());
+      throw tooEarly(since.get().toString(), horizon, start);
     }
     // A record's position is never below the clock at its writing, so the search starts there.
     long first =
@@ -84,9 +84,14 @@ record HistoryPoint(Backend backend, StoredSource source, long end) {
         .orElse(position);
   }
 
-  private SQLException tooEarly(String start) {
+  private SQLException tooEarly(
+      String moment, SourceCatalog.Horizon horizon, ChangeLog.HistoryStart start) {
     return SqlState.POSITION_LOST.error(
-        "The history of %s goes back only to %s: before that its records are purged, were not captured, or precede a RESET; choose a later moment, and keep more with ALTER CHANGE TABLE … RETAIN",
-        source.name(), start);
+        "The history of %s goes back only to %s, since %s",
+        source.name(),
+        moment,
+        horizon.purgedTime() != null && horizon.purged() > start.position()
+            ? "earlier records are purged; choose a later moment, and keep more with ALTER CHANGE TABLE … RETAIN"
+            : "it began then, with its capture, a RESET, another key or a change table with more columns; choose a later moment, or read the change table itself");
   }
 }

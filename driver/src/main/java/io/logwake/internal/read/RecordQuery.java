@@ -179,7 +179,7 @@ public final class RecordQuery {
             : "CASE WHEN "
                 + part.op()
                 + " = 'UPDATE' THEN "
-                + (part.selection().names() == null
+                + (part.changed().equals("r.changed")
                     ? "r.changed"
                     : log.text(part.changed(), "r.changed"))
                 + " END",

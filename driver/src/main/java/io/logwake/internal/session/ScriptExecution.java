@@ -239,6 +239,15 @@ public final class ScriptExecution {
       } finally {
         result.close();
       }
+    } catch (SQLException e) {
+      if (Set.of("42P01", "42703", "42S22").contains(String.valueOf(e.getSQLState()))) {
+        throw new SQLException(
+            "The second argument of AS_OF is evaluated once, and cannot use the query's other tables; for each row's own time, join the change table. "
+                + e.getMessage(),
+            e.getSQLState(),
+            e);
+      }
+      throw e;
     } finally {
       expected = outer;
     }

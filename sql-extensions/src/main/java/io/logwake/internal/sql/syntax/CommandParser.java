@@ -24,6 +24,7 @@ public final class CommandParser {
 
   private final SqlPart part;
   private final TokenCursor tokens;
+  private boolean hasStream;
 
   private CommandParser(SqlPart part, NamingRules naming) throws SQLException {
     TokenCursor.requireLength(part);
@@ -35,6 +36,10 @@ public final class CommandParser {
     CommandParser parser = new CommandParser(part, naming);
     Command command = parser.command();
     if (!(command instanceof Command.Native || command instanceof Command.CreateNativeView)) {
+      if (parser.hasStream && !parser.tokens.atEnd()) {
+        throw parser.tokens.expected(
+            "the end, or a source's options in the order (columns) or EXCEPT (columns), EACH OPERATION, WITH USER, WHERE, and then the statement's own");
+      }
       parser.tokens.expectEnd();
     }
     return command;
@@ -314,6 +319,7 @@ public final class CommandParser {
   }
 
   private FilteredSource filteredSource() throws SQLException {
+    hasStream = true;
     Name source = tokens.name(SOURCE);
     Selection selection = Selection.parse(tokens);
     if (!tokens.accept("WHERE")) {

@@ -1,5 +1,8 @@
 package io.logwake.internal.sql.syntax;
 
+import static java.util.stream.Collectors.joining;
+
+import io.logwake.internal.sql.Name;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +20,7 @@ public record Selection(
   public static final Selection PLAIN = new Selection(null, false, false, false);
 
   /** Parses {@code [[EXCEPT] (columns)] [EACH OPERATION] [WITH USER]}. */
-  static Selection parse(TokenCursor tokens) throws SQLException {
+  public static Selection parse(TokenCursor tokens) throws SQLException {
     boolean excepts = tokens.accept("EXCEPT");
     List<String> names = null;
     if (excepts || tokens.sees("(")) {
@@ -31,6 +34,17 @@ public record Selection(
     boolean userFirst = tokens.accept("WITH", "USER");
     boolean eachOperation = tokens.accept("EACH", "OPERATION");
     return new Selection(names, excepts, eachOperation, userFirst || tokens.accept("WITH", "USER"));
+  }
+
+  /** As it follows a source's name. */
+  public String sql() {
+    return (names == null
+            ? ""
+            : names.stream()
+                .map(Name::quote)
+                .collect(joining(", ", excepts ? " EXCEPT (" : " (", ")")))
+        + (eachOperation ? " EACH OPERATION" : "")
+        + (withUser ? " WITH USER" : "");
   }
 
   /** Whether it gets a column that is no part of the key. */

@@ -114,6 +114,29 @@ public record AllTablesFollower(
     }
   }
 
+  /**
+   * A table with the same columns as one that has a list is taken for its copy, and gets that list.
+   */
+  private static Selection selection(SqlRunner sql, Lack lack, StoredSource source)
+      throws SQLException {
+    Selection all = lack.selection();
+    return new HolderCatalog(sql)
+        .stored(lack.bookmark()).stream()
+            .filter(
+                part ->
+                    part.selection().names() != null
+                        && Set.copyOf(part.source().columns()).equals(Set.copyOf(source.columns())))
+            .map(
+                part ->
+                    new Selection(
+                        part.selection().names(),
+                        part.selection().excepts(),
+                        all.eachOperation(),
+                        all.withUser()))
+            .findFirst()
+            .orElse(all);
+  }
+
   private void cover(SqlRunner sql, Lack lack) throws SQLException {
     Table table = lack.table();
     List<Relation.Attribute> columns =
@@ -127,8 +150,8 @@ public record AllTablesFollower(
                 true,
                 false);
     StoredSource source = new SourceCatalog(sql).find(id).orElseThrow();
-    new StorageFitter(sql)
-        .fit(id, new Subscription(source, lack.selection(), null, 0, 0, 0, 0), false);
+    Selection selection = selection(sql, lack, source);
+    new StorageFitter(sql).fit(id, new Subscription(source, selection, null, 0, 0, 0, 0), false);
     // No reader may get past the snapshot before the subscription is there.
     sealer.paused(
         SqlWork.of(
@@ -141,7 +164,7 @@ public record AllTablesFollower(
                       lack.bookmark(),
                       new Subscription(
                           source,
-                          lack.selection(),
+                          selection,
                           null,
                           start.position(),
                           start.position(),

@@ -91,9 +91,9 @@ public record StorageChange(
             objects.guardOwnTables();
           }
           new SourceCatalog(sql).setStorage(id, source.storage());
+          scrub(sql, was, wanted.withheld());
           if (!wanted.withheld().containsAll(was.storage().withheld())) {
             sql.run("UPDATE logwake.source_log SET whole_from = ? WHERE source_id = ?", end, id);
-            restartHistory(sql, id, end);
           }
           return true;
         });
@@ -101,6 +101,22 @@ public record StorageChange(
       sessions.update("CALL logwake.renew_change_tables(?)", id);
     }
     return true;
+  }
+
+  /** What was stored for a passing reader must not last as long as another's records. */
+  private static void scrub(SqlRunner sql, StoredSource was, Set<Integer> withheld)
+      throws SQLException {
+    String copies =
+        withheld.stream()
+            .filter(slot -> !was.storage().withheld().contains(slot))
+            .map(slot -> "c%1$s = NULL, o%1$s = NULL".formatted(slot))
+            .collect(joining(", "));
+    long from =
+        sql.number("SELECT whole_from FROM logwake.source_log WHERE source_id = ?", was.id())
+            .orElse(0L);
+    if (from > 0 && !copies.isEmpty()) {
+      sql.run("UPDATE " + was.logTable() + " SET " + copies + " WHERE pos > ?", from);
+    }
   }
 
   static void restartHistory(SqlRunner sql, int source, long position) throws SQLException {

@@ -18,6 +18,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -58,6 +59,14 @@ public record H2Log(SqlRunner sql, SqlRunner asUser, H2Transactions transactions
     return IntStream.range(0, names.length / 2)
         .mapToObj(i -> new Name((String) names[2 * i], (String) names[2 * i + 1]))
         .toList();
+  }
+
+  @Override
+  public void restartHistoryIfPartial(int source) throws SQLException {
+    sql.run(
+        "UPDATE logwake.source_log SET history_from = GREATEST(whole_from, history_from), history_since = ? WHERE source_id = ? AND whole_from > 0",
+        OffsetDateTime.now(ZoneOffset.UTC),
+        source);
   }
 
   @Override

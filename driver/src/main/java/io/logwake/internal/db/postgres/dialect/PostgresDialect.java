@@ -217,7 +217,9 @@ public record PostgresDialect() implements Dialect {
 
   @Override
   public String declared(String value, ColumnType type) {
-    return type.name().contains("(") ? "CAST(" + value + " AS " + type.name() + ")" : value;
+    return type.name().contains("(") || type.name().startsWith("interval ")
+        ? "CAST(" + value + " AS " + type.name() + ")"
+        : value;
   }
 
   @Override

@@ -96,6 +96,13 @@ public final class PostgresLog implements ChangeLog {
   }
 
   @Override
+  public void restartHistoryIfPartial(int source) throws SQLException {
+    sql.run(
+        "UPDATE logwake.source_log SET history_from = GREATEST(whole_from, history_from), history_since = pg_catalog.clock_timestamp() WHERE source_id = ? AND whole_from > 0",
+        source);
+  }
+
+  @Override
   public HistoryStart historyStart(int source) throws SQLException {
     return sql.first(
             "SELECT * FROM logwake.history_start(?)",

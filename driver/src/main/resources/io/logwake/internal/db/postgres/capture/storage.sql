@@ -73,8 +73,11 @@ BEGIN
     RAISE lock_not_available;
   END IF;
   EXECUTE coalesce((SELECT 'UPDATE logwake.pending_' || source || ' SET ' || string_agg(format('c%s = NULL', slot), ', ') FROM unnest(lost) slot), '');
+  -- What was stored for a passing reader must not last as long as another's records.
+  EXECUTE coalesce((SELECT format('UPDATE logwake.log_%s SET %s WHERE pos > %s', source, string_agg(format('c%1$s = NULL, o%1$s = NULL', slot), ', '), whole_from)
+                    FROM unnest(lost) slot, logwake.source_log WHERE source_id = source AND whole_from > 0 GROUP BY whole_from), '');
   UPDATE logwake.source_column SET withheld = NOT withheld WHERE source_id = source AND slot = ANY (gained || lost);
-  UPDATE logwake.source_log SET whole_from = last_position, history_from = last_position, history_since = clock_timestamp()
+  UPDATE logwake.source_log SET whole_from = last_position
   FROM logwake.log_end WHERE source_id = source AND gained IS NOT NULL;
   UPDATE logwake.source_def SET keeps_operations = wanted.operations, keeps_users = wanted.users, keeps_history = wanted.history WHERE id = source;
   EXECUTE format('ALTER TABLE logwake.pending_%s ALTER login SET DEFAULT %s', source, CASE WHEN wanted.users THEN 'SESSION_USER' ELSE 'NULL' END);

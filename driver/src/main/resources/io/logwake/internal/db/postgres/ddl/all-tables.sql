@@ -38,7 +38,11 @@ BEGIN
   RETURN EXISTS (SELECT FROM logwake.uncovered() WHERE CASE WHEN (holder).name = bookmark THEN logwake.refusal_to_cover(relation) IS NULL END);
 END $$;
 
--- Adds a table to a bookmark, with a snapshot of its rows. Its writers must be locked out.
+CREATE OR REPLACE FUNCTION logwake.column_set(source integer) RETURNS text[] LANGUAGE sql STABLE
+RETURN ARRAY(SELECT name::text FROM logwake.source_column WHERE source_id = source AND place IS NOT NULL ORDER BY 1);
+
+-- Adds a table to a bookmark, with a snapshot of its rows. Its writers must be locked out. One with the same columns as a
+-- table that has a list is taken for its copy, and gets that list.
 CREATE OR REPLACE FUNCTION logwake.cover(h logwake.holder, root regclass) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
   source integer := (logwake.start_capture(ARRAY[root], true, '{}'))[1];
@@ -46,6 +50,9 @@ DECLARE
     'excepts', false, 'each_operation', h.all_operations, 'with_user', h.all_users, 'snapshot_id', logwake.next_id(), 'snapshot_purged', 0));
   waits boolean;
 BEGIN
+  SELECT column_names, excepts INTO p.column_names, p.excepts FROM logwake.subscription s WHERE holder_id = h.id AND column_names IS NOT NULL
+    AND logwake.column_set(s.source_id) = logwake.column_set(source) ORDER BY s.source_id LIMIT 1;
+  p.excepts := p.excepts IS TRUE;
   PERFORM logwake.set_storage(source, true, p, false);
   EXECUTE format('SELECT EXISTS (SELECT FROM logwake.pending_%s WHERE txid <> txid_current())', source) INTO waits;
   p.since := CASE WHEN waits THEN logwake.seal() ELSE (SELECT last_position FROM logwake.log_end) END;

@@ -37,6 +37,12 @@ BEGIN
   copies := copies || '{changed, txn, is_first, is_last, written, source, origin, bytes}'::text[] || CASE WHEN p.with_user THEN '{login}'::text[] END;
 END $$;
 
+-- Whether a subscription gets the records' own lists of changed columns.
+CREATE OR REPLACE FUNCTION logwake.lists_as_stored(p logwake.subscription) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+  RETURN p.column_names IS NULL AND NOT EXISTS (SELECT FROM logwake.shown_columns(p) WHERE place IS NULL);
+END $$;
+
 -- A select list over a record called r, with the log's columns as a subscription gets them. RecordQuery has the same rules.
 CREATE OR REPLACE FUNCTION logwake.delivered_columns(p logwake.subscription, records text) RETURNS text LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -47,8 +53,8 @@ DECLARE
     replace(records, '%', '%%'), replace(logwake.delivers(p, true), '%', '%%'));
 BEGIN
   RETURN format($f$r.pos, %s AS op, CASE WHEN %1$s = 'UPDATE' THEN %s END::varchar AS changed, r.txn, %s AS is_first, %s AS is_last, r.written, r.origin, r.bytes, r.login, %s$f$, op,
-    CASE WHEN p.column_names IS NULL THEN 'r.changed' ELSE (SELECT format($f$'[' || array_to_string(ARRAY[%s]::text[], ',') || ']'$f$,
-      string_agg(format('CASE WHEN %s THEN %L END', logwake.changes_column(name), to_json(name)), ', ')) FROM logwake.shown_columns(p) WHERE place IS NOT NULL) END,
+    CASE WHEN logwake.lists_as_stored(p) THEN 'r.changed' ELSE (SELECT format($f$'[' || array_to_string(ARRAY[%s]::text[], ',') || ']'$f$,
+      string_agg(format('CASE WHEN %s THEN %L END', logwake.changes_column(k), to_json(name)), ', ')) FROM logwake.shown_columns(p) k) END,
     format(alone, 'r.pos >= x.first AND r.pos < x.own'), format(alone, 'r.pos > x.own AND r.pos <= x.last'),
     (SELECT string_agg(CASE WHEN p.subset IS NULL OR (side = 'c' AND d.key_columns::jsonb @> to_jsonb(place)) THEN 'r.' || side || slot ELSE format('CAST(%s AS %s) AS %s',
        format(CASE side WHEN 'c' THEN $f$CASE WHEN %1$s = 'DELETE' THEN r.o%2$s ELSE r.c%2$s END$f$ ELSE $f$CASE WHEN %1$s <> 'INSERT' THEN r.o%2$s END$f$ END, op, slot),
@@ -75,7 +81,7 @@ BEGIN
   RETURN format('SELECT %s FROM (SELECT %s FROM %s r WHERE %s) r ORDER BY r.pos',
     (SELECT string_agg(format('%s AS %I', CASE e WHEN 'source' THEN format('CAST(%L AS varchar)', logwake.source_name(p.source_id)) ELSE e END, name), ', ' ORDER BY n)
      FROM unnest(expressions, names) WITH ORDINALITY t(e, name, n)),
-    CASE WHEN p.subset IS NULL AND p.column_names IS NULL THEN '*' ELSE logwake.delivered_columns(p, records) END, records, condition || logwake.delivers(p, true));
+    CASE WHEN p.subset IS NULL AND logwake.lists_as_stored(p) THEN '*' ELSE logwake.delivered_columns(p, records) END, records, condition || logwake.delivers(p, true));
 END $$;
 
 CREATE OR REPLACE FUNCTION logwake.create_change_table(change_table integer, name text) RETURNS void LANGUAGE plpgsql

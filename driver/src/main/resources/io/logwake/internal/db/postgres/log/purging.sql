@@ -1,8 +1,9 @@
 -- What holders keep, and the removal of the rest.
 
--- A condition that an update called r has changed a column.
-CREATE OR REPLACE FUNCTION logwake.changes_column(name text) RETURNS text LANGUAGE sql IMMUTABLE
-RETURN format($f$strpos(',' || substr(r.changed, 2, length(r.changed) - 2) || ',', %L) > 0$f$, ',' || to_json(name) || ',');
+-- A condition that an update called r has changed a column. No record lists a dropped one.
+CREATE OR REPLACE FUNCTION logwake.changes_column(k logwake.source_column) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN CASE WHEN k.place IS NULL THEN format('r.c%1$s::text COLLATE "C" IS DISTINCT FROM r.o%1$s::text', k.slot)
+  ELSE format($f$strpos(',' || substr(r.changed, 2, length(r.changed) - 2) || ',', %L) > 0$f$, ',' || to_json(k.name) || ',') END;
 
 -- A condition that a subscription delivers a record called r, or with "filtered" false that it may. Subscription.java has the same rules.
 CREATE OR REPLACE FUNCTION logwake.delivers(p logwake.subscription, filtered boolean) RETURNS text LANGUAGE plpgsql STABLE AS $$
@@ -11,8 +12,7 @@ DECLARE
   shown text;
 BEGIN
   IF p.column_names IS NOT NULL THEN
-    shown := (SELECT '(' || concat_ws(' OR ', string_agg(CASE WHEN place IS NULL THEN format($f$r.changed = '[]' AND r.c%s IS NOT NULL$f$, slot) ELSE logwake.changes_column(name) END, ' OR '), 'false') || ')'
-              FROM logwake.shown_columns(p));
+    shown := (SELECT '(' || concat_ws(' OR ', string_agg(logwake.changes_column(k), ' OR '), 'false') || ')' FROM logwake.shown_columns(p) k);
   END IF;
   IF p.subset IS NULL THEN
     RETURN audience || coalesce($f$ AND (r.op <> 'UPDATE' OR $f$ || shown || ')', '');

@@ -77,11 +77,13 @@ BEGIN
 END $$;
 
 -- For a reader who has looked for itself while planning. If the session may keep the plan, as that of a prepared statement or a
--- routine, it is made to plan again, since nobody would tell it of later DDL. "callers" is the stack. A standby is told by its primary.
+-- routine, it is made to plan again, since nobody would tell it of later DDL. "callers" is the stack. A standby is told by its primary,
+-- and ANALYZE may discard nothing.
 CREATE OR REPLACE FUNCTION logwake.look_again_next_time(view integer, callers text) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
   IF NOT logwake.look_lasts(true) AND NOT pg_is_in_recovery() AND (SELECT mode FROM logwake.view_def WHERE id = view) = 'IMMEDIATE'
-      AND (strpos(callers, E'\n') > 0 OR current_query() ~* E'\\mexecute\\M' OR current_query() IN (SELECT statement FROM pg_prepared_statements)) THEN
+      AND (strpos(callers, E'\n') > 0 OR current_query() ~* E'\\mexecute\\M' OR current_query() IN (SELECT statement FROM pg_prepared_statements))
+      AND logwake.may_defer() THEN
     DISCARD PLANS;
   END IF;
   RETURN true;
