@@ -103,7 +103,7 @@ CREATE MATERIALIZED VIEW v AS SELECT id, CAST(s || '-' AS INT) x FROM t;
 SET MODE Oracle;
 INSERT INTO t VALUES (2, NULL);
 SELECT * FROM v;
--- error: 22018 The query of view PUBLIC.V fails
+-- error: 22018 View PUBLIC.V fails on a row of PUBLIC.T
 DELETE FROM t;
 SELECT COUNT(*) FROM v;
 -- expect: 0

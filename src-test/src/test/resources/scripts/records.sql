@@ -154,7 +154,7 @@ SELECT _source, _op, _first, _last, _old_row FROM CHANGES('*', 'm');
 SELECT _row FROM CHANGES('*', 'm') WHERE UPPER(_source) = 'PUBLIC.B';
 -- ordered: {"X":1.50};{"X":null};{"X":1.50}
 SELECT _row FROM CHANGES('*', 'm') WHERE _source = 'PUBLIC.A';
--- expect: {"ID":1,"s\"":"q\"\\\u000a","D":"NaN","BIN":"AP8=","Z":"2020-01-02T03:04:05+01:00","ARR":[1,null],"J":{"k":1},"R":[2]}
+-- expect: {"ID":1,"s\"":"q\"\\\n","D":"NaN","BIN":"AP8=","Z":"2020-01-02T03:04:05+01:00","ARR":[1,null],"J":{"k":1},"R":[2]}
 -- only: h2
 SELECT _row::jsonb - 'z', (_row::jsonb ->> 'z')::timestamptz = '2020-01-02 03:04:05+01' FROM CHANGES('*', 'm') WHERE _source = 'public.a';
 -- expect: {"d": "NaN", "j": {"k": 1}, "r": {"p": 2}, "id": 1, "s\"": "q\"\\\n", "arr": [1, null], "bin": "AP8="},TRUE

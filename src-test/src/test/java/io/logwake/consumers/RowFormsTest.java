@@ -42,7 +42,7 @@ class RowFormsTest {
       assertThat(row.toJson())
           .isEqualTo(
               """
-              {"i":9007199254740993,"q\\"\\\\":"a\\"\\u000a😀","n":0.000000010,"f":"NaN","b":"aGk=","a":[1,null],\
+              {"i":9007199254740993,"q\\"\\\\":"a\\"\\n😀","n":0.000000010,"f":"NaN","b":"aGk=","a":[1,null],\
               "j":{"k":[1]},"t":"2026-01-02T03:04:00","z":"2026-01-02T03:04:00Z",%s,"no":null}"""
                   .formatted(
                       postgres

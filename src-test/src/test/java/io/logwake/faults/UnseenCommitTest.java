@@ -85,7 +85,7 @@ class UnseenCommitTest {
     } else {
       assertThatThrownBy(beneath::commit)
           .hasFieldOrPropertyWithValue("SQLState", "22012")
-          .hasMessageContaining("The query of view PUBLIC.V fails");
+          .hasMessageContaining("View PUBLIC.V fails on a row of PUBLIC.T");
     }
     writer.run("INSERT INTO t VALUES (100)");
     writer.commit();
