@@ -296,7 +296,7 @@ SELECT x FROM report;
 DROP VIEW report;
 ALTER TABLE t DROP note;
 SELECT * FROM c;
--- columns: _position,_op,key,x,_old_key,_old_x,_changed,_txn,_first,_last,_time,_source,_origin,_bytes
+-- columns: _position,_op,key,x,fax,note,_old_key,_old_x,_old_fax,_old_note,_changed,_txn,_first,_last,_time,_source,_origin,_bytes
 SELECT has_table_privilege('public', 'c', 'SELECT');
 -- expect: TRUE
 

@@ -98,7 +98,7 @@ class ArchitectureTest {
   void theDriversImportsRunDown() {
     importsRunDown(
         INTERNAL,
-        "consume jdbc session upgrade view ddl read bookmark capture retry db retention catalog alert connection");
+        "consume jdbc session upgrade view rewrite ddl read bookmark capture retry db retention catalog alert connection");
     importsRunDown(
         INTERNAL + "db.h2.",
         "hook lifecycle ddl view log rights runtime capture storage schema engine dialect");

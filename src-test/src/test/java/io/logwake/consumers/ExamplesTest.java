@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.logwake.harness.Manual;
 import io.logwake.harness.TestDatabase;
 import io.logwake.internal.cli.Running;
 import java.io.ByteArrayOutputStream;

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.Manual;
 import io.logwake.harness.Polling;
 import io.logwake.internal.cli.Running;
 import java.io.IOException;

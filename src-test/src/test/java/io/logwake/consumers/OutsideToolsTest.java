@@ -12,6 +12,7 @@ import io.logwake.harness.Client;
 import io.logwake.harness.Command;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.Jvm;
+import io.logwake.harness.Manual;
 import io.logwake.harness.Polling;
 import io.logwake.harness.TestDatabase;
 import io.logwake.harness.server.Programs;

@@ -9,6 +9,7 @@ import io.logwake.harness.Deployment;
 import io.logwake.harness.Polling;
 import io.logwake.harness.Seed;
 import io.logwake.harness.TestDatabase;
+import io.logwake.harness.Wire;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;

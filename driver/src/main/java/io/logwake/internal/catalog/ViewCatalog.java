@@ -30,6 +30,29 @@ public record ViewCatalog(SqlRunner sql) {
         .findFirst();
   }
 
+  /** Those that are ENABLE QUERY REWRITE. */
+  public List<StoredView> rewriting() throws SQLException {
+    return where("rewrites AND phase = 'ACTIVE'");
+  }
+
+  public void setRewriting(int id, boolean enabled) throws SQLException {
+    sql.run("UPDATE logwake.view_def SET rewrites = ? WHERE id = ?", enabled, id);
+  }
+
+  public boolean isRewriting(int id) throws SQLException {
+    return sql.holds("SELECT rewrites FROM logwake.view_def WHERE id = ?", id);
+  }
+
+  /** The tables and ordinary views that a view's query reads, through ordinary views too. */
+  public List<Name> relations(int id) throws SQLException {
+    return sql.list(
+        "SELECT schema_name, table_name FROM logwake.source_def WHERE CAST(id AS VARCHAR) IN (SELECT input FROM logwake.view_step WHERE view_id = ? AND kind IN ('INPUT', 'RECORDS'))"
+            + " UNION SELECT schema_name, name FROM logwake.view_inlined WHERE view_id = ? ORDER BY 1, 2",
+        row -> new Name(row.getString(1), row.getString(2)),
+        id,
+        id);
+  }
+
   /** The views, other than those being dropped, that read the source. */
   public List<StoredView> over(StoredSource source) throws SQLException {
     return where(

@@ -68,6 +68,8 @@ public interface Backend {
 
   OnReadViews onReadViews();
 
+  RewriteSupport rewrites();
+
   /**
    * Within {@link #define}, shows in {@code logwake.progress} what comes next. It fails if the
    * statement has been cancelled.

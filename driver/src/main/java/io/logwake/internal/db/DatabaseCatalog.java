@@ -5,6 +5,7 @@ import io.logwake.internal.sql.plan.ColumnType;
 import io.logwake.internal.sql.render.SchemaLookup;
 import java.sql.SQLException;
 import java.util.Optional;
+import java.util.Set;
 
 /** The database's own catalog, as the current session resolves names in it. */
 public interface DatabaseCatalog extends SchemaLookup {
@@ -19,6 +20,9 @@ public interface DatabaseCatalog extends SchemaLookup {
 
   /** Whether {@code name} denotes one of the database's own materialized views. */
   boolean isNativeView(Name name) throws SQLException;
+
+  /** The columns of a table that are NOT NULL. */
+  Set<String> columnsWithoutNull(Name table) throws SQLException;
 
   /** Whether a column of one type holds each value of another as it is. */
   boolean fits(ColumnType value, ColumnType column);

@@ -1,22 +1,28 @@
 package io.logwake.internal.jdbc;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.logwake.internal.connection.SqlWork;
 import io.logwake.internal.db.OnReadViews;
 import io.logwake.internal.db.TransactionTracker;
 import io.logwake.internal.forward.ForwardingStatement;
+import io.logwake.internal.rewrite.QueryRewriter;
 import io.logwake.internal.session.ExecutionRequest;
 import io.logwake.internal.session.LogwakeSession;
 import io.logwake.internal.session.ParsedScript;
 import io.logwake.internal.session.ScriptExecution;
+import io.logwake.internal.session.StatementResult;
 import io.logwake.internal.sql.SqlState;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.sql.Wrapper;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +35,7 @@ abstract class AbstractLogwakeStatement implements ForwardingStatement, LogwakeW
   private volatile @Nullable ScriptExecution execution;
   private @Nullable ScriptResults results;
   private @Nullable SQLWarning warnings;
+  private final List<Statement> described = new ArrayList<>();
   private boolean keysIncomplete;
   private @Nullable LogwakeResultSet lastRows;
 
@@ -91,6 +98,67 @@ abstract class AbstractLogwakeStatement implements ForwardingStatement, LogwakeW
               }
               return scripted.run(true);
             });
+  }
+
+  /** Whether a view may answer a script. This is quick. */
+  final boolean mayRewrite(ParsedScript script) {
+    return script.query() != null
+        && session().rewriter().mayAnswer(script.query())
+        && !script.usesLogwake();
+  }
+
+  /**
+   * Has a view answer it, if one can. {@code original} gives the query as the wrapped driver has
+   * prepared it.
+   */
+  final @Nullable ScriptResults rewrite(
+      ParsedScript script,
+      StatementPreparer preparation,
+      BoundParameters bindings,
+      SqlWork<PreparedStatement> original)
+      throws SQLException {
+    forgetResults();
+    StatementRequest request =
+        new StatementRequest(
+            ExecutionRequest.Expected.ROWS, statement, preparation, bindings, false);
+    QueryRewriter.Answer answer =
+        session()
+            .executing(
+                statement,
+                () ->
+                    session()
+                        .rewriter()
+                        .answer(requireNonNull(script.query()), request, script.statementRun()))
+            .orElse(null);
+    if (answer == null) {
+      return null;
+    }
+    statement.getMoreResults();
+    statement.clearWarnings();
+    ResultSet rows =
+        RewrittenResult.of(
+            answer.rows(),
+            () ->
+                session()
+                    .alone(
+                        () ->
+                            session()
+                                .backend()
+                                .transactions()
+                                .quietly(() -> original.run().getMetaData())));
+    results =
+        new ScriptResults(
+            this, List.of(new StatementResult(answer.statement(), rows, -1, null)), true);
+    return results;
+  }
+
+  /** Metadata is valid only while its statement is open, so the last few stay open. */
+  final PreparedStatement keep(PreparedStatement kept) throws SQLException {
+    if (described.size() == 4) {
+      described.remove(0).close();
+    }
+    described.add(kept);
+    return kept;
   }
 
   /** Runs a script a statement at a time. */
@@ -234,6 +302,9 @@ abstract class AbstractLogwakeStatement implements ForwardingStatement, LogwakeW
         running.cancel();
       }
       forgetResults();
+      for (Statement kept : described) {
+        kept.close();
+      }
     } finally {
       statement.close();
     }

@@ -12,7 +12,6 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -26,7 +25,6 @@ class LogwakePreparedStatement extends AbstractLogwakeStatement
   private final PreparedStatement prepared;
   private final boolean standsIn;
   private final List<BoundParameters> batch = new ArrayList<>();
-  private final List<Statement> described = new ArrayList<>();
   private @Nullable BoundParameters parameters;
   private TransactionTracker.@Nullable StatementRun batchRun;
 
@@ -74,6 +72,12 @@ class LogwakePreparedStatement extends AbstractLogwakeStatement
 
   private <T> T execute(Expected expected, SqlWork<T> untouched, ScriptResults.Outcome<T> outcome)
       throws SQLException {
+    if (expected != Expected.COUNT && mayRewrite(script)) {
+      ScriptResults answer = rewrite(script, preparation, parameters(), () -> prepared);
+      if (answer != null) {
+        return outcome.of(answer);
+      }
+    }
     Scripted<T> scripted =
         behind -> outcome.of(run(expected, script, preparation, parameters().copy(), behind));
     return isScripted() ? scripted.run(false) : sendIfCurrent(script, untouched, scripted);
@@ -179,25 +183,5 @@ class LogwakePreparedStatement extends AbstractLogwakeStatement
             .sql()
             .prepare("SELECT 1" + ", ?".repeat(script.parameterCount())))
         .getParameterMetaData();
-  }
-
-  /** Metadata is valid only while its statement is open, so the last few stay open. */
-  private PreparedStatement keep(PreparedStatement statement) throws SQLException {
-    if (described.size() == 4) {
-      described.remove(0).close();
-    }
-    described.add(statement);
-    return statement;
-  }
-
-  @Override
-  public void close() throws SQLException {
-    try {
-      for (Statement statement : described) {
-        statement.close();
-      }
-    } finally {
-      super.close();
-    }
   }
 }

@@ -30,6 +30,17 @@ final class LogwakeStatement extends AbstractLogwakeStatement {
       ScriptResults.Outcome<T> outcome)
       throws SQLException {
     ParsedScript script = session().parse(sql);
+    if (expected != Expected.COUNT && mayRewrite(script)) {
+      ScriptResults answer =
+          rewrite(
+              script,
+              preparation,
+              BoundParameters.NONE,
+              () -> keep(session().backend().sql().prepare(sql)));
+      if (answer != null) {
+        return outcome.of(answer);
+      }
+    }
     Scripted<T> scripted =
         behind -> outcome.of(run(expected, script, preparation, BoundParameters.NONE, behind));
     return session().intercepts(script)

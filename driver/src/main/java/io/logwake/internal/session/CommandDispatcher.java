@@ -9,6 +9,7 @@ import io.logwake.internal.connection.SqlWork;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.ddl.SourceRepair;
 import io.logwake.internal.read.ChangeTableStatements;
+import io.logwake.internal.rewrite.RewriteCache;
 import io.logwake.internal.sql.SqlState;
 import io.logwake.internal.sql.syntax.ChangesCall;
 import io.logwake.internal.sql.syntax.Command;
@@ -47,7 +48,15 @@ final class CommandDispatcher {
       if (!(command instanceof Command.RefreshView)) {
         reconcile();
       }
-      return withinStack(() -> new ViewCommandDispatcher(backend, execution).run(command, part));
+      StatementResult result =
+          withinStack(() -> new ViewCommandDispatcher(backend, execution).run(command, part));
+      if (!(command instanceof Command.RefreshView || command instanceof Command.CheckView)) {
+        RewriteCache.expireAll();
+      }
+      return result;
+    }
+    if (command instanceof Command.ExplainRewrite explain) {
+      return execution.answer(session.rewriter().explain(explain.query(), execution.asked()));
     }
 
     Acknowledgements acknowledgements = session.acknowledgements();

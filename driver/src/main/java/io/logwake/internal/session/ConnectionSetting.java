@@ -14,7 +14,11 @@ public enum ConnectionSetting {
   DURABILITY(
       "logwake.durability",
       List.of("changes", "database", "strict"),
-      "With changes, a commit that wrote a source, and a record that was read, survive a crash of the process. With database, H2 writes when it likes. With strict, every commit and record is also synced to disk.");
+      "With changes, a commit that wrote a source, and a record that was read, survive a crash of the process. With database, H2 writes when it likes. With strict, every commit and record is also synced to disk."),
+  REWRITE(
+      "logwake.rewrite",
+      List.of("on", "off"),
+      "With off, no query is answered from a view that is ENABLE QUERY REWRITE.");
 
   private final String key;
 

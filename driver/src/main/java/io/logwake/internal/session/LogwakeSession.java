@@ -15,6 +15,8 @@ import io.logwake.internal.ddl.CascadedViewDrops;
 import io.logwake.internal.ddl.SchemaGuard;
 import io.logwake.internal.read.BookmarkLocks;
 import io.logwake.internal.read.ReadPlanner;
+import io.logwake.internal.rewrite.QueryRewriter;
+import io.logwake.internal.rewrite.RewritableQuery;
 import io.logwake.internal.sql.syntax.ChangesCall;
 import io.logwake.internal.sql.syntax.Command;
 import io.logwake.internal.sql.syntax.CommandParser;
@@ -44,6 +46,7 @@ public final class LogwakeSession {
   private final Acknowledgements acknowledgements;
   private final BookmarkLocks locks;
   private final ReadPlanner reads;
+  private final QueryRewriter rewriter;
   private final CascadedViewDrops cascadedDrops = new CascadedViewDrops();
   private final ReentrantLock lock = new ReentrantLock();
   private final Map<String, ParsedScript> scripts =
@@ -62,6 +65,8 @@ public final class LogwakeSession {
     this.acknowledgements = new Acknowledgements(backend);
     this.locks = new BookmarkLocks(backend);
     this.reads = new ReadPlanner(backend, locks);
+    this.rewriter =
+        new QueryRewriter(backend, settings.get(ConnectionSetting.REWRITE).equals("on"));
     try {
       if (settings.get(ConnectionSetting.DURABILITY).equals("database")) {
         backend.waiveDurability();
@@ -81,6 +86,10 @@ public final class LogwakeSession {
 
   public Backend backend() {
     return backend;
+  }
+
+  public QueryRewriter rewriter() {
+    return rewriter;
   }
 
   BookmarkLocks locks() {
@@ -178,11 +187,13 @@ public final class LogwakeSession {
             for (SqlPart part : parts) {
               items.add(item(part));
             }
+            RelationsRead names = new RelationsRead(parts, backend.metadata().naming());
             script =
                 new ParsedScript(
                     items,
                     backend.transactions().prepareRun(parts, false),
-                    new RelationsRead(parts, backend.metadata().naming()));
+                    names,
+                    RewritableQuery.of(parts, names));
             if (text.length() <= CACHED_LENGTH) {
               remember(text, script);
             }

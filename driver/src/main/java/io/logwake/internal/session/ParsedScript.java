@@ -1,6 +1,7 @@
 package io.logwake.internal.session;
 
 import io.logwake.internal.db.TransactionTracker;
+import io.logwake.internal.rewrite.RewritableQuery;
 import io.logwake.internal.sql.syntax.ChangesCall;
 import io.logwake.internal.sql.syntax.Command;
 import io.logwake.internal.sql.syntax.SqlPart;
@@ -13,9 +14,13 @@ import org.jspecify.annotations.Nullable;
  * @param items one for each statement
  * @param statementRun how to run the string if it goes to the database whole
  * @param reads the names that its statements read
+ * @param query null unless it is one query
  */
 public record ParsedScript(
-    List<Item> items, TransactionTracker.StatementRun statementRun, RelationsRead reads) {
+    List<Item> items,
+    TransactionTracker.StatementRun statementRun,
+    RelationsRead reads,
+    @Nullable RewritableQuery query) {
   /**
    * A statement: Logwake's own if it has a command, else the database's, with any CHANGES calls.
    */

@@ -11,6 +11,7 @@ import io.logwake.internal.read.AsOfQuery;
 import io.logwake.internal.read.BoundRead;
 import io.logwake.internal.read.ReadPlanner;
 import io.logwake.internal.retry.ReadDdlRace;
+import io.logwake.internal.rewrite.AskedQuery;
 import io.logwake.internal.sql.NamingRules;
 import io.logwake.internal.sql.SqlState;
 import io.logwake.internal.sql.syntax.ChangesCall;
@@ -90,6 +91,7 @@ public final class ScriptExecution {
     if (item.command() != null) {
       boolean rows =
           item.command() instanceof Command.ExplainView
+              || item.command() instanceof Command.ExplainRewrite
               || item.command() instanceof Command.CheckView;
       if (expected == (rows ? ExecutionRequest.Expected.COUNT : ExecutionRequest.Expected.ROWS)) {
         throw StatementResult.wrongKind(rows);
@@ -399,6 +401,10 @@ public final class ScriptExecution {
                 RewrittenStatement.of(
                         item.part(), item.part().text().length(), item.calls(), queries)
                     .sql()));
+  }
+
+  AskedQuery asked() {
+    return request;
   }
 
   private long maxRows() throws SQLException {

@@ -118,6 +118,8 @@ record ViewCommandDispatcher(Backend backend, ScriptExecution execution) {
     }
     if (command instanceof Command.AlterView alter) {
       backend.transactions().asDdl(() -> execution.warn(views.alter(view, alter.mode())));
+    } else if (command instanceof Command.SetRewrite set) {
+      backend.transactions().asDdl(() -> views.setRewriting(view, set.enabled()));
     } else if (command instanceof Command.RefreshView refresh) {
       if (!new UpgradeTasks(backend).compileToRefresh(view)) {
         views.refresh(view, refresh);

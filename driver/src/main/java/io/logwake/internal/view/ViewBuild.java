@@ -38,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  * Builds a view whose query has been checked, perhaps in place of another. It runs within {@link
  * Backend#define}.
  *
+ * @param rewrites whether it is ENABLE QUERY REWRITE; null to leave that as it is
  * @param analysis null only for REFRESH DEFERRED FULL, which needs no plan
  */
 record ViewBuild(
@@ -46,6 +47,7 @@ record ViewBuild(
     String query,
     List<String> columns,
     Command.Mode mode,
+    @Nullable Boolean rewrites,
     QueryAnalyzer.@Nullable Analysis analysis) {
 
   private List<Relation> relations() {
@@ -86,6 +88,9 @@ record ViewBuild(
                 : replacement.turn(id, relations.stream().map(Relation::name).toList()),
             id);
     views.add(view);
+    if (rewrites == null ? old != null && views.isRewriting(old.id()) : rewrites) {
+      views.setRewriting(id, true);
+    }
     backend.publish();
     DeltaProgram program =
         ViewCreation.compiling(

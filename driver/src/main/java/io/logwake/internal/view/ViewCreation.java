@@ -7,6 +7,7 @@ import io.logwake.internal.catalog.StoredSource;
 import io.logwake.internal.catalog.StoredView;
 import io.logwake.internal.connection.SqlWork;
 import io.logwake.internal.db.Backend;
+import io.logwake.internal.rewrite.EnabledView;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.NamingRules;
 import io.logwake.internal.sql.SqlState;
@@ -51,12 +52,14 @@ public record ViewCreation(Backend backend) {
     backend.rights().requireAdmin("create a Logwake view");
     String query = backend.sql().translated(command.query(), backend.metadata().naming().syntax());
     List<String> columns = columns(name, query, command.columns());
+    Command.Mode mode = requireNonNullElse(command.mode(), Command.Mode.IMMEDIATE);
+    if (command.rewrite()) {
+      EnabledView.requireFit(backend, name, query, mode, backend.metadata()::resolve);
+    }
     List<String> warnings = new ArrayList<>();
     SqlWork.Action work =
         () -> {
-          ViewBuild build =
-              prepare(
-                  name, query, columns, requireNonNullElse(command.mode(), Command.Mode.IMMEDIATE));
+          ViewBuild build = prepare(name, query, columns, mode, command.rewrite());
           backend.define(
               () -> {
                 if (isDone(name, command)) {
@@ -100,7 +103,7 @@ public record ViewCreation(Backend backend) {
                         view,
                         () -> {
                           ViewBuild build =
-                              prepare(view.name(), view.query(), columnsOf(view), mode);
+                              prepare(view.name(), view.query(), columnsOf(view), mode, null);
                           backend.define(
                               () ->
                                   warnings.addAll(
@@ -117,10 +120,11 @@ public record ViewCreation(Backend backend) {
         .toList();
   }
 
-  private ViewBuild prepare(Name name, String query, List<String> columns, Command.Mode mode)
+  private ViewBuild prepare(
+      Name name, String query, List<String> columns, Command.Mode mode, @Nullable Boolean rewrites)
       throws SQLException {
     if (mode.full()) {
-      return new ViewBuild(backend, name, query, columns, mode, planIfAny(name, query));
+      return new ViewBuild(backend, name, query, columns, mode, rewrites, planIfAny(name, query));
     }
     QueryAnalyzer.Analysis analysis = analyze(name, query);
     if (ClockRewrite.changesAtEachTick(analysis.plan()) && (mode.onRead() || !mode.deferred())) {
@@ -134,7 +138,7 @@ public record ViewCreation(Backend backend) {
     for (SchemaLookup.Definition ordinary : analysis.views()) {
       backend.rights().requireRead(ordinary.name());
     }
-    return new ViewBuild(backend, name, query, columns, mode, analysis);
+    return new ViewBuild(backend, name, query, columns, mode, rewrites, analysis);
   }
 
   /** A plan tells the view's key, so that its records can be updates. */

@@ -3,6 +3,7 @@ package io.logwake.internal.view;
 import io.logwake.internal.catalog.StoredView;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.db.DatabaseCatalog;
+import io.logwake.internal.rewrite.EnabledView;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.SqlState;
 import io.logwake.internal.sql.syntax.Command;
@@ -29,6 +30,9 @@ public record ViewStatements(Backend backend) {
 
   /** Changes a view's mode, and returns a warning for each index that a source then lacks. */
   public List<String> alter(StoredView view, Command.Mode mode) throws SQLException {
+    if (backend.views().isRewriting(view.id())) {
+      EnabledView.requireExact(view.name(), mode);
+    }
     if (mode.deferred() != view.mode().deferred()
         || mode.full() != view.mode().full()
         || (mode.onRead() && !view.mode().onRead())) {
@@ -36,6 +40,15 @@ public record ViewStatements(Backend backend) {
     }
     backend.define(() -> backend.views().schedule(view.id(), mode));
     return List.of();
+  }
+
+  /** ENABLE or DISABLE QUERY REWRITE. */
+  public void setRewriting(StoredView view, boolean enabled) throws SQLException {
+    if (enabled) {
+      EnabledView.requireFit(
+          backend, view.name(), view.query(), view.mode(), EnabledView.of(backend, view)::find);
+    }
+    backend.define(() -> backend.views().setRewriting(view.id(), enabled));
   }
 
   /** An immediate view has nothing to catch up on, so only a full refresh does any work there. */

@@ -113,7 +113,7 @@ CREATE TABLE IF NOT EXISTS logwake.subscription(
   earliest BIGINT DEFAULT 0 NOT NULL,
   PRIMARY KEY(holder_id, source_id));
 
--- resolved_query: the query as the database wrote it back at its creation, with each * expanded.
+-- resolved_query: the query as the database wrote it back at its creation, with each * expanded. rewrites: ENABLE QUERY REWRITE.
 CREATE TABLE IF NOT EXISTS logwake.view_def(
   id INTEGER PRIMARY KEY,
   schema_name VARCHAR NOT NULL,
@@ -129,7 +129,8 @@ CREATE TABLE IF NOT EXISTS logwake.view_def(
   every_ms BIGINT,
   turn INTEGER NOT NULL,
   table_id INTEGER NOT NULL,
-  phase VARCHAR NOT NULL);
+  phase VARCHAR NOT NULL,
+  rewrites BOOLEAN DEFAULT FALSE NOT NULL);
 
 CREATE TABLE IF NOT EXISTS logwake.view_step(
   view_id INTEGER NOT NULL,

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
-import io.logwake.consumers.Manual;
-import io.logwake.faults.Wire;
 import io.logwake.harness.Client;
 import io.logwake.harness.Command;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.Jvm;
+import io.logwake.harness.Manual;
 import io.logwake.harness.TestDatabase;
+import io.logwake.harness.Wire;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;

@@ -14,6 +14,7 @@ import io.logwake.internal.db.CompilerTasks;
 import io.logwake.internal.db.DatabaseCatalog;
 import io.logwake.internal.db.DdlTracking;
 import io.logwake.internal.db.OnReadViews;
+import io.logwake.internal.db.RewriteSupport;
 import io.logwake.internal.db.SchemaChange;
 import io.logwake.internal.db.TransactionTracker;
 import io.logwake.internal.db.ViewStore;
@@ -31,6 +32,7 @@ import io.logwake.internal.db.h2.rights.OwnerMarkerTables;
 import io.logwake.internal.db.h2.runtime.CatalogCache;
 import io.logwake.internal.db.h2.runtime.EmbeddedShortcuts;
 import io.logwake.internal.db.h2.runtime.H2OnReadViews;
+import io.logwake.internal.db.h2.runtime.H2RewriteSupport;
 import io.logwake.internal.db.h2.runtime.H2Transactions;
 import io.logwake.internal.db.h2.view.H2ViewStore;
 import io.logwake.internal.sql.NamingRules;
@@ -60,6 +62,7 @@ public final class H2Backend implements Backend {
   private final H2Metadata metadata;
   private final H2Log log;
   private final OnReadViews onReadViews;
+  private final RewriteSupport rewrites;
   private final H2Installation installation;
   private final H2Rights rights;
 
@@ -108,6 +111,11 @@ public final class H2Backend implements Backend {
                         .onRead
                         .isPlainlyCurrent(local, names, inTransaction)
                 : null);
+    this.rewrites =
+        new H2RewriteSupport(
+            transactions,
+            embedded,
+            h2.getSession() instanceof SessionLocal local ? local.getDatabase() : h2.getSession());
     SqlRunner asUser = new SqlRunner(user, H2Backend::withoutStatement);
     this.metadata = new H2Metadata(asUser, sql, h2, naming);
     this.installation = new H2Installation(sql, naming);
@@ -214,6 +222,11 @@ public final class H2Backend implements Backend {
   @Override
   public ChangeLog log() {
     return log;
+  }
+
+  @Override
+  public RewriteSupport rewrites() {
+    return rewrites;
   }
 
   @Override

@@ -38,6 +38,7 @@ record H2Installation(SqlRunner sql, NamingRules naming) {
       compare_view view_table view_unloaded reader_of drop_storage
       swap_parser_settings settings_objection
       set_storage all_tables kept_at refresh_chain note_progress progress_rows on_read_names prepare_read take_in computed release_computed
+      rewrite_state answered answers
       may_read is_user owner_name admit harmless run_for_user raise_alert""";
 
   /** Those that are pure, and which generated SQL calls. */

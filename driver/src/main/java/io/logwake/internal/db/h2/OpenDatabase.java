@@ -45,6 +45,7 @@ import io.logwake.internal.db.h2.storage.LogEndFile;
 import io.logwake.internal.db.h2.view.DeferredRefresher;
 import io.logwake.internal.db.h2.view.MissedCommitRepair;
 import io.logwake.internal.db.h2.view.OnReadRefresher;
+import io.logwake.internal.db.h2.view.RewriteCheck;
 import io.logwake.internal.db.h2.view.StaleViewRecomputer;
 import io.logwake.internal.db.h2.view.ViewClock;
 import io.logwake.internal.db.h2.view.ViewLocks;
@@ -88,6 +89,7 @@ public final class OpenDatabase {
   public final StaleViewRecomputer staleViews;
   public final DeferredRefresher refresher;
   public final OnReadRefresher onRead;
+  public final RewriteCheck rewrites;
   public final ViewClock viewClock;
   public final ObjectRemover remover;
   public final RecoveryGate recovery;
@@ -119,6 +121,7 @@ public final class OpenDatabase {
     staleViews = new StaleViewRecomputer(objects, binder, sessions, writers, maintenance, single);
     refresher = new DeferredRefresher(binder, sessions, sealer, single, staleViews);
     viewClock = new ViewClock(objects, binder, sessions, single);
+    rewrites = new RewriteCheck(objects, binder, writers);
     onRead = new OnReadRefresher(objects, binder, sealer, writers, refresher);
     repair = new MissedCommitRepair(objects, binder, sessions, alerts, maintenance, staleViews);
     remover = new ObjectRemover(objects, binder, sessions, sealer, writers, viewLocks);

@@ -13,6 +13,7 @@ import io.logwake.internal.db.CompilerTasks;
 import io.logwake.internal.db.DatabaseCatalog;
 import io.logwake.internal.db.DdlTracking;
 import io.logwake.internal.db.OnReadViews;
+import io.logwake.internal.db.RewriteSupport;
 import io.logwake.internal.db.SchemaChange;
 import io.logwake.internal.db.TransactionTracker;
 import io.logwake.internal.db.ViewStore;
@@ -35,6 +36,7 @@ import io.logwake.internal.db.postgres.runtime.CompilerTaskRunner;
 import io.logwake.internal.db.postgres.runtime.DatabaseContext;
 import io.logwake.internal.db.postgres.runtime.PostgresAlertRaiser;
 import io.logwake.internal.db.postgres.runtime.PostgresOnReadViews;
+import io.logwake.internal.db.postgres.runtime.PostgresRewriteSupport;
 import io.logwake.internal.db.postgres.runtime.PostgresStatementRunner;
 import io.logwake.internal.db.postgres.runtime.PostgresTransactions;
 import io.logwake.internal.db.postgres.view.PostgresViewStore;
@@ -60,6 +62,7 @@ public final class PostgresBackend implements Backend {
   private final PostgresMetadata metadata;
   private final PostgresLog log;
   private final OnReadViews onReadViews;
+  private final RewriteSupport rewrites;
   private final PostgresDdlTracking ddlTracking;
   private final PostgresInstallation installation;
   private final AtomicBoolean stopped = new AtomicBoolean();
@@ -100,9 +103,11 @@ public final class PostgresBackend implements Backend {
             origin,
             sealer,
             context.reaches,
+            context.answers,
             new PostgresAlteration(sql, control, sealer, ddlTracking));
     transactions = new PostgresTransactions(sql, physical, control, writes, origin, runner);
     onReadViews = new PostgresOnReadViews(runner);
+    rewrites = new PostgresRewriteSupport(sql, physical, control, context);
     metadata = new PostgresMetadata(sql, physical, null);
     log = new PostgresLog(sql, physical, control, sealer, context.polling);
     installation = new PostgresInstallation(sql, control);
@@ -198,6 +203,11 @@ public final class PostgresBackend implements Backend {
   @Override
   public ChangeLog log() {
     return log;
+  }
+
+  @Override
+  public RewriteSupport rewrites() {
+    return rewrites;
   }
 
   @Override

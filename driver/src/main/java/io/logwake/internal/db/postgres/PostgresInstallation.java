@@ -78,6 +78,7 @@ record PostgresInstallation(SqlRunner sql, TransactionControl control) {
           "view/on-read",
           "view/clock",
           "view/computed-reads",
+          "view/rewrite",
           "view/reconcile-views",
           "ddl/reconcile",
           "ddl/alterations",

@@ -28,7 +28,8 @@ SELECT v.name, v.mode,
     ELSE (SELECT MIN(logwake.source_problem(CAST(p.input AS INTEGER), FALSE))
           FROM logwake.view_step p WHERE p.view_id = v.id AND p.kind IN ('INPUT', 'RECORDS'))
   END AS error,
-  v.schema_name, v.query, v.method, CAST(v.every_ms / 1000.0 AS NUMERIC(18, 3)) AS every_seconds, v.time_zone
+  v.schema_name, v.query, v.method, CAST(v.every_ms / 1000.0 AS NUMERIC(18, 3)) AS every_seconds, v.time_zone,
+  CASE WHEN v.rewrites THEN logwake.answers(v.id) END AS rewrites
 FROM logwake.view_def v
 JOIN logwake.view_lock l ON l.id = v.id
 WHERE v.phase = 'ACTIVE';

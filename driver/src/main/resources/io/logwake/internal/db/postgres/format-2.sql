@@ -54,6 +54,7 @@ CREATE TABLE logwake.view_basis(
   retry_at timestamptz,
   announced text,
   set_aside boolean NOT NULL DEFAULT false);
+CREATE TABLE logwake.view_use(view_id integer PRIMARY KEY, answers bigint NOT NULL);
 CREATE UNLOGGED SEQUENCE logwake.last_look;
 ALTER TABLE logwake.subscription ADD routines text, ADD labels text[];
 

@@ -85,6 +85,9 @@ CREATE TABLE logwake.view_version(
 -- Not unique, so that a dump's rows can be loaded beside them.
 CREATE INDEX view_slots ON logwake.view_version(view_id, slot);
 
+-- How many queries a view has answered; see view/rewrite.sql.
+CREATE TABLE logwake.view_use(view_id integer PRIMARY KEY, answers bigint NOT NULL);
+
 -- Why a view is out of date; see view/states.sql. Each transaction adds a row of its own, so none waits.
 CREATE TABLE logwake.view_fault(
   view_id integer,

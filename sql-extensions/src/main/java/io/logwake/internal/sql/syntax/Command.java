@@ -102,6 +102,7 @@ public sealed interface Command {
       boolean ifNotExists,
       List<String> columns,
       @Nullable Mode mode,
+      boolean rewrite,
       String query,
       boolean withData)
       implements Command {}
@@ -131,6 +132,11 @@ public sealed interface Command {
   record DropViews(List<Name> names, boolean ifExists, boolean cascade) implements Command {}
 
   record ExplainView(Name name) implements OnView {}
+
+  /** ENABLE or DISABLE QUERY REWRITE. */
+  record SetRewrite(Name name, boolean ifExists, boolean enabled) implements OnView {}
+
+  record ExplainRewrite(SqlPart query) implements Command {}
 
   record CheckView(Name name) implements OnView {}
 

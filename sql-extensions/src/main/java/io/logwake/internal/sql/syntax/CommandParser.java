@@ -1,5 +1,7 @@
 package io.logwake.internal.sql.syntax;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.NamingRules;
 import io.logwake.internal.sql.SqlState;
@@ -55,7 +57,8 @@ public final class CommandParser {
       case "DROP" -> drop();
       case "REFRESH" -> refresh();
       case "COMMENT" -> comment();
-      case "EXPLAIN" -> new Command.ExplainView(view());
+      case "EXPLAIN" ->
+          tokens.accept("REWRITE") ? explainRewrite() : new Command.ExplainView(view());
       case "CHECK" -> new Command.CheckView(view());
       case "ACKNOWLEDGE" -> acknowledge();
       case "WATCH" -> watch();
@@ -152,6 +155,13 @@ public final class CommandParser {
       tokens.expect(")");
     }
     Mode mode = tokens.sees("REFRESH") ? mode() : null;
+    boolean rewrite = !tokens.accept("DISABLE", "QUERY", "REWRITE") && tokens.accept("ENABLE");
+    if (rewrite) {
+      tokens.expect("QUERY", "REWRITE");
+      mode =
+          requireNonNullElse(
+              mode == null && tokens.sees("REFRESH") ? mode() : mode, Mode.IMMEDIATE);
+    }
     if (mode == null && tokens.peek().in(Set.of("USING", "TABLESPACE", "WITH", "COMMENT"))) {
       return new Command.CreateNativeView(name, tokens.peek().upper());
     }
@@ -171,7 +181,8 @@ public final class CommandParser {
       throw SqlState.LIMIT.error(
           "A view's query may have at most " + MAX_SELECTS + " SELECTs; split it into views");
     }
-    return new Command.CreateView(name, orReplace, ifNotExists, columns, mode, query, withData);
+    return new Command.CreateView(
+        name, orReplace, ifNotExists, columns, mode, rewrite, query, withData);
   }
 
   private Mode mode() throws SQLException {
@@ -203,11 +214,30 @@ public final class CommandParser {
     if (tokens.sees("REFRESH") || tokens.atEnd()) {
       return new Command.AlterView(name, ifExists, mode());
     }
+    if (tokens.peek().in(Set.of("ENABLE", "DISABLE")) && tokens.peek(1).is("QUERY")) {
+      boolean enabled = tokens.take().is("ENABLE");
+      tokens.expect("QUERY", "REWRITE");
+      return new Command.SetRewrite(name, ifExists, enabled);
+    }
     boolean moves = tokens.sees("OWNER", "TO") || tokens.sees("SET", "SCHEMA");
     // H2's ALTER TABLE cannot do without the word COLUMN.
     String start = tokens.peek(2).is("TO") && tokens.accept("RENAME") ? "RENAME COLUMN " : "";
     return new Command.AlterViewTable(
         name, ifExists, start + textUntil("an action", () -> false), moves);
+  }
+
+  private Command explainRewrite() throws SQLException {
+    String verb = tokens.peek().upper();
+    return new Command.ExplainRewrite(
+        new SqlPart(
+            textUntil("a query", () -> false),
+            verb,
+            false,
+            part.mentionsChanges(),
+            true,
+            part.firstParameter(),
+            part.lastParameter(),
+            part.syntax()));
   }
 
   private Command comment() throws SQLException {

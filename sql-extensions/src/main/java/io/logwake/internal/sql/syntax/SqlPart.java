@@ -178,6 +178,7 @@ public record SqlPart(
                   && lexer.is("CHANGE")
                   && !(lexer.next() && lexer.is('.'));
           case "REPAIR" -> lexer.is("SOURCE");
+          case "EXPLAIN" -> lexer.is("MATERIALIZED") || lexer.is("REWRITE");
           case "LOCK" ->
               lexer.is("BOOKMARK")
                   && (!syntax.has(Trait.LOCK_WITHOUT_TABLE)

@@ -305,4 +305,14 @@ public record H2Metadata(SqlRunner sql, SqlRunner writer, JdbcConnection h2, Nam
             + relation
             + "; have it granted, or connect as another");
   }
+
+  @Override
+  public Set<String> columnsWithoutNull(Name table) throws SQLException {
+    return Set.copyOf(
+        sql.list(
+            "SELECT COLUMN_NAME FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND IS_NULLABLE = 'NO'",
+            row -> row.getString(1),
+            table.schema(),
+            table.name()));
+  }
 }

@@ -15,6 +15,7 @@ import io.logwake.internal.db.h2.view.DeferredRefresher;
 import io.logwake.internal.db.h2.view.DeferredViewInput;
 import io.logwake.internal.db.h2.view.OnReadRefresher;
 import io.logwake.internal.db.h2.view.ParserSettings;
+import io.logwake.internal.db.h2.view.RewriteCheck;
 import io.logwake.internal.db.h2.view.ViewClock;
 import io.logwake.internal.db.h2.view.ViewComparison;
 import io.logwake.internal.db.h2.view.ViewPreloadCheck;
@@ -28,6 +29,7 @@ import java.sql.Types;
 import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -279,5 +281,28 @@ public class ViewRoutines extends ScalarRoutines {
   /** H2 calls a table function once while it parses, just to learn the columns. */
   static boolean wantsColumnsOnly(Connection connection) throws SQLException {
     return org.h2.engine.Constants.CONN_URL_COLUMNLIST.equals(connection.getMetaData().getURL());
+  }
+
+  /** See {@link RewriteCheck#state}. */
+  public static String rewriteState(
+      Connection connection,
+      int view,
+      @Nullable String[] names,
+      boolean sessionFree,
+      boolean inTransaction)
+      throws SQLException {
+    OpenDatabase open = open(connection);
+    open.recovery.await();
+    return open.rewrites.state(
+        session(connection), view, Arrays.asList(names), sessionFree, inTransaction);
+  }
+
+  public static boolean answered(Connection connection, int view, String stamp)
+      throws SQLException {
+    return open(connection).rewrites.answered(session(connection), view, stamp);
+  }
+
+  public static long answers(Connection connection, int view) throws SQLException {
+    return open(connection).rewrites.answers(view);
   }
 }

@@ -36,7 +36,7 @@ public record ComputedReads(SessionLocal session, ObjectLookup objects, BoundCat
 
   /** An item for a FROM clause, if the relation is or reads a view that is REFRESH ON READ. */
   public Optional<String> item(Name name) throws SQLException {
-    Optional<Table> table = resolve(name).filter(this::restsOnRead);
+    Optional<Table> table = resolve(session, name).filter(this::restsOnRead);
     if (table.isPresent()) {
       session.getUser().checkTableRight(table.get(), Right.SELECT);
       return Optional.of(item(table.get(), true));
@@ -53,7 +53,7 @@ public record ComputedReads(SessionLocal session, ObjectLookup objects, BoundCat
     }
   }
 
-  private Optional<Table> resolve(Name name) {
+  static Optional<Table> resolve(SessionLocal session, Name name) {
     List<String> schemas = new ArrayList<>();
     schemas.add(name.schema() == null ? session.getCurrentSchemaName() : name.schema());
     if (name.schema() == null && session.getSchemaSearchPath() != null) {
@@ -101,7 +101,7 @@ public record ComputedReads(SessionLocal session, ObjectLookup objects, BoundCat
             objects.naming(),
             name -> {
               Optional<Table> read =
-                  resolve(name).filter(t -> name.schema() != null && restsOnRead(t));
+                  resolve(session, name).filter(t -> name.schema() != null && restsOnRead(t));
               return read.isPresent() ? Optional.of(item(read.get(), inPlace)) : Optional.empty();
             });
     if (inPlace) {

@@ -234,4 +234,13 @@ public record PostgresMetadata(
   public boolean fits(ColumnType value, ColumnType column) {
     return value.name().equals(column.name());
   }
+
+  @Override
+  public Set<String> columnsWithoutNull(Name table) throws SQLException {
+    return Set.copyOf(
+        sql.list(
+            "SELECT attname FROM pg_catalog.pg_attribute WHERE attrelid = ?::regclass AND attnotnull",
+            row -> row.getString(1),
+            table.sql()));
+  }
 }

@@ -21,6 +21,7 @@ public final class DatabaseContext {
   public final AlertAnnouncer announcer;
   public final AuxiliaryConnection auxiliary;
   public final StatementReachCache reaches = new StatementReachCache();
+  public final AnswerCounts answers = new AnswerCounts();
   public final PollingTurn polling = new PollingTurn();
   public final AtomicBoolean sealsAtStart = new AtomicBoolean();
   private final AtomicBoolean looked = new AtomicBoolean();
@@ -71,6 +72,7 @@ public final class DatabaseContext {
               endpoint,
               announcer,
               auxiliary,
+              answers,
               DatabaseContext::endUnused,
               connection -> tasks.on(connection));
       worker.start();

@@ -31,6 +31,7 @@ public record PostgresStatementRunner(
     OriginSetting origin,
     ConnectionSealer sealer,
     StatementReachCache reaches,
+    AnswerCounts answers,
     DdlHook ddl) {
   private static final String UNKNOWN_COLUMN = "42703";
   private static final int REFRESH_LOCK_TIMEOUT_MS = 1_000;
@@ -204,6 +205,9 @@ public record PostgresStatementRunner(
             takeIn(reach.onReadRecords());
           }
           sealer.seal();
+          if (!answers.isEmpty()) {
+            control.outside(answers::store);
+          }
         }
         if (catchesUp) {
           writes.catchUp();

@@ -87,6 +87,7 @@ final class PostgresWorker {
   private final DatabaseEndpoint endpoint;
   private final AlertAnnouncer announcer;
   private final AuxiliaryConnection auxiliary;
+  private final AnswerCounts answers;
   private final Runnable beforeRound;
   private final ScheduledRefreshRunner refresher;
   private final BackgroundViewRefresher onRead;
@@ -108,11 +109,13 @@ final class PostgresWorker {
       DatabaseEndpoint endpoint,
       AlertAnnouncer announcer,
       AuxiliaryConnection auxiliary,
+      AnswerCounts answers,
       Runnable beforeRound,
       CompilerTaskRunner.Work tasks) {
     this.endpoint = endpoint;
     this.announcer = announcer;
     this.auxiliary = auxiliary;
+    this.answers = answers;
     this.beforeRound = beforeRound;
     this.refresher = new ScheduledRefreshRunner(new AuxiliaryConnection(endpoint), announcer);
     this.onRead = new BackgroundViewRefresher(new AuxiliaryConnection(endpoint), announcer);
@@ -302,6 +305,7 @@ final class PostgresWorker {
     if (status.standby()) {
       return dueInMs == null ? DORMANT_PAUSE_MS : IDLE_PAUSE_MS;
     }
+    answers.store(sql);
     boolean followed = reconcileIfDue(sql, status.snapshot());
     if (status.unsealed() || followed) {
       seal(sql);

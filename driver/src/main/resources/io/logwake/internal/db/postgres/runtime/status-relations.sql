@@ -34,6 +34,7 @@ SELECT v.name, v.mode,
     logwake.view_problem(v.id), logwake.unnoticed_problem(v.id),
     (SELECT min(logwake.source_problem(input::integer)) FROM logwake.view_step WHERE view_id = v.id AND kind IN ('INPUT', 'RECORDS')),
     (SELECT failure FROM logwake.view_lock WHERE id = v.id))::varchar AS error,
-  v.schema_name, v.query, v.method, (v.every_ms / 1000.0)::numeric(18, 3) AS every_seconds, v.time_zone
+  v.schema_name, v.query, v.method, (v.every_ms / 1000.0)::numeric(18, 3) AS every_seconds, v.time_zone,
+  CASE WHEN v.rewrites THEN coalesce((SELECT answers FROM logwake.view_use WHERE view_id = v.id), 0) END AS rewrites
 FROM logwake.view_def v
 WHERE v.phase = 'ACTIVE';

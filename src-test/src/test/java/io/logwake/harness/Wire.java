@@ -1,4 +1,4 @@
-package io.logwake.faults;
+package io.logwake.harness;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -48,7 +48,7 @@ public final class Wire implements AutoCloseable {
   }
 
   /** Drops all that the present connections send, and tells neither side. */
-  void silence() {
+  public void silence() {
     silent.addAll(open);
   }
 

@@ -1,4 +1,4 @@
-package io.logwake.consumers;
+package io.logwake.harness;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,7 +21,7 @@ public final class Manual {
         .toList();
   }
 
-  static String block(String page, String language) throws IOException {
+  public static String block(String page, String language) throws IOException {
     return blocks(page, language).get(0);
   }
 }
