@@ -395,6 +395,16 @@
                 </configuration>
               </execution>
               <execution>
+                <id>h2-rewrite</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>-Xmx6g ${benchmarks} h2-rewrite</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
                 <id>postgres-tpch</id>
                 <phase>test</phase>
                 <goals>
@@ -402,6 +412,16 @@
                 </goals>
                 <configuration>
                   <commandlineArgs>${benchmarks} postgres-tpch</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>postgres-rewrite</id>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>${benchmarks} postgres-rewrite</commandlineArgs>
                 </configuration>
               </execution>
               <execution>

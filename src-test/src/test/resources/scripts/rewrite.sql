@@ -96,7 +96,7 @@ SELECT SUM(x) FROM t WHERE x > 0;
 SELECT SUM(x) FROM public.t WHERE x > 0;
 -- expect: 1
 SELECT LOWER(name), rewrites FROM logwake.views;
--- expect: v,3;days,1
+-- eventually: v,3;days,1
 
 -- case: a temporary table, row security and a disabled trigger are noticed at once
 -- only: postgres

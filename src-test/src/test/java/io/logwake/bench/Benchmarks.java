@@ -3,6 +3,7 @@ package io.logwake.bench;
 import io.logwake.harness.Deployment;
 import io.logwake.tpcds.TpcdsRun;
 import io.logwake.tpch.OrderCost;
+import io.logwake.tpch.RewriteSpeed;
 
 /** Runs the benchmark that is named, if its name starts with the value of {@code -Dbenchmark}. */
 public final class Benchmarks {
@@ -39,6 +40,8 @@ public final class Benchmarks {
       case "h2-backlog" -> Backlog.onH2();
       case "postgres-throughput" -> Throughput.onPostgres();
       case "postgres-write-cost" -> WriteCost.onPostgres();
+      case "h2-rewrite" -> rewrite(Deployment.MEMORY);
+      case "postgres-rewrite" -> rewrite(Deployment.POSTGRES);
       case "h2-tpch" -> OrderCost.on(Deployment.MEMORY);
       case "postgres-tpch" -> OrderCost.on(Deployment.POSTGRES);
       case "tpcds" -> TpcdsRun.run();
@@ -70,5 +73,10 @@ public final class Benchmarks {
       case "postgres-huge-transaction" -> HugeTransaction.compare(Deployment.POSTGRES);
       default -> throw new IllegalArgumentException("No benchmark is named " + arguments[0]);
     }
+  }
+
+  private static void rewrite(Deployment deployment) throws Exception {
+    Rounds.part("unused", () -> UnusedRewrite.on(deployment));
+    Rounds.part("tpch", () -> RewriteSpeed.on(deployment));
   }
 }

@@ -56,6 +56,7 @@ class ManualTest {
         "docs/sql.md",
         "docs/streams.md",
         "docs/history.md",
+        "docs/rewrite.md",
         "docs/recipes/audit.md",
         "docs/views.md",
         "docs/schema-changes.md",

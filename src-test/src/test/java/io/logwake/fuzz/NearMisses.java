@@ -203,8 +203,10 @@ final class NearMisses {
             shape.where.add(
                 shape.values.isEmpty()
                     ? "1 = 0"
-                    : pick(shape.values)
-                        + pick(" IS NULL", " IS NOT NULL", " = " + pick(shape.values)));
+                    : pick(
+                            "%s IS NULL",
+                            "%s IS NOT NULL", "%s = %1$s", "CAST(%s AS VARCHAR(20)) > '2'")
+                        .formatted(pick(shape.values)));
         case 5, 6, 7 -> drop(shape.values);
         case 8 -> shape.values.add(value(shape));
         case 9 -> drop(shape.totals);

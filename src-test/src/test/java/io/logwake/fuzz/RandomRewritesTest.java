@@ -72,7 +72,8 @@ class RandomRewritesTest {
             continue;
           }
           List<String> actual = outcome(db, query, "", prepared);
-          if (!actual.equals(expected)) {
+          // H2 has internal errors of its own on some queries with DISTINCT.
+          if (!actual.equals(expected) && !expected.equals(List.of("fails with HY000"))) {
             differences.add(
                 "seed %s: %s%n%s%nexpected %s%nbut got  %s"
                     .formatted(seed, view, query, expected, actual));
@@ -86,6 +87,7 @@ class RandomRewritesTest {
       }
     }
     System.out.printf("%s: %s queries, of which %s were rewritten%n", deployment, asked, rewritten);
+    differences.forEach(System.out::println);
     assertThat(differences).isEmpty();
     assertThat(rewritten).isGreaterThan(asked / 10);
   }

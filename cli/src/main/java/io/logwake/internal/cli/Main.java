@@ -44,6 +44,7 @@ public final class Main {
         .addSubcommand(new TailCommand(environment))
         .addSubcommand(new StatusCommand(environment))
         .addSubcommand(new CheckCommand(environment))
+        .addSubcommand(new AdviseCommand(environment))
         .addSubcommand(new UninstallCommand(environment))
         .addSubcommand(new ReplicateCommand(environment))
         .addSubcommand(new SpoolCommand(environment))

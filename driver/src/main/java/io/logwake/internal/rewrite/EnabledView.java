@@ -90,7 +90,7 @@ public record EnabledView(StoredView view, List<Name> relations, Set<String> nam
         catalog(backend, known));
   }
 
-  static MatchCatalog catalog(Backend backend, Resolver resolver, MatchCatalog.Known known) {
+  public static MatchCatalog catalog(Backend backend, Resolver resolver, MatchCatalog.Known known) {
     return new MatchCatalog(
         backend.metadata(),
         new MatchCatalog.Tables() {

@@ -222,7 +222,7 @@ public record ViewCreation(Backend backend) {
     return columns;
   }
 
-  private QueryAnalyzer.Analysis analyze(Name name, String query) throws SQLException {
+  QueryAnalyzer.Analysis analyze(Name name, String query) throws SQLException {
     QueryAnalyzer.Analysis analysis =
         compiling(name, () -> QueryAnalyzer.analyze(query, new WithViewKeys(backend)));
     List<String> labels =

@@ -108,6 +108,14 @@ public class Shop {
           sales.saveAndFlush(new Sale("south", 1));
           status.setRollbackOnly();
         });
-    return own + " " + sales.changes("dashboard");
+    Object total = sales.totals("south").get(0)[1];
+    return own
+        + " "
+        + sales.changes("dashboard")
+        + " "
+        + total
+        + " by "
+        + sales.rewrites()
+        + " rewrite";
   }
 }

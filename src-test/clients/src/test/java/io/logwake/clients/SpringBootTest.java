@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class SpringBootTest {
   private static final Path ROOT = Path.of(System.getProperty("project.root"));
-  private static final String SEEN = "75 [INSERT north 50, UPDATE north 75]";
+  private static final String SEEN = "75 [INSERT north 50, UPDATE north 75] 75 by 1 rewrite";
 
   /** Each version takes one database, or both with {@code -Dall}. */
   static Stream<Arguments> applications() {

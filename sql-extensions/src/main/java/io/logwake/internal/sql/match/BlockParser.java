@@ -69,6 +69,17 @@ final class BlockParser {
     }
   }
 
+  /** The first token, and each that starts a query in brackets. */
+  List<Integer> queryStarts() {
+    List<Integer> starts = new ArrayList<>(List.of(0));
+    for (int i = 1; tokens.get(i).kind() != Token.Kind.END; i++) {
+      if (tokens.get(i - 1).is("(") && (tokens.get(i).is("SELECT") || tokens.get(i).is("WITH"))) {
+        starts.add(i);
+      }
+    }
+    return starts;
+  }
+
   private Mismatch unreadable() {
     return new Mismatch(
         "the form with "

@@ -65,7 +65,10 @@ public final class RewritableView {
 
   private static Block parse(BlockParser parser) throws SQLException {
     Block block = parser.alone(0);
-    if (block.deep().anyMatch(term -> term.call() == Call.CLOCK || term.call() == Call.ANYTHING)) {
+    if (block.deep().anyMatch(term -> term.call() == Call.ANYTHING)) {
+      throw new Mismatch("it calls a function that is not deterministic");
+    }
+    if (block.deep().anyMatch(term -> term.call() == Call.CLOCK)) {
       throw new Mismatch("it reads the clock, so it may be a moment behind its query");
     }
     return block;

@@ -63,22 +63,18 @@ public final class StatementMatch {
   private void find(BlockParser parser, RewritableView view) throws SQLException {
     TokenCursor tokens = parser.tokens;
     Mismatch reason = null;
-    for (int i = 0; tokens.get(i).kind() != Token.Kind.END; i++) {
-      if (i == 0
-          || (tokens.get(i - 1).is("(")
-              && (tokens.get(i).is("SELECT") || tokens.get(i).is("WITH")))) {
+    int end = 0;
+    for (int i : parser.queryStarts()) {
+      if (i >= end) {
         parser.unqualified.clear();
         try {
           Block block = parser.alone(i);
-          int end = tokens.index();
           parts.add(
               new Part(
-                  tokens.get(i).start(),
-                  tokens.get(end - 1).end(),
-                  BlockMatcher.match(view, block)));
+                  tokens.get(i).start(), tokens.peek(-1).end(), BlockMatcher.match(view, block)));
           unqualified.addAll(parser.unqualified);
           commonTables.addAll(parser.commonTables);
-          i = end;
+          end = tokens.index();
         } catch (Mismatch e) {
           // That of a query on the view's own tables says most.
           reason =

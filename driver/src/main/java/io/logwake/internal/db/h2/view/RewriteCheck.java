@@ -59,13 +59,10 @@ public final class RewriteCheck {
       boolean sessionFree,
       boolean inTransaction)
       throws SQLException {
-    String stamp = stamp(session);
+    String stamp = stamp(session, id);
     BoundCatalog catalog = binder.catalog();
-    BoundView view =
-        catalog.views().stream().filter(each -> each.id() == id).findFirst().orElse(null);
-    if (view == null
-        || view.view().phase() != CreationPhase.ACTIVE
-        || !value(session, "view_def", id, "rewrites").isTrue()) {
+    BoundView view = active(catalog, id).orElse(null);
+    if (view == null || !value(session, "view_def", id, "rewrites").isTrue()) {
       return "it has been dropped, replaced or disabled";
     }
     IsolationLevel level = session.getIsolationLevel();
@@ -110,6 +107,9 @@ public final class RewriteCheck {
     List<Table> tables = new ArrayList<>(List.of(view.table()));
     for (BoundSource source : OnReadBasis.sourcesOf(view, catalog)) {
       tables.add(source.intact());
+      if (!source.isSettledOn(source.intact())) {
+        return Optional.of("it has yet to follow a change to its tables");
+      }
       if (catalog.viewOn(source.intact()).isEmpty() && source.intact().hasSelectTrigger()) {
         return Optional.of(source.source().name() + " has a trigger on SELECT");
       }
@@ -136,18 +136,23 @@ public final class RewriteCheck {
         .orElse(ValueNull.INSTANCE);
   }
 
-  private String stamp(SessionLocal session) throws SQLException {
+  private static Optional<BoundView> active(BoundCatalog catalog, int id) {
+    return catalog.views().stream()
+        .filter(view -> view.id() == id && view.view().phase() == CreationPhase.ACTIVE)
+        .findFirst();
+  }
+
+  private String stamp(SessionLocal session, int id) throws SQLException {
     return "="
         + EngineInternals.schemaVersion(objects.database())
         + " "
-        + objects.get("view_def").getMaxDataModificationId()
-        + " "
+        + active(binder.catalog(), id).map(view -> view.view().query().hashCode())
         + session.getCurrentSchemaName();
   }
 
   /** See {@link RewriteSupport#answered}. */
   public boolean answered(SessionLocal session, int view, String stamp) throws SQLException {
-    boolean stands = stamp(session).equals(stamp);
+    boolean stands = stamp(session, view).equals(stamp);
     if (stands) {
       answers.computeIfAbsent(view, id -> new LongAdder()).increment();
     }
