@@ -3,6 +3,7 @@ package io.logwake.bench;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.TestDatabase;
+import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -14,24 +15,31 @@ final class UnusedRewrite {
   private UnusedRewrite() {}
 
   static void on(Deployment deployment) throws Exception {
-    try (TestDatabase database = new TestDatabase(deployment)) {
+    try (TestDatabase database = new TestDatabase(deployment);
+        Client off =
+            new Client(
+                DriverManager.getConnection(
+                    database.url()
+                        + (database.isPostgres() ? "&" : ";")
+                        + "logwake.rewrite=off"))) {
       Client wrapped = database.connect();
       wrapped.run(
           "CREATE TABLE t(id INT PRIMARY KEY, k INT, x INT)",
           "INSERT INTO t SELECT x, MOD(x, 10), x FROM " + wrapped.range(1, 10_000),
           "CREATE MATERIALIZED VIEW v ENABLE QUERY REWRITE AS SELECT k, SUM(x) AS total FROM t GROUP BY k");
       int reads = database.isPostgres() ? 2_000 : 50_000;
-      List<Client> both = List.of(database.connectPlain(), wrapped);
+      List<Client> clients = List.of(database.connectPlain(), wrapped, off);
       System.out.println(
           "Point reads beside an enabled view on " + deployment + ": to bare (target: 0.95)");
       for (boolean prepared : List.of(true, false)) {
         int count = prepared ? reads : reads / 5;
         Rounds.Measurement<Client> reading =
             client -> Rounds.rate(count, () -> read(client, prepared, count));
-        Rounds.run(both, 5, reading);
-        double[][] rates = Rounds.run(both, 21, reading);
+        Rounds.run(clients, 5, reading);
+        double[][] rates = Rounds.run(clients, 21, reading);
         Rounds.print(
             prepared ? "prepared" : "each with its own text", Rounds.ratios(rates[1], rates[0]));
+        Rounds.print("  with logwake.rewrite=off", Rounds.ratios(rates[2], rates[0]));
       }
     }
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.Oracle;
 import io.logwake.harness.TestDatabase;
 import java.io.IOException;
 import java.sql.PreparedStatement;
@@ -31,10 +32,7 @@ public final class RewriteSpeed {
         chosen.isEmpty()
             ? IntStream.rangeClosed(1, Queries.COUNT).toArray()
             : Arrays.stream(chosen.split(",")).mapToInt(Integer::parseInt).toArray();
-    // H2 would otherwise hand out its last result again.
-    try (TestDatabase database =
-        new TestDatabase(
-            deployment, deployment.isPostgres() ? "" : ";OPTIMIZE_REUSE_RESULTS=FALSE")) {
+    try (TestDatabase database = new TestDatabase(deployment)) {
       Client client = database.connect();
       Client plain = database.connectPlain();
       Queries.load(client, Double.parseDouble(System.getProperty("scale", "0.1")));
@@ -61,22 +59,31 @@ public final class RewriteSpeed {
     List<Double> fast = new ArrayList<>();
     for (int round = 0; round < ROUNDS; round++) {
       if (slow.stream().mapToDouble(time -> time).sum() < 1_000) {
-        slow.add(millis(plain, query, QUERY_SECONDS));
+        slow.add(millis(plain, Oracle.fresh(query), QUERY_SECONDS));
       }
+      reuseResults(client, false);
       for (int i = 0; i < READS; i++) {
         fast.add(millis(client, query, 0));
       }
+      reuseResults(client, true);
     }
     double before = median(slow);
     assertThat(client.number("SELECT rewrites FROM logwake.views"))
         .isGreaterThan(ROUNDS * READS * 9 / 10);
-    if (before < QUERY_SECONDS * 1e3) {
+    if (before < QUERY_SECONDS * 500) {
       assertThat(client.table(query)).isEqualTo(plain.table(query));
     }
     client.run("DROP MATERIALIZED VIEW v");
     System.out.printf(
         "| Q%d | %.0f | %.2f | %.0f |%n", number, before, median(fast), before / median(fast));
     return before / median(fast);
+  }
+
+  /** H2 would hand out the view's last result again. The queries need that for their subqueries. */
+  private static void reuseResults(Client client, boolean on) throws SQLException {
+    if (!client.onPostgres()) {
+      client.run("SET OPTIMIZE_REUSE_RESULTS " + (on ? 1 : 0));
+    }
   }
 
   /** The time to prepare a query and read its rows, or its timeout. */

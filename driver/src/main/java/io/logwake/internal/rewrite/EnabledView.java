@@ -10,12 +10,15 @@ import io.logwake.internal.sql.match.Mismatch;
 import io.logwake.internal.sql.match.RewritableView;
 import io.logwake.internal.sql.plan.Relation;
 import io.logwake.internal.sql.syntax.Command;
+import io.logwake.internal.sql.syntax.Lexer;
 import io.logwake.internal.sql.syntax.SqlPart;
+import io.logwake.internal.sql.syntax.Token;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * A view that is ENABLE QUERY REWRITE.
@@ -23,8 +26,10 @@ import java.util.Set;
  * @param relations what it reads; a query's names are taken to mean these until the session is
  *     asked
  * @param named the folded names of the tables in its query
+ * @param summarizes whether its query has GROUP BY or an aggregate
  */
-public record EnabledView(StoredView view, List<Name> relations, Set<String> named) {
+public record EnabledView(
+    StoredView view, List<Name> relations, Set<String> named, boolean summarizes) {
   /** Finds the exact name of a table. */
   public interface Resolver {
     Optional<Name> find(Name written) throws SQLException;
@@ -36,7 +41,18 @@ public record EnabledView(StoredView view, List<Name> relations, Set<String> nam
     Set<String> named =
         new HashSet<>(relations.stream().map(name -> naming.key(name.name())).toList());
     named.retainAll(SqlPart.namesRead(view.query(), naming));
-    return new EnabledView(view, relations, named);
+    List<Token> tokens = Lexer.tokens(view.query(), naming.syntax());
+    boolean summarizes =
+        IntStream.range(1, tokens.size())
+            .anyMatch(
+                i ->
+                    tokens.get(i).is("GROUP")
+                        || (tokens.get(i).is("(")
+                            && backend
+                                .metadata()
+                                .dialect()
+                                .isAggregate(tokens.get(i - 1).upper())));
+    return new EnabledView(view, relations, named, summarizes);
   }
 
   /** Refuses a view that could never answer a query. */

@@ -122,7 +122,8 @@ public final class QueryRewriter {
     List<EnabledView> views = views();
     List<Choice> choices = new ArrayList<>();
     for (EnabledView view : views) {
-      if (query.names.get().containsAll(view.named())) {
+      if ((!view.summarizes() || query.maySummarize())
+          && query.names.get().containsAll(view.named())) {
         RewritePlanner planner = new RewritePlanner(backend, cache, view, query.statement);
         RewritePlanner.Candidate candidate = planner.draft().candidate();
         if (candidate != null) {

@@ -2,6 +2,7 @@ package io.logwake.internal.rewrite;
 
 import io.logwake.internal.sql.syntax.SqlPart;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,12 @@ public final class RewritableQuery {
   private RewritableQuery(SqlPart statement, Supplier<Set<String>> names) {
     this.statement = statement;
     this.names = names;
+  }
+
+  /** Whether it may have groups, an aggregate or DISTINCT. This is quicker than lexing it. */
+  boolean maySummarize() {
+    String text = statement.text().toUpperCase(Locale.ROOT);
+    return text.indexOf('(') >= 0 || text.contains("GROUP") || text.contains("DISTINCT");
   }
 
   /** Null unless the statements are one query. {@code names} are those that it reads. */
