@@ -72,8 +72,8 @@ class RandomRewritesTest {
             continue;
           }
           List<String> actual = outcome(db, query, "", prepared);
-          // H2 has internal errors of its own on some queries with DISTINCT.
-          if (!actual.equals(expected) && !expected.equals(List.of("fails with HY000"))) {
+          if (!actual.equals(expected)
+              && (database.isPostgres() || !failsByQuirkOfH2(query, expected))) {
             differences.add(
                 "seed %s: %s%n%s%nexpected %s%nbut got  %s"
                     .formatted(seed, view, query, expected, actual));
@@ -135,5 +135,15 @@ class RandomRewritesTest {
     } catch (SQLException e) {
       return List.of("fails with " + e.getSQLState());
     }
+  }
+
+  /**
+   * It has internal errors on some queries with DISTINCT, and divides even in the groups that
+   * HAVING drops.
+   */
+  private static boolean failsByQuirkOfH2(NearMisses.Query query, List<String> outcome) {
+    return outcome.equals(List.of("fails with HY000"))
+        || (outcome.equals(List.of("fails with 22012"))
+            && query.sql().toUpperCase(Locale.ROOT).contains("HAVING"));
   }
 }

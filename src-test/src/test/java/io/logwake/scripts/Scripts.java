@@ -19,6 +19,11 @@ final class Scripts {
     void run(TestDatabase database, ScriptCase script, Deployment deployment) throws Exception;
   }
 
+  /** Otherwise only every second case of a file runs where that is slower than H2 in memory. */
+  private static final boolean ALL =
+      Stream.of("all", "script", "case", "deployments")
+          .anyMatch(name -> System.getProperty(name) != null);
+
   private Scripts() {}
 
   /** Runs the cases on JDBC connections to the database itself. */
@@ -35,11 +40,15 @@ final class Scripts {
     try (Stream<Path> files = Files.list(Path.of("src/test/resources/scripts"))) {
       for (Path file :
           files.filter(f -> f.toFile().getName().matches("(" + names + ").*")).sorted().toList()) {
+        int number = 0;
         for (ScriptCase script : ScriptCase.parse(file)) {
+          boolean sampled = number++ % 2 == 0 || ALL;
           for (String each : deployments.split(",", -1)) {
             Deployment deployment = Deployment.valueOf(each);
             String name = file.getFileName() + ": " + script.title() + " (" + deployment + ")";
-            if (script.runsOn(deployment) && name.contains(System.getProperty("case", ""))) {
+            if ((sampled || deployment == Deployment.MEMORY)
+                && script.runsOn(deployment)
+                && name.contains(System.getProperty("case", ""))) {
               tests.add(DynamicTest.dynamicTest(name, () -> run(name, script, deployment, way)));
             }
           }

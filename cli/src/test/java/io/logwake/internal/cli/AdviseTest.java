@@ -42,7 +42,7 @@ class AdviseTest {
             "No view can answer it: it is no query");
     assertThat(cli.query("SHOW SCHEMAS")).doesNotContain("LOGWAKE");
     cli.execute(advice.out());
-    assertThat(cli.query("EXPLAIN REWRITE " + SLOW.formatted("'paid'", "5")))
-        .containsIgnoringCase("ADVISED_1,true");
+    cli.query(SLOW.formatted("'paid'", "5"));
+    assertThat(cli.query("SELECT rewrites FROM logwake.views")).containsExactly("1");
   }
 }

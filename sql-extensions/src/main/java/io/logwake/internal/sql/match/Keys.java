@@ -6,7 +6,6 @@ import io.logwake.internal.sql.match.Term.Kind;
 import io.logwake.internal.sql.plan.ColumnType;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -17,7 +16,7 @@ import java.util.TreeSet;
  * brackets, and the order of tables and of conditions leave no trace in them.
  */
 final class Keys {
-  private final Map<Source, String> labels = new IdentityHashMap<>();
+  private final Map<Source, String> labels = new HashMap<>();
 
   /** For columns that are equal in every row, another of them. */
   private final Map<String, String> equal = new HashMap<>();
@@ -107,7 +106,7 @@ final class Keys {
               + (term.text().equals("=") || term.text().equals("<>")
                   ? all(term.parts()).stream().sorted().toList()
                   : all(term.parts()));
-      case CALL, LIST, OPERATION -> term.kind().ordinal() + term.text() + all(term.parts());
+      case CALL, LIST, OPERATION -> term.kind().name().charAt(0) + term.text() + all(term.parts());
     };
   }
 

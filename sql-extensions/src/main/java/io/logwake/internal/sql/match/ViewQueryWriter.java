@@ -240,7 +240,7 @@ final class ViewQueryWriter {
     if (value.mayAggregate()) {
       return false;
     }
-    return value.type() == null && keys.set(view.block.groups()).contains(keys.of(value))
+    return (value.type() == null && keys.set(view.block.groups()).contains(keys.of(value)))
         ? !view.types.get(column).loose()
         : !value.has(term -> term.column() != null && (term.type() == null || term.type().loose()));
   }
