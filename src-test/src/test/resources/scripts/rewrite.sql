@@ -171,3 +171,16 @@ SELECT COUNT(*) FROM t WHERE d > CURRENT_DATE - 30;
 -- expect: 0
 SELECT rewrites FROM logwake.views;
 -- expect: 1
+
+-- case: the operands of a union, an average of decimals, and no CHAR that might be padded otherwise
+CREATE TABLE t(c CHAR(5), x DECIMAL(9, 2));
+INSERT INTO t VALUES ('a', 1), ('a', 2), ('bb', 6);
+CREATE MATERIALIZED VIEW v ENABLE QUERY REWRITE AS SELECT c, SUM(x) AS total, COUNT(x) AS n FROM t GROUP BY c;
+SELECT ROUND(AVG(x) * 3, 1) AS y FROM t GROUP BY c HAVING AVG(x) < 5 UNION ALL SELECT SUM(x) FROM t ORDER BY 1 DESC;
+-- ordered: 9;4.5
+SELECT AVG(x) FROM t;
+-- expect: 3
+SELECT rewrites FROM logwake.views;
+-- expect: 2
+SELECT LENGTH(MAX(c)) FROM t;
+-- expect: 2

@@ -327,9 +327,14 @@ final class NearMisses {
         wraps
             ? pick(
                     "SELECT * FROM (%s) t",
-                    "WITH t AS (%s) SELECT k0 FROM t", "SELECT COUNT(k0) FROM (%s) t, customers")
+                    "WITH t AS (%s) SELECT k0 FROM t",
+                    "SELECT COUNT(k0) FROM (%s) t, customers",
+                    shape.sorted ? "(%s)" : "%s UNION ALL %1$s")
                 .formatted(sql)
             : sql;
+    if (sql.contains(" UNION ALL ")) {
+      parameters.addAll(List.copyOf(parameters));
+    }
     return new Query(
         random.nextBoolean() ? sql : sql.toLowerCase(Locale.ROOT).replace(" from ", "\n  from "),
         parameters,

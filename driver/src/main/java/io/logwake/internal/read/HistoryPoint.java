@@ -4,11 +4,13 @@ import io.logwake.internal.bookmark.ParameterValues;
 import io.logwake.internal.catalog.LostPositions;
 import io.logwake.internal.catalog.SourceCatalog;
 import io.logwake.internal.catalog.StoredSource;
+import io.logwake.internal.catalog.Subscription;
 import io.logwake.internal.db.Backend;
 import io.logwake.internal.db.ChangeLog;
 import io.logwake.internal.sql.SqlState;
 import java.sql.SQLException;
 import java.time.OffsetDateTime;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -45,19 +47,33 @@ record HistoryPoint(Backend backend, StoredSource source, long end) {
       throw tooEarly(since.get().toString(), horizon, start);
     }
     // A record's position is never below the clock at its writing, so the search starts there.
-    long first =
-        backend
-            .sql()
-            .number(
-                "SELECT r.txn FROM %s r WHERE r.pos > %s AND r.written > ? AND r.snapshot_id = 0 ORDER BY r.pos FETCH FIRST ROW ONLY"
-                    .formatted(
-                        source.logTable(),
-                        Math.max(
-                            oldest,
-                            Math.min(time.toEpochSecond(), end / 1_000_000 + 1) * 1_000_000)),
-                time)
-            .orElse(end + 1);
-    return Math.max(first - 1, oldest);
+    long from = Math.max(oldest, Math.min(time.toEpochSecond(), end / 1_000_000 + 1) * 1_000_000);
+    return Math.max(firstLater(from, time) - 1, oldest);
+  }
+
+  /**
+   * The first position of the first transaction that wrote after a time. The rest of a large one is
+   * skipped.
+   */
+  private long firstLater(long start, OffsetDateTime time) throws SQLException {
+    record Seen(long first, long last, boolean later) {}
+    String page =
+        "SELECT r.txn, r.txn_end, r.written > ? AND r.snapshot_id IN (0, %s) FROM %s r WHERE r.pos > %s ORDER BY r.pos FETCH FIRST 200 ROWS ONLY";
+    for (long after = start; after < end; ) {
+      List<Seen> records =
+          backend
+              .sql()
+              .list(
+                  page.formatted(Subscription.OPERATION, source.logTable(), after),
+                  row -> new Seen(row.getLong(1), row.getLong(2), row.getBoolean(3)),
+                  time);
+      Optional<Seen> later = records.stream().filter(Seen::later).findFirst();
+      if (later.isPresent()) {
+        return later.get().first();
+      }
+      after = records.isEmpty() ? end : records.get(records.size() - 1).last();
+    }
+    return end + 1;
   }
 
   private OffsetDateTime parse(String moment) throws SQLException {

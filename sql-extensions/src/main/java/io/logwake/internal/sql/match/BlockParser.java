@@ -80,6 +80,38 @@ final class BlockParser {
     return starts;
   }
 
+  /** The tokens that start a SELECT which a set operator may join to others. */
+  List<Integer> operandStarts() {
+    List<Integer> starts = new ArrayList<>();
+    boolean combines = false;
+    for (int i = 0; tokens.get(i).kind() != Token.Kind.END; i++) {
+      combines |= tokens.get(i).in(SET_OPERATORS);
+      if (tokens.get(i).is("SELECT")) {
+        starts.add(i);
+      }
+    }
+    return combines ? starts : List.of();
+  }
+
+  /** The same as {@link #alone} for one operand, without the order and the limit of the whole. */
+  Block operandAlone(int first) throws SQLException {
+    tokens.moveTo(first);
+    try {
+      Block block = select(new Scope(null, true, catalog.naming()));
+      boolean follows =
+          tokens.get(first - 1).in(SET_OPERATORS) || tokens.get(first - 2).in(SET_OPERATORS);
+      boolean ends =
+          tokens.atEnd() || tokens.peek().in(Set.of(")", "ORDER", "LIMIT", "OFFSET", "FETCH"));
+      if (!tokens.peek().in(SET_OPERATORS)
+          && !(follows && ends && !tokens.get(first - 1).is("("))) {
+        throw unreadable();
+      }
+      return block;
+    } catch (SQLException e) {
+      throw SqlState.SYNTAX.matches(e) ? unreadable() : e;
+    }
+  }
+
   private Mismatch unreadable() {
     return new Mismatch(
         "the form with "

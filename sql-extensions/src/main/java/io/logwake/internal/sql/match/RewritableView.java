@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** A view's query, parsed so that other queries can be matched with it. */
 public final class RewritableView {
@@ -27,19 +28,21 @@ public final class RewritableView {
   final Block block;
   final List<String> columns;
   final List<ColumnType> types;
+  final List<String> altered;
   private final Set<String> commonTables;
 
   private RewritableView(
-      Name name,
-      Block block,
-      List<String> columns,
-      List<ColumnType> types,
-      Set<String> commonTables) {
+      Name name, Block block, List<String> columns, List<ColumnType> types, BlockParser parser) {
     this.name = name;
     this.block = block;
     this.columns = columns;
     this.types = types;
-    this.commonTables = commonTables;
+    this.commonTables = parser.commonTables;
+    this.altered =
+        IntStream.range(0, columns.size())
+            .filter(i -> parser.catalog.lookup().dialect().isAlteredInPassing(types.get(i)))
+            .mapToObj(columns::get)
+            .toList();
   }
 
   /** Fails with the reason unless queries can be matched with this one. */
@@ -56,7 +59,7 @@ public final class RewritableView {
     if (block.items().size() != columns.size()) {
       throw new Mismatch("its table has other columns than its query");
     }
-    return new RewritableView(name, block, columns, types, parser.commonTables);
+    return new RewritableView(name, block, columns, types, parser);
   }
 
   private static BlockParser parser(String query, MatchCatalog catalog) {

@@ -11,6 +11,7 @@ import io.logwake.internal.sql.syntax.Token;
 import io.logwake.internal.sql.syntax.TokenCursor;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -63,18 +64,19 @@ public final class StatementMatch {
   private void find(BlockParser parser, RewritableView view) throws SQLException {
     TokenCursor tokens = parser.tokens;
     Mismatch reason = null;
-    int end = 0;
-    for (int i : parser.queryStarts()) {
-      if (i >= end) {
+    for (boolean operands : List.of(false, true)) {
+      for (int i : operands ? parser.operandStarts() : parser.queryStarts()) {
         parser.unqualified.clear();
+        int start = tokens.get(i).start();
         try {
-          Block block = parser.alone(i);
-          parts.add(
-              new Part(
-                  tokens.get(i).start(), tokens.peek(-1).end(), BlockMatcher.match(view, block)));
-          unqualified.addAll(parser.unqualified);
-          commonTables.addAll(parser.commonTables);
-          end = tokens.index();
+          if (parts.stream().noneMatch(part -> part.start() <= start && start < part.end())) {
+            Block block = operands ? parser.operandAlone(i) : parser.alone(i);
+            Part found = new Part(start, tokens.peek(-1).end(), BlockMatcher.match(view, block));
+            parts.removeIf(part -> start <= part.start() && part.end() <= found.end());
+            parts.add(found);
+            unqualified.addAll(parser.unqualified);
+            commonTables.addAll(parser.commonTables);
+          }
         } catch (Mismatch e) {
           // That of a query on the view's own tables says most.
           reason =
@@ -87,6 +89,7 @@ public final class StatementMatch {
     if (parts.isEmpty()) {
       throw requireNonNullElse(reason, new Mismatch("there is no query"));
     }
+    parts.sort(Comparator.comparingInt(Part::start));
   }
 
   /** It must neither write nor lock, since it is run again as it was if anything goes wrong. */
@@ -142,7 +145,7 @@ public final class StatementMatch {
       String written =
           writer.write(
               labels,
-              part.start() == 0,
+              part.start() == 0 && part.end() == statement.text().length(),
               lookup.dialect(),
               (term, from) ->
                   lookup

@@ -97,7 +97,7 @@ final class ViewQueryWriter {
    */
   String write(List<String> labels, boolean sorts, Dialect dialect, Types types)
       throws SQLException {
-    average = (sum, count, call) -> dialect.average(sum, count, types.of(call, asked.from()));
+    average = (sum, count, call) -> dialect.typedAverage(sum, count, types.of(call, asked.from()));
     return write(labels, sorts);
   }
 
@@ -173,7 +173,7 @@ final class ViewQueryWriter {
   private String write(Term term, Place place) throws SQLException {
     if (term.readsRows() && place == Place.RESULT && rest.grain() != Grain.SAME) {
       if (term.isAggregate()) {
-        return rest.grain() == Grain.ROWS ? ownAggregate(term) : rolledUp(term);
+        return unaltered(rest.grain() == Grain.ROWS ? ownAggregate(term) : rolledUp(term));
       }
       if (askedGroups.contains(keys.of(term))) {
         return group(term);
@@ -200,7 +200,10 @@ final class ViewQueryWriter {
 
   private String composed(Term term, Place place) throws SQLException {
     if (term.call() != null && term.call() != Call.ARGUMENTS && term.call() != Call.CLOCK) {
-      throw new Mismatch("the view lacks the query's " + term.text());
+      throw new Mismatch(
+          "the view lacks the query's "
+              + (term.call() == Call.WINDOW ? "window function " : "")
+              + term.text());
     }
     return switch (term.kind()) {
       case COLUMN -> throw new Mismatch(lack(term));
@@ -257,6 +260,17 @@ final class ViewQueryWriter {
           "the view adds floating-point numbers exactly, so its last digits may differ from the query's");
     }
     return "\"view\"." + Name.quote(view.columns.get(column));
+  }
+
+  /** H2 pads or trims a CHAR in an aggregate, according to whether an index answers that. */
+  private String unaltered(String aggregate) throws Mismatch {
+    for (String column : view.altered) {
+      if (aggregate.contains("." + Name.quote(column))) {
+        throw new Mismatch(
+            "an aggregate over its CHAR column " + column + " might get other padding");
+      }
+    }
+    return aggregate;
   }
 
   private static boolean addsUp(Term term) {

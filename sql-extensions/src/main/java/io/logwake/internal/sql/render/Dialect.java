@@ -102,6 +102,11 @@ public interface Dialect {
   /** The AVG exactly as the database computes it, or NULL if {@code sum} is. */
   String average(String sum, String count, ColumnType result);
 
+  /** The same where its type matters too, as in a query's result. */
+  default String typedAverage(String sum, String count, ColumnType result) {
+    return average(sum, count, result);
+  }
+
   /** Whether a value of this type may come out of a UNION, a CASE or an aggregate changed. */
   default boolean isAlteredInPassing(ColumnType type) {
     return false;

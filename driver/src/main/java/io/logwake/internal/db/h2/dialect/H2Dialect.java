@@ -380,4 +380,15 @@ record H2Dialect(org.h2.engine.Mode mode) implements Dialect {
   public boolean windowsHideIndexes() {
     return true;
   }
+
+  @Override
+  public String typedAverage(String sum, String count, ColumnType result) {
+    String size =
+        switch (result.name()) {
+          case "NUMERIC", "DECIMAL" -> "(" + result.precision() + ", " + result.scale() + ")";
+          case "DECFLOAT" -> "(" + result.precision() + ")";
+          default -> "";
+        };
+    return "CAST(" + average(sum, count, result) + " AS " + result.name() + size + ")";
+  }
 }
