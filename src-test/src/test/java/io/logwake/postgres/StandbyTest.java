@@ -70,6 +70,17 @@ class StandbyTest {
   }
 
   @Test
+  void aViewAnswersQueriesThereToo() throws SQLException {
+    onPrimary("CREATE MATERIALIZED VIEW totals ENABLE QUERY REWRITE AS SELECT SUM(id) AS s FROM t");
+    writer.run("INSERT INTO t VALUES (1), (2)");
+    replay();
+
+    assertThat(standby.table("EXPLAIN REWRITE SELECT SUM(id) FROM t").get(0).get(2))
+        .contains("totals");
+    assertThat(standby.number("SELECT SUM(id) FROM t")).isEqualTo(3);
+  }
+
+  @Test
   void readsByBookmarkAndByPosition() throws SQLException {
     writer.run("INSERT INTO t VALUES (1)", "INSERT INTO t VALUES (2)");
     seal();

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -93,6 +94,14 @@ final class Keys {
   String of(Term term) throws Mismatch {
     if (countsRows(term)) {
       return "COUNT(*)" + all(term.parts().subList(1, term.parts().size()));
+    }
+    if (term.kind() == Kind.COMPARISON
+        && term.text().equals("=")
+        && term.parts().get(1).text().equals("TRUE")
+        && Optional.ofNullable(term.parts().get(0).type())
+            .filter(type -> type.name().equalsIgnoreCase("boolean"))
+            .isPresent()) {
+      return of(term.parts().get(0));
     }
     return switch (term.kind()) {
       case WORD, LITERAL -> term.text();

@@ -29,8 +29,11 @@ BEGIN
     RETURN 'the transaction is SERIALIZABLE';
   ELSIF v.moment IS NOT NULL THEN
     RETURN 'it reads the clock, so it may be a moment behind its query';
-  ELSIF txid_current_if_assigned() IN (SELECT txid FROM logwake.due WHERE sources <> '{}') THEN
-    RETURN 'the transaction has written under an immediate view';
+  ELSIF txid_current_if_assigned() IS NOT NULL THEN
+    -- A standby could not even plan this.
+    IF EXISTS (SELECT FROM logwake.due WHERE txid = txid_current() AND sources <> '{}') THEN
+      RETURN 'the transaction has written under an immediate view';
+    END IF;
   END IF;
   SELECT name INTO other FROM unnest(meant, wanted) t(relation, name) WHERE relation IS DISTINCT FROM to_regclass(name);
   IF FOUND THEN
