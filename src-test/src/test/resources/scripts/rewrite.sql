@@ -44,8 +44,14 @@ SELECT SUM(x) FROM t;
 ROLLBACK;
 SELECT SUM(x) / k FROM t GROUP BY k;
 -- error: 22012
+INSERT INTO t VALUES (1, 0);
+BEGIN;
+INSERT INTO t VALUES (1, 0);
+COMMIT;
+SELECT SUM(x) FROM t;
+-- expect: 3
 SELECT rewrites FROM logwake.views;
--- expect: 1
+-- expect: 2
 BEGIN;
 -- on: plain
 DROP TABLE v CASCADE;

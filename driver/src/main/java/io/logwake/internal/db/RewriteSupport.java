@@ -28,7 +28,7 @@ public interface RewriteSupport {
   /** An object that is the same only for connections to one database, and that goes with them. */
   Object database();
 
-  /** Changes about every second, or at once, if another process may have enabled a view. */
+  /** Changes about every second, since another process may enable a view. */
   long tick();
 
   /** Whether Logwake is installed. This costs a query at most. */

@@ -114,7 +114,6 @@ public final class H2Backend implements Backend {
     this.rewrites =
         new H2RewriteSupport(
             transactions,
-            embedded,
             h2.getSession() instanceof SessionLocal local ? local.getDatabase() : h2.getSession());
     SqlRunner asUser = new SqlRunner(user, H2Backend::withoutStatement);
     this.metadata = new H2Metadata(asUser, sql, h2, naming);

@@ -8,15 +8,13 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Asks the JVM that owns the database whether a view may answer a query. */
-public record H2RewriteSupport(
-    H2Transactions transactions, @Nullable EmbeddedShortcuts embedded, @Override Object database)
+public record H2RewriteSupport(H2Transactions transactions, @Override Object database)
     implements RewriteSupport {
   @Override
   public long tick() {
-    return embedded == null ? System.nanoTime() >> 30 : embedded.schemaVersion();
+    return System.nanoTime() >> 30;
   }
 
   @Override

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.logwake.internal.catalog.CreationPhase;
 import io.logwake.internal.db.RewriteSupport;
 import io.logwake.internal.db.h2.capture.WriterRegistry;
-import io.logwake.internal.db.h2.engine.EngineInternals;
 import io.logwake.internal.db.h2.engine.RowAccess;
 import io.logwake.internal.db.h2.schema.BoundCatalog;
 import io.logwake.internal.db.h2.schema.BoundSource;
@@ -13,17 +12,22 @@ import io.logwake.internal.db.h2.schema.BoundView;
 import io.logwake.internal.db.h2.schema.CatalogBinder;
 import io.logwake.internal.db.h2.schema.ObjectLookup;
 import io.logwake.internal.sql.Name;
+import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import org.h2.engine.IsolationLevel;
 import org.h2.engine.Right;
 import org.h2.engine.SessionLocal;
+import org.h2.schema.Schema;
+import org.h2.table.Column;
 import org.h2.table.Table;
 import org.h2.table.TableView;
 import org.h2.value.Value;
@@ -104,9 +108,7 @@ public final class RewriteCheck {
   /** The query's own rights are checked when it is prepared, which a plain statement's never is. */
   private Optional<String> unreadable(SessionLocal session, BoundView view, BoundCatalog catalog)
       throws SQLException {
-    List<Table> tables = new ArrayList<>(List.of(view.table()));
     for (BoundSource source : OnReadBasis.sourcesOf(view, catalog)) {
-      tables.add(source.intact());
       if (!source.isSettledOn(source.intact())) {
         return Optional.of("it has yet to follow a change to its tables");
       }
@@ -114,14 +116,7 @@ public final class RewriteCheck {
         return Optional.of(source.source().name() + " has a trigger on SELECT");
       }
     }
-    RowAccess.all(session, objects.get("view_inlined"))
-        .filter(row -> row.getValue(0).getInt() == view.id())
-        .map(
-            row ->
-                objects.table(new Name(row.getValue(1).getString(), row.getValue(2).getString())))
-        .filter(TableView.class::isInstance)
-        .forEach(tables::add);
-    return tables.stream()
+    return tables(session, view, catalog).stream()
         .filter(table -> !session.getUser().hasTableRight(table, Right.SELECT))
         .findFirst()
         .map(table -> "the user lacks SELECT on " + ObjectLookup.of(table));
@@ -142,12 +137,53 @@ public final class RewriteCheck {
         .findFirst();
   }
 
+  /**
+   * All that a match rests on. H2's own version of its catalog would not do, since each SET changes
+   * that.
+   */
   private String stamp(SessionLocal session, int id) throws SQLException {
-    return "="
-        + EngineInternals.schemaVersion(objects.database())
-        + " "
-        + active(binder.catalog(), id).map(view -> view.view().query().hashCode())
-        + session.getCurrentSchemaName();
+    BoundCatalog catalog = binder.catalog();
+    List<Object> facts =
+        new ArrayList<>(List.of(session.getCurrentSchemaName(), catalog.settings()));
+    for (BoundView view : active(catalog, id).stream().toList()) {
+      facts.add(view.view().query());
+      for (Table table : tables(session, view, catalog)) {
+        facts.add(
+            table instanceof TableView ordinary
+                ? ordinary.getQuerySQL()
+                : String.valueOf(table.findPrimaryKey()));
+        for (Column column : table.getColumns()) {
+          facts.addAll(
+              List.of(
+                  column.getName(), column.getType(), column.isNullable(), column.getVisible()));
+        }
+      }
+    }
+    for (Schema schema : objects.database().getAllSchemasNoMeta()) {
+      if (!schema.equals(objects.schema())) {
+        schema
+            .getAllFunctionsAndAggregates()
+            .forEach(function -> facts.add(function.getCreateSQL()));
+      }
+    }
+    return "=" + UUID.nameUUIDFromBytes(facts.toString().getBytes(StandardCharsets.UTF_8));
+  }
+
+  /** The view's own table, and the tables and ordinary views that it reads. */
+  private List<Table> tables(SessionLocal session, BoundView view, BoundCatalog catalog)
+      throws SQLException {
+    List<Table> tables = new ArrayList<>(List.of(view.table()));
+    for (BoundSource source : OnReadBasis.sourcesOf(view, catalog)) {
+      tables.add(source.intact());
+    }
+    RowAccess.all(session, objects.get("view_inlined"))
+        .filter(row -> row.getValue(0).getInt() == view.id())
+        .map(
+            row ->
+                objects.table(new Name(row.getValue(1).getString(), row.getValue(2).getString())))
+        .filter(Objects::nonNull)
+        .forEach(tables::add);
+    return tables;
   }
 
   /** See {@link RewriteSupport#answered}. */
