@@ -318,6 +318,10 @@ final class ViewQueryWriter {
     String sum = "SUM(" + column(column) + ")";
     String type = view.types.get(column).name();
     String total = call.text().equals("COUNT") ? "COALESCE(" + sum + ", 0)" : sum;
+    if (type.equalsIgnoreCase("decfloat")) {
+      // A quotient has as many digits as this type.
+      return "CAST(%s AS %s(%s))".formatted(total, type, view.types.get(column).precision());
+    }
     return type.equalsIgnoreCase("bigint") ? "CAST(" + total + " AS " + type + ")" : total;
   }
 
