@@ -9,9 +9,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /**
  * For each TPC-H query as the only view: the time of one new order with its lines, against the time
@@ -38,11 +36,7 @@ public final class OrderCost {
   }
 
   public static void on(Deployment deployment) throws SQLException, IOException {
-    String chosen = System.getProperty("numbers", "");
-    int[] numbers =
-        chosen.isEmpty()
-            ? IntStream.rangeClosed(1, Queries.COUNT).toArray()
-            : Arrays.stream(chosen.split(",")).mapToInt(Integer::parseInt).toArray();
+    int[] numbers = Queries.chosen();
     try (TestDatabase database = new TestDatabase(deployment)) {
       Client client = database.connect();
       if (database.isPostgres()) {

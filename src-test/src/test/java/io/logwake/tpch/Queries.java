@@ -7,7 +7,9 @@ import io.trino.tpch.TpchTable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** TPC-H's 22 queries, with only their spelling adjusted, and a database for them. */
 final class Queries {
@@ -25,6 +27,14 @@ final class Queries {
           "lineitem(l_suppkey)");
 
   private Queries() {}
+
+  /** The numbers that {@code -Dnumbers=1,3} gives, or else all. */
+  static int[] chosen() {
+    String chosen = System.getProperty("numbers", "");
+    return chosen.isEmpty()
+        ? IntStream.rangeClosed(1, COUNT).toArray()
+        : Arrays.stream(chosen.split(",")).mapToInt(Integer::parseInt).toArray();
+  }
 
   static String text(int number) throws IOException {
     List<String> statements = statements(number);

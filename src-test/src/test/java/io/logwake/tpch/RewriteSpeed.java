@@ -11,9 +11,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /**
  * Each TPC-H query, unchanged, with and without its own view. It takes {@code -Dscale} and {@code
@@ -27,11 +25,7 @@ public final class RewriteSpeed {
   private RewriteSpeed() {}
 
   public static void on(Deployment deployment) throws SQLException, IOException {
-    String chosen = System.getProperty("numbers", "");
-    int[] numbers =
-        chosen.isEmpty()
-            ? IntStream.rangeClosed(1, Queries.COUNT).toArray()
-            : Arrays.stream(chosen.split(",")).mapToInt(Integer::parseInt).toArray();
+    int[] numbers = Queries.chosen();
     try (TestDatabase database = new TestDatabase(deployment)) {
       Client client = database.connect();
       Client plain = database.connectPlain();
