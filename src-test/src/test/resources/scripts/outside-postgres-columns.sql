@@ -119,6 +119,8 @@ SELECT * FROM v;
 CREATE TYPE state AS ENUM ('new', 'old', 'paid');
 CREATE TABLE t(id INT PRIMARY KEY, s state);
 CREATE BOOKMARK b FOR t WHERE s <> 'paid';
+CREATE CHANGE TABLE history FOR t;
+CREATE CHANGE TABLE unpaid FOR t WHERE s < 'paid';
 INSERT INTO t VALUES (1, 'new');
 -- on: plain
 BEGIN;
@@ -130,6 +132,10 @@ INSERT INTO t VALUES (2, 'new'), (3, 'paid');
 COMMIT;
 -- on: main
 SELECT DISTINCT id, s FROM CHANGES('t', 'b') WHERE _op = 'INSERT';
+-- expect: 1,new;2,new
+SELECT DISTINCT id, s FROM history WHERE _op = 'INSERT';
+-- expect: 1,new;2,new;3,paid
+SELECT DISTINCT id, s FROM unpaid WHERE _op = 'INSERT';
 -- expect: 1,new;2,new
 -- on: plain
 INSERT INTO t VALUES (4, 'new');

@@ -171,6 +171,30 @@ class UnattendedTest {
     assertThatThrownBy(statement::executeQuery).hasMessageContaining("gross(integer) has changed");
   }
 
+  @Test
+  void norByOneThatWasMadeWhileAProcessRan() throws SQLException {
+    database.disconnect();
+    Client process = database.connect();
+    process.run(
+        "INSERT INTO t VALUES (10)",
+        "CREATE FUNCTION gross(n INT) RETURNS INT IMMUTABLE LANGUAGE sql RETURN n * 2",
+        "CREATE MATERIALIZED VIEW total AS SELECT SUM(gross(id)) AS n FROM t");
+    Client plain = database.connectPlain();
+    plain.await("SELECT logwake.has_sentinel() AND logwake.may_keep_plans()", "TRUE");
+    plain.run("PREPARE planned AS SELECT n FROM total");
+    assertThat(plain.rows("EXECUTE planned")).containsExactly("20");
+
+    process.close();
+    plain.await("SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database()", "1");
+    // The last look has not lapsed yet, so this read does not look for itself.
+    assertThat(plain.rows("EXECUTE planned")).containsExactly("20");
+    plain.run(
+        "CREATE OR REPLACE FUNCTION gross(n INT) RETURNS INT IMMUTABLE LANGUAGE sql RETURN n");
+    letTheLastLookLapse(plain);
+    assertThat(plain.failure("EXECUTE planned").getMessage())
+        .contains("gross(integer) has changed");
+  }
+
   private static void letTheLastLookLapse(Client plain) throws SQLException {
     plain.run("ALTER SEQUENCE logwake.last_look RESTART");
   }

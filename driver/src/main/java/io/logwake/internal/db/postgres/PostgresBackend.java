@@ -29,7 +29,7 @@ import io.logwake.internal.db.postgres.ddl.PostgresSchemaChanges;
 import io.logwake.internal.db.postgres.dialect.PostgresMetadata;
 import io.logwake.internal.db.postgres.log.ConnectionSealer;
 import io.logwake.internal.db.postgres.log.PostgresLog;
-import io.logwake.internal.db.postgres.log.ReconcileCaller;
+import io.logwake.internal.db.postgres.log.Reconciler;
 import io.logwake.internal.db.postgres.rights.PostgresRights;
 import io.logwake.internal.db.postgres.runtime.BackgroundViewRefresher;
 import io.logwake.internal.db.postgres.runtime.CompilerTaskRunner;
@@ -89,11 +89,7 @@ public final class PostgresBackend implements Backend {
         new ConnectionSealer(sql, physical, control, context.auxiliary, context.sealsAtStart);
     ddlTracking =
         new PostgresDdlTracking(
-            sql,
-            control,
-            new ReconcileCaller(sql, physical, control),
-            sealer,
-            () -> tasks.run(this));
+            sql, control, new Reconciler(sql, physical, control), sealer, () -> tasks.run(this));
     PostgresStatementRunner runner =
         new PostgresStatementRunner(
             sql,
@@ -151,7 +147,7 @@ public final class PostgresBackend implements Backend {
       StoredFormat.check(sql);
     }
     if (context.wantsFirstLook()) {
-      new ReconcileCaller(sql, physical, control).runIfEasy(BackgroundViewRefresher::tick);
+      new Reconciler(sql, physical, control).runIfEasy(BackgroundViewRefresher::tick);
     }
     return physical.isIdle() && Migration.hasTasks(sql) && installation.mayMigrate();
   }

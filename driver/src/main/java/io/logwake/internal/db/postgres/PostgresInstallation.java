@@ -75,6 +75,7 @@ record PostgresInstallation(SqlRunner sql, TransactionControl control) {
           "log/lag",
           "log/change-tables",
           "view/unnoticed-changes",
+          "view/kept-plans",
           "view/on-read",
           "view/clock",
           "view/computed-reads",

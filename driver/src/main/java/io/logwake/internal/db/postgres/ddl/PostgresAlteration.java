@@ -8,7 +8,7 @@ import io.logwake.internal.db.LosslessRetypes;
 import io.logwake.internal.db.postgres.connection.TransactionControl;
 import io.logwake.internal.db.postgres.dialect.PostgresSyntax;
 import io.logwake.internal.db.postgres.log.ConnectionSealer;
-import io.logwake.internal.db.postgres.log.ReconcileCaller;
+import io.logwake.internal.db.postgres.log.Reconciler;
 import io.logwake.internal.db.postgres.runtime.DdlHook;
 import io.logwake.internal.db.postgres.view.BlockingViews;
 import io.logwake.internal.sql.Name;
@@ -66,7 +66,7 @@ public record PostgresAlteration(
 
   @Override
   public void mend() throws SQLException {
-    tracking.reconcile(ReconcileCaller.Scope.ALL);
+    tracking.reconcile(Reconciler.Scope.ALL);
   }
 
   /** The id of the table of an ALTER TABLE, if Logwake uses it. */

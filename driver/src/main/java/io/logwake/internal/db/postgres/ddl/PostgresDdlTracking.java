@@ -6,7 +6,7 @@ import io.logwake.internal.connection.SqlWork;
 import io.logwake.internal.db.DdlTracking;
 import io.logwake.internal.db.postgres.connection.TransactionControl;
 import io.logwake.internal.db.postgres.log.ConnectionSealer;
-import io.logwake.internal.db.postgres.log.ReconcileCaller;
+import io.logwake.internal.db.postgres.log.Reconciler;
 import io.logwake.internal.sql.SqlState;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -17,7 +17,7 @@ public final class PostgresDdlTracking implements DdlTracking {
 
   private final SqlRunner sql;
   private final TransactionControl control;
-  private final ReconcileCaller reconciliation;
+  private final Reconciler reconciliation;
   private final ConnectionSealer sealer;
   private final SqlWork.Action tasks;
   private boolean compiling;
@@ -26,7 +26,7 @@ public final class PostgresDdlTracking implements DdlTracking {
   public PostgresDdlTracking(
       SqlRunner sql,
       TransactionControl control,
-      ReconcileCaller reconciliation,
+      Reconciler reconciliation,
       ConnectionSealer sealer,
       SqlWork.Action tasks) {
     this.sql = sql;
@@ -38,10 +38,10 @@ public final class PostgresDdlTracking implements DdlTracking {
 
   @Override
   public void reconcile() throws SQLException {
-    reconcile(ReconcileCaller.Scope.TABLES);
+    reconcile(Reconciler.Scope.TABLES);
   }
 
-  void reconcile(ReconcileCaller.Scope scope) throws SQLException {
+  void reconcile(Reconciler.Scope scope) throws SQLException {
     reconciliation.run(scope);
     if (reconciliation.runsApart()) {
       compile();
@@ -68,7 +68,7 @@ public final class PostgresDdlTracking implements DdlTracking {
    * open.
    */
   void followOwn(boolean deep) throws SQLException {
-    reconciliation.runHere(deep ? ReconcileCaller.Scope.OWN_ALL : ReconcileCaller.Scope.OWN_TABLES);
+    reconciliation.runHere(deep ? Reconciler.Scope.OWN_ALL : Reconciler.Scope.OWN_TABLES);
     if (compiling) {
       return;
     }

@@ -52,7 +52,7 @@ public final class ConnectionSealer {
   private final PhysicalConnection physical;
   private final TransactionControl control;
   private final AuxiliaryConnection auxiliary;
-  private final ReconcileCaller reconciliation;
+  private final Reconciler reconciliation;
 
   /** Whether any read-only transaction on this database has had to do without that. */
   private final AtomicBoolean sealsAtStart;
@@ -71,7 +71,7 @@ public final class ConnectionSealer {
     this.physical = physical;
     this.control = control;
     this.auxiliary = auxiliary;
-    this.reconciliation = new ReconcileCaller(sql, physical, control);
+    this.reconciliation = new Reconciler(sql, physical, control);
     this.sealsAtStart = sealsAtStart;
   }
 
@@ -184,7 +184,7 @@ public final class ConnectionSealer {
           if (stalls++ == MOST_STALLS || reconciliation.isInTheWay()) {
             break;
           }
-          control.outside(ReconcileCaller.Scope.SOURCES::runAlone);
+          control.outside(Reconciler.Scope.SOURCES::runAlone);
           continue;
         }
         if (!auxiliary.isBusy()) {
@@ -229,7 +229,7 @@ public final class ConnectionSealer {
       if (end.isPresent()) {
         return end.get();
       }
-      reconciliation.runHere(ReconcileCaller.Scope.SOURCES);
+      reconciliation.runHere(Reconciler.Scope.SOURCES);
     }
   }
 
@@ -239,7 +239,7 @@ public final class ConnectionSealer {
       if (end.isPresent()) {
         return Long.parseLong(end.get());
       }
-      stalls = ReconcileCaller.Scope.SOURCES.runAlone(on) ? stalls : stalled(stalls);
+      stalls = Reconciler.Scope.SOURCES.runAlone(on) ? stalls : stalled(stalls);
     }
   }
 

@@ -19,6 +19,7 @@ public final class AnswerCounts {
     counts.merge(view, 1L, Long::sum);
   }
 
+  /** Also false while they are being stored, so that a reader of the counts waits for that. */
   boolean isEmpty() {
     return counts.isEmpty();
   }
@@ -26,7 +27,7 @@ public final class AnswerCounts {
   /** On a connection in autocommit mode. Where that fails, as on a standby, the counts are lost. */
   synchronized boolean store(SqlRunner sql) {
     Integer[] views = counts.keySet().toArray(Integer[]::new);
-    Long[] taken = Arrays.stream(views).map(counts::remove).toArray(Long[]::new);
+    Long[] taken = Arrays.stream(views).map(counts::get).toArray(Long[]::new);
     try {
       return views.length > 0
           && PostgresSql.commit(sql, 200, "SELECT logwake.count_answers(?, ?)", views, taken)
@@ -35,6 +36,11 @@ public final class AnswerCounts {
       LoggerFactory.getLogger(AnswerCounts.class)
           .debug("Counting answers failed with SQLSTATE {}", e.getSQLState());
       return false;
+    } finally {
+      for (int i = 0; i < views.length; i++) {
+        long stored = taken[i];
+        counts.computeIfPresent(views[i], (view, count) -> count == stored ? null : count - stored);
+      }
     }
   }
 }

@@ -33,11 +33,11 @@ public final class BackgroundViewRefresher {
   private record View(int id, boolean nested) {}
 
   private final AuxiliaryConnection auxiliary;
-  private final SideThread thread;
+  private final LongJobThread thread;
 
   BackgroundViewRefresher(AuxiliaryConnection auxiliary, AlertAnnouncer announcer) {
     this.auxiliary = auxiliary;
-    this.thread = new SideThread(auxiliary, announcer, "logwake-on-read", "refresher of views");
+    this.thread = new LongJobThread(auxiliary, announcer, "logwake-on-read", "refresher of views");
   }
 
   /** Starts it, unless it is running. It goes on for as long as it finds changes. */

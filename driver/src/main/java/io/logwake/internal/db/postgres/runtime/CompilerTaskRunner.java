@@ -16,12 +16,13 @@ public final class CompilerTaskRunner {
     void on(Connection connection) throws SQLException;
   }
 
-  private final SideThread thread;
+  private final LongJobThread thread;
   private final Work work;
 
   CompilerTaskRunner(AuxiliaryConnection auxiliary, AlertAnnouncer announcer, Work work) {
     this.work = work;
-    this.thread = new SideThread(auxiliary, announcer, "logwake-tasks", "compiler of stale views");
+    this.thread =
+        new LongJobThread(auxiliary, announcer, "logwake-tasks", "compiler of stale views");
   }
 
   void start() {

@@ -10,7 +10,7 @@ import io.logwake.internal.db.postgres.connection.AuxiliaryConnection;
 import io.logwake.internal.db.postgres.connection.DatabaseEndpoint;
 import io.logwake.internal.db.postgres.connection.PhysicalConnection;
 import io.logwake.internal.db.postgres.connection.PostgresSql;
-import io.logwake.internal.db.postgres.log.ReconcileCaller;
+import io.logwake.internal.db.postgres.log.Reconciler;
 import io.logwake.internal.retry.BackOff;
 import io.logwake.internal.retry.LockContention;
 import io.logwake.internal.sql.SqlState;
@@ -36,6 +36,12 @@ final class PostgresWorker {
   private static final long RECONCILE_AT_LEAST_EVERY = TimeUnit.SECONDS.toNanos(2);
 
   private static final long PURGE_AT_LEAST_EVERY = TimeUnit.SECONDS.toNanos(3);
+
+  /**
+   * A borrowed connection may be closed after each use, and its sentinel's end discards all plans.
+   */
+  private static final long SENTINEL_AT_MOST_EVERY = TimeUnit.MINUTES.toNanos(1);
+
   private static final String SEAL = "SELECT logwake.give_positions(false)";
 
   /** Less than the usual deadlock_timeout, so that a tool that locks all tables is no victim. */
@@ -53,7 +59,7 @@ final class PostgresWorker {
           + " AND NOT EXISTS (SELECT FROM logwake.upgrade_task WHERE job = 'COMPILE_VIEW' AND attempted IS NULL), pg_catalog.pg_current_snapshot()::text,"
           + " EXISTS (SELECT FROM logwake.view_def WHERE mode = 'ON READ'), EXISTS (SELECT FROM logwake.reserved), EXISTS ("
           + BackgroundViewRefresher.TIMED
-          + ") FROM logwake.format";
+          + "), logwake.lacks_sentinel() FROM logwake.format";
 
   /** What the database needs; {@code dueInMs} is null if no view has a schedule. */
   private record Status(
@@ -67,7 +73,8 @@ final class PostgresWorker {
       String snapshot,
       boolean hasOnRead,
       boolean hasReserved,
-      boolean hasTimed) {
+      boolean hasTimed,
+      boolean lacksSentinel) {
     static Status read(ResultSet row) throws SQLException {
       return new Status(
           row.getBoolean(1),
@@ -80,7 +87,8 @@ final class PostgresWorker {
           row.getString(8),
           row.getBoolean(9),
           row.getBoolean(10),
-          row.getBoolean(11));
+          row.getBoolean(11),
+          row.getBoolean(12));
     }
   }
 
@@ -103,6 +111,7 @@ final class PostgresWorker {
   private String purgedState = "";
   private String reconciled = "";
   private long reconcileAt = System.nanoTime();
+  private long sentinelAt = System.nanoTime() - SENTINEL_AT_MOST_EVERY;
   private long purgedAt = System.nanoTime() - PURGE_AT_MOST_EVERY;
 
   PostgresWorker(
@@ -223,7 +232,7 @@ final class PostgresWorker {
   private static void seal(SqlRunner sql) throws SQLException {
     try {
       if (PostgresSql.commit(sql, LOCK_TIMEOUT_MS, SEAL).isEmpty()
-          && ReconcileCaller.Scope.WAITING_SOURCES.runAlone(sql)) {
+          && Reconciler.Scope.WAITING_SOURCES.runAlone(sql)) {
         PostgresSql.commit(sql, LOCK_TIMEOUT_MS, SEAL);
       }
     } catch (SQLException e) {
@@ -257,7 +266,7 @@ final class PostgresWorker {
     reconciled = snapshot;
     boolean followed = false;
     try {
-      followed = ReconcileCaller.Scope.BACKGROUND.runAlone(sql);
+      followed = Reconciler.Scope.BACKGROUND.runAlone(sql);
     } catch (SQLException e) {
       if (!LockContention.shownBy(e)) {
         throw e;
@@ -306,6 +315,10 @@ final class PostgresWorker {
       return dueInMs == null ? DORMANT_PAUSE_MS : IDLE_PAUSE_MS;
     }
     answers.store(sql);
+    if (status.lacksSentinel() && System.nanoTime() - sentinelAt > SENTINEL_AT_MOST_EVERY) {
+      sentinelAt = System.nanoTime();
+      PostgresSql.commit(sql, LOCK_TIMEOUT_MS, "SELECT logwake.leave_sentinel()");
+    }
     boolean followed = reconcileIfDue(sql, status.snapshot());
     if (status.unsealed() || followed) {
       seal(sql);

@@ -14,10 +14,11 @@ import java.sql.SQLException;
 final class ReservationFiller {
   private static final int LOCK_TIMEOUT_MS = 500;
 
-  private final SideThread thread;
+  private final LongJobThread thread;
 
   ReservationFiller(AuxiliaryConnection auxiliary, AlertAnnouncer announcer) {
-    this.thread = new SideThread(auxiliary, announcer, "logwake-fill", "writer of large changes");
+    this.thread =
+        new LongJobThread(auxiliary, announcer, "logwake-fill", "writer of large changes");
   }
 
   void start() {

@@ -15,12 +15,13 @@ import java.util.List;
  */
 final class ScheduledRefreshRunner {
   private final AuxiliaryConnection auxiliary;
-  private final SideThread thread;
+  private final LongJobThread thread;
   private volatile boolean cutOff;
 
   ScheduledRefreshRunner(AuxiliaryConnection auxiliary, AlertAnnouncer announcer) {
     this.auxiliary = auxiliary;
-    this.thread = new SideThread(auxiliary, announcer, "logwake-refresh", "scheduler of refreshes");
+    this.thread =
+        new LongJobThread(auxiliary, announcer, "logwake-refresh", "scheduler of refreshes");
   }
 
   void start() {

@@ -120,7 +120,10 @@ public record PostgresViewStore(
           settings + SmallChangeFunction.DEFERRED_SETTINGS,
           new SmallChangeFunction(viewSql).deferredBody());
       define(
-          view, LacksFunction.SIGNATURE, LacksFunction.SETTINGS, new LacksFunction(viewSql).body());
+          view,
+          MissingChangesFunction.SIGNATURE,
+          MissingChangesFunction.SETTINGS,
+          new MissingChangesFunction(viewSql).body());
     } else if (!created.mode().deferred()) {
       define(
           view, SmallChangeFunction.SIGNATURE, settings, new SmallChangeFunction(viewSql).body());

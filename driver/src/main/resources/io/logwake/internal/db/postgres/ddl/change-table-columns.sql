@@ -1,4 +1,5 @@
 -- A change table is an ordinary view over a log, with the columns of CHANGES. It follows its source's.
+-- It shows an enum as text, so that a migration can drop the type.
 
 CREATE OR REPLACE FUNCTION logwake.change_tables(source integer) RETURNS SETOF logwake.holder LANGUAGE sql STABLE
 BEGIN ATOMIC
@@ -56,9 +57,10 @@ BEGIN
     CASE WHEN logwake.lists_as_stored(p) THEN 'r.changed' ELSE (SELECT format($f$'[' || array_to_string(ARRAY[%s]::text[], ',') || ']'$f$,
       string_agg(format('CASE WHEN %s THEN %L END', logwake.changes_column(k), to_json(name)), ', ')) FROM logwake.shown_columns(p) k) END,
     format(alone, 'r.pos >= x.first AND r.pos < x.own'), format(alone, 'r.pos > x.own AND r.pos <= x.last'),
-    (SELECT string_agg(CASE WHEN p.subset IS NULL OR (side = 'c' AND d.key_columns::jsonb @> to_jsonb(place)) THEN 'r.' || side || slot ELSE format('CAST(%s AS %s) AS %s',
-       format(CASE side WHEN 'c' THEN $f$CASE WHEN %1$s = 'DELETE' THEN r.o%2$s ELSE r.c%2$s END$f$ ELSE $f$CASE WHEN %1$s <> 'INSERT' THEN r.o%2$s END$f$ END, op, slot),
-       coalesce(enum_type, regexp_replace(logwake.column_type(log, logwake.column_number(log, 'c' || slot), true), ' COLLATE .*', '')), side || slot) END, ', ')
+    (SELECT string_agg(CASE WHEN p.subset IS NULL THEN 'r.' || side || slot ELSE format('CAST(%s AS %s) AS %s',
+       format(CASE WHEN side = 'o' THEN $f$CASE WHEN %1$s <> 'INSERT' THEN r.o%2$s END$f$ WHEN d.key_columns::jsonb @> to_jsonb(place) THEN 'r.c%2$s'
+         ELSE $f$CASE WHEN %1$s = 'DELETE' THEN r.o%2$s ELSE r.c%2$s END$f$ END, op, slot),
+       regexp_replace(logwake.column_type(log, logwake.column_number(log, 'c' || slot), true), ' COLLATE .*', ''), side || slot) END, ', ')
      FROM logwake.shown_columns(p), unnest('{c,o}'::text[]) side, logwake.source_def d WHERE d.id = p.source_id));
 END $$;
 
@@ -69,7 +71,7 @@ DECLARE
   p logwake.subscription := (SELECT s FROM logwake.subscription s WHERE holder_id = change_table);
   records text := format('(SELECT %2$s FROM logwake.log_%1$s WHERE pos <= (SELECT logwake.complete_end(ARRAY[%1$s]))'
     ' UNION ALL SELECT %2$s FROM logwake.await_records(CAST(NULL AS logwake.log_%1$s), %1$s, (SELECT logwake.complete_end(ARRAY[%1$s])), (SELECT value FROM logwake.secret)))',
-    p.source_id, logwake.typed_records(p.source_id));
+    p.source_id, logwake.typed_records(p.source_id, logwake.test_columns(CASE WHEN p.settings IS NULL THEN p.test_after || ' ' || p.test_before END)));
   lost boolean := EXISTS (SELECT FROM unnest(logwake.test_columns(p.test_after)) copy WHERE copy NOT IN (SELECT 'c' || slot FROM logwake.copies(p.source_id)));
   -- Seen as a range with its end, this would pass for the best way to find one row's records.
   condition text := format('r.pos + 0 > %s AND ', p.since);
@@ -155,7 +157,7 @@ DECLARE
   visible text := logwake.qualified(h.relation);
   copies text[] := (logwake.record_columns(change_table)).copies;
   types text[] := ARRAY(
-    SELECT CASE WHEN slot IS NOT NULL THEN coalesce(enum_type, logwake.column_type(log, logwake.column_number(log, copy), true)) END
+    SELECT CASE WHEN slot IS NOT NULL THEN logwake.column_type(log, logwake.column_number(log, copy), true) END
     FROM unnest(copies) WITH ORDINALITY t(copy, n) LEFT JOIN logwake.source_column ON source_id = source AND slot::text = substr(copy, 2) ORDER BY n);
   owner regrole := (SELECT relowner FROM pg_class WHERE oid = h.relation);
   grants text;

@@ -285,7 +285,7 @@ BEGIN
   IF pg_is_in_recovery() OR current_setting('transaction_read_only')::boolean OR NOT logwake.reconcile_catalog() THEN
     RETURN false;
   END IF;
-  settled := looks AND logwake.look();
+  settled := looks AND logwake.look(true, NOT patient AND logwake.lacks_sentinel());
   IF NOT settled AND logwake.reconcile_sources(patient, alone, alerts) THEN
     RETURN true;
   END IF;
@@ -293,7 +293,7 @@ BEGIN
   PERFORM logwake.reconcile_change_tables(patient), logwake.reconcile_views(patient, deep AND NOT settled);
   PERFORM logwake.reconcile_readers(patient) WHERE deep;
   PERFORM logwake.save_definitions();
-  PERFORM logwake.look() WHERE looks AND NOT settled;
+  PERFORM logwake.look(true, NOT patient AND logwake.lacks_sentinel()) WHERE looks AND NOT settled;
   RETURN false;
 END $$;
 

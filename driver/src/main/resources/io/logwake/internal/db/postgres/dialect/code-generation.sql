@@ -16,10 +16,11 @@ RETURN (SELECT string_agg(CASE WHEN withheld THEN 'NULL' ELSE logwake.copy_of(fo
                           || ' AS c' || slot, ', ' ORDER BY place)
         FROM logwake.source_column WHERE source_id = source AND place IS NOT NULL);
 
--- A select list of the log's columns, in which the copies have their columns' types.
-CREATE OR REPLACE FUNCTION logwake.typed_records(source integer) RETURNS text LANGUAGE sql STABLE
+-- A select list of the log's columns, in which the copies have their columns' types. With "enums", other copies of an enum than those stay text.
+CREATE OR REPLACE FUNCTION logwake.typed_records(source integer, enums text[] DEFAULT NULL) RETURNS text LANGUAGE sql STABLE
 RETURN (SELECT 'pos, op, txn, txn_end, is_first, is_last, snapshot_id, written, origin, changed, bytes, login, '
-          || string_agg(coalesce('CAST(' || side || slot || ' AS ' || enum_type || ') AS ', format(reading, side || slot) || ' AS ', '') || side || slot, ', ' ORDER BY place, side)
+          || string_agg(coalesce(CASE WHEN enums IS NULL OR side || slot = ANY (enums) THEN 'CAST(' || side || slot || ' AS ' || enum_type || ') AS ' END,
+               format(reading, side || slot) || ' AS ', '') || side || slot, ', ' ORDER BY place, side)
         FROM logwake.source_column, unnest('{c,o}'::text[]) side WHERE source_id = source AND (place IS NOT NULL OR lingers_for IS NOT NULL));
 
 -- Drops Logwake's functions whose names match, with what depends on them. A session would keep the plans of a dropped PL/pgSQL

@@ -48,7 +48,7 @@ DECLARE
   problem text;
   callers text;
 BEGIN
-  IF current_setting('logwake.keeping', true) <> '' OR (NOT EXISTS (SELECT FROM logwake.view_fault) AND logwake.look_lasts(true)) THEN
+  IF current_setting('logwake.keeping', true) <> '' OR (NOT EXISTS (SELECT FROM logwake.view_fault) AND logwake.may_keep_plans()) THEN
     RETURN true;
   END IF;
   problem := coalesce(logwake.view_problem(view), logwake.unnoticed_problem(view));

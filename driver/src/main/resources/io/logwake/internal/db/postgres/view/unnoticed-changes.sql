@@ -10,13 +10,14 @@ BEGIN
 END $$;
 
 -- The same, noted in logwake.last_look. That lasts until a process's next look is overdue. Readers rely only on a look that
--- "vouches", since another will follow it.
-CREATE OR REPLACE FUNCTION logwake.look(vouches boolean DEFAULT true) RETURNS boolean LANGUAGE plpgsql AS $$
+-- "vouches", since another will follow it. A process that has no sentinel says so; see view/kept-plans.sql.
+CREATE OR REPLACE FUNCTION logwake.look(vouches boolean DEFAULT true, lacks_sentinel boolean DEFAULT false) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
   settled boolean := logwake.is_settled();
 BEGIN
   IF settled OR logwake.look_lasts(false) IS NOT TRUE THEN
-    PERFORM setval('logwake.last_look'::text::regclass, (settled AND vouches)::integer + 2 * (floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint + 4000));
+    PERFORM setval('logwake.last_look'::text::regclass, (settled AND vouches)::integer + 2 * lacks_sentinel::integer
+      + 4 * (floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint + 4000));
   END IF;
   RETURN settled;
 EXCEPTION WHEN internal_error THEN
@@ -34,7 +35,7 @@ BEGIN
   IF pg_is_in_recovery() THEN
     RETURN false;
   END IF;
-  RETURN (SELECT last_value % 2 >= settled::integer AND last_value / 2 - extract(epoch FROM clock_timestamp()) * 1000 BETWEEN 0 AND 4000 FROM logwake.last_look);
+  RETURN (SELECT last_value % 2 >= settled::integer AND last_value / 4 - extract(epoch FROM clock_timestamp()) * 1000 BETWEEN 0 AND 4000 FROM logwake.last_look);
 EXCEPTION WHEN internal_error THEN
   RETURN false;
 END $$;
@@ -74,19 +75,6 @@ BEGIN
   RETURN (SELECT format('View %s is out of date, because %s; connect through Logwake as an administrator, or run CALL logwake.maintain()', logwake.view_name(view), cause)
           FROM (SELECT id FROM logwake.view_def WHERE mode = 'IMMEDIATE' AND id IN (SELECT logwake.views_under(view)) OFFSET 0) under,
             logwake.unnoticed_cause(id) cause WHERE cause IS NOT NULL LIMIT 1);
-END $$;
-
--- For a reader who has looked for itself while planning. If the session may keep the plan, as that of a prepared statement or a
--- routine, it is made to plan again, since nobody would tell it of later DDL. "callers" is the stack. A standby is told by its primary,
--- and ANALYZE may discard nothing.
-CREATE OR REPLACE FUNCTION logwake.look_again_next_time(view integer, callers text) RETURNS boolean LANGUAGE plpgsql AS $$
-BEGIN
-  IF NOT logwake.look_lasts(true) AND NOT pg_is_in_recovery() AND (SELECT mode FROM logwake.view_def WHERE id = view) = 'IMMEDIATE'
-      AND (strpos(callers, E'\n') > 0 OR current_query() ~* E'\\mexecute\\M' OR current_query() IN (SELECT statement FROM pg_prepared_statements))
-      AND logwake.may_defer() THEN
-    DISCARD PLANS;
-  END IF;
-  RETURN true;
 END $$;
 
 -- A writer's look. It marks views broken, which also reaches statements that are already planned. It gives way to any lock.

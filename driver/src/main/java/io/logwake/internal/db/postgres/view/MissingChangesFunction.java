@@ -10,7 +10,7 @@ import java.util.stream.Stream;
  * The body of the function that tells which changes a deferred view lacks: {@code own} ones of the
  * transaction {@code _me}, {@code others}, or NULL for none. It is STABLE, so it has one snapshot.
  */
-record LacksFunction(ViewFunctionSql viewSql) {
+record MissingChangesFunction(ViewFunctionSql viewSql) {
   static final String SIGNATURE =
       "lacks(_after bigint, _unsealed int8multirange, _me bigint) RETURNS text";
 

@@ -13,8 +13,7 @@ import org.slf4j.LoggerFactory;
  * Calls reconcile.sql for one connection. That locks tables, so it runs in transactions of its own
  * unless the open one is in the way.
  */
-public record ReconcileCaller(
-    SqlRunner sql, PhysicalConnection physical, TransactionControl control) {
+public record Reconciler(SqlRunner sql, PhysicalConnection physical, TransactionControl control) {
   /** What to look at, and how. */
   public enum Scope {
     SOURCES("reconcile_sources(true, ?, true)", true),
@@ -71,7 +70,7 @@ public record ReconcileCaller(
         runHere(Scope.BACKGROUND);
         control.outside(afterwards);
       } catch (SQLException e) {
-        LoggerFactory.getLogger(ReconcileCaller.class)
+        LoggerFactory.getLogger(Reconciler.class)
             .debug("Reconciling failed with SQLSTATE {}", e.getSQLState());
       }
     }

@@ -8,7 +8,7 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** Runs rounds of background work that may take long, so that they hold up no sealing. */
-final class SideThread {
+final class LongJobThread {
   private final AuxiliaryConnection auxiliary;
   private final BackgroundFailures failures;
   private final String name;
@@ -17,7 +17,7 @@ final class SideThread {
   /**
    * @param job what an alert calls it
    */
-  SideThread(AuxiliaryConnection auxiliary, AlertAnnouncer announcer, String name, String job) {
+  LongJobThread(AuxiliaryConnection auxiliary, AlertAnnouncer announcer, String name, String job) {
     this.auxiliary = auxiliary;
     this.name = name;
     this.failures =
