@@ -1,9 +1,12 @@
 package io.logwake.fuzz;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.logwake.harness.Client;
 import io.logwake.harness.Oracle;
 import io.logwake.harness.Polling;
 import io.logwake.harness.TestDatabase;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -143,6 +146,7 @@ final class QueryRun {
       Oracle.verifyColumns(client, "v", query);
     }
     verify(query);
+    String anyNull = nullsInColumnsListedWithout();
     Set<List<String>> answers = new HashSet<>();
     for (int i = 0; i < TRANSACTIONS; i++) {
       run("BEGIN");
@@ -169,6 +173,7 @@ final class QueryRun {
         Polling.awaitPassing(() -> verify(query));
       }
       verify(query);
+      assertThat(client.rows(anyNull)).as(anyNull).isEmpty();
       answers.add(client.rows("SELECT * FROM v").stream().sorted().toList());
     }
     if (random.nextInt(10) == 0) {
@@ -176,6 +181,20 @@ final class QueryRun {
       verify(query);
     }
     return answers.size() > 1 ? Outcome.CHANGING : Outcome.STEADY;
+  }
+
+  /** A query for the view's rows that contradict its metadata. */
+  private String nullsInColumnsListedWithout() throws SQLException {
+    StringBuilder query = new StringBuilder("SELECT * FROM v WHERE FALSE");
+    try (ResultSet columns =
+        client.connection().getMetaData().getColumns(null, null, postgres ? "v" : "V", "%")) {
+      while (columns.next()) {
+        if (columns.getString("IS_NULLABLE").equals("NO")) {
+          query.append(" OR \"").append(columns.getString("COLUMN_NAME")).append("\" IS NULL");
+        }
+      }
+    }
+    return query.toString();
   }
 
   private void verify(String query) throws SQLException {

@@ -217,6 +217,20 @@ public record ViewCatalog(SqlRunner sql) {
     return sql.holds("SELECT failure IS NOT NULL FROM logwake.view_lock WHERE id = ?", id);
   }
 
+  /** Stores, for each of the view's columns, a word that says where its NULLs come from. */
+  public void noteNullOrigins(int id, List<String> origins) throws SQLException {
+    sql.run(
+        "UPDATE logwake.view_def SET null_origins = ? WHERE id = ?",
+        StoredFormat.encode(origins),
+        id);
+  }
+
+  public List<String> nullOrigins(int id) throws SQLException {
+    return sql.text("SELECT null_origins FROM logwake.view_def WHERE id = ?", id)
+        .map(StoredFormat::words)
+        .orElse(List.of());
+  }
+
   /** Stores where the view's query may fail; see {@code logwake.view_lock}. */
   public void noteRisks(int id, List<String> risks) throws SQLException {
     sql.run("UPDATE logwake.view_lock SET risks = ? WHERE id = ?", String.join("\n", risks), id);

@@ -1,6 +1,5 @@
 package io.logwake.internal.db;
 
-import io.logwake.internal.connection.SqlWork;
 import io.logwake.internal.sql.Name;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -51,7 +50,4 @@ public interface RewriteSupport {
 
   /** As much of a column's type as can show in its values. */
   String valueType(ResultSetMetaData columns, int column) throws SQLException;
-
-  /** Runs work whose failure leaves the transaction as it was. */
-  <T> T undoable(SqlWork<T> work) throws SQLException;
 }

@@ -88,8 +88,8 @@ public interface TransactionTracker {
   /** Leaves the connection fit for a pool's next borrower. */
   void release() throws SQLException;
 
-  /** Within {@link #asDdl}, runs queries whose failure must leave the transaction usable. */
-  default <T> T tentatively(SqlWork<T> work) throws SQLException {
+  /** Runs work whose failure leaves the transaction as it was. */
+  default <T> T undoable(SqlWork<T> work) throws SQLException {
     return work.run();
   }
 

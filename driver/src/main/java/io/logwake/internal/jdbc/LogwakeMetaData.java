@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The wrapped driver's metadata, with every way back to a connection leading to the wrapper. It is
- * a proxy because that rule, and {@link ViewKeyMetadata}, are all there is to it, over some 180
- * methods.
+ * a proxy because that rule, {@link CatalogRows} and {@link ViewKeyMetadata} are all there is to
+ * it, over some 180 methods.
  */
 final class LogwakeMetaData implements InvocationHandler, LogwakeWrapper {
   private final LogwakeConnection connection;
@@ -51,7 +51,9 @@ final class LogwakeMetaData implements InvocationHandler, LogwakeWrapper {
         if (result instanceof ResultSet rows) {
           Statement owner = rows.getStatement();
           yield new LogwakeResultSet(
-              connection, owner == null ? null : new LogwakeStatement(connection, owner), rows);
+              connection,
+              owner == null ? null : new LogwakeStatement(connection, owner),
+              CatalogRows.of(method.getName(), rows, session()));
         }
         yield result;
       }

@@ -19,6 +19,9 @@ import java.util.Optional;
 
 /** CREATE, ALTER and DROP CHANGE TABLE. A change table is an ordinary view over a source's log. */
 public record ChangeTableStatements(Backend backend) {
+  private static final String COMMENT =
+      "A change table that Logwake keeps: one row for each change to the table or view in _source. _op is the kind of change, _time its time, _position its order, and _old_ columns have the values before it.";
+
   /** Returns any warning. */
   public List<String> create(Command.CreateChangeTable command) throws SQLException {
     Name name = backend.metadata().placed(command.name());
@@ -59,6 +62,7 @@ public record ChangeTableStatements(Backend backend) {
                     backend.holders().subscribe(id, started);
                     return id;
                   });
+          backend.sql().run("COMMENT ON VIEW " + name.sql() + " IS '" + COMMENT + "'");
           backend.rights().withholdDefaults(name).ifPresent(warnings::add);
         });
     return warnings;

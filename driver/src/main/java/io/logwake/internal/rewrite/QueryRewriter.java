@@ -106,13 +106,15 @@ public final class QueryRewriter {
   private List<EnabledView> lookUp() throws SQLException {
     List<EnabledView> views = new ArrayList<>();
     if (support.isInstalled()) {
-      support.undoable(
-          SqlWork.of(
-              () -> {
-                for (StoredView view : backend.views().rewriting()) {
-                  views.add(EnabledView.of(backend, view));
-                }
-              }));
+      backend
+          .transactions()
+          .undoable(
+              SqlWork.of(
+                  () -> {
+                    for (StoredView view : backend.views().rewriting()) {
+                      views.add(EnabledView.of(backend, view));
+                    }
+                  }));
     }
     return views;
   }
@@ -183,20 +185,22 @@ public final class QueryRewriter {
     try {
       return run.run(
           () ->
-              support.undoable(
-                  () -> {
-                    backend.sql().interruption().watch(statement);
-                    ResultSet rows =
-                        asked.prepared()
-                            ? ((PreparedStatement) statement).executeQuery()
-                            : statement.executeQuery(ready.text().sql());
-                    if ((freshness.recheck() != null && !freshness.recheck().run())
-                        || !support.answered(
-                            choice.planner().enabled().view().id(), ready.state())) {
-                      throw new Mismatch("it has changed meanwhile");
-                    }
-                    return new Answer(statement, rows);
-                  }));
+              backend
+                  .transactions()
+                  .undoable(
+                      () -> {
+                        backend.sql().interruption().watch(statement);
+                        ResultSet rows =
+                            asked.prepared()
+                                ? ((PreparedStatement) statement).executeQuery()
+                                : statement.executeQuery(ready.text().sql());
+                        if ((freshness.recheck() != null && !freshness.recheck().run())
+                            || !support.answered(
+                                choice.planner().enabled().view().id(), ready.state())) {
+                          throw new Mismatch("it has changed meanwhile");
+                        }
+                        return new Answer(statement, rows);
+                      }));
     } catch (SQLException | RuntimeException e) {
       SqlWork.cleanUp(e, statement::close);
       throw e;

@@ -177,6 +177,6 @@ record RewritePlanner(Backend backend, RewriteCache cache, EnabledView enabled, 
 
   /** Logwake's own questions neither start the application's transaction nor fail it. */
   private <T> T asking(SqlWork<T> work) throws SQLException {
-    return backend.transactions().quietly(() -> backend.rewrites().undoable(work));
+    return backend.transactions().quietly(() -> backend.transactions().undoable(work));
   }
 }

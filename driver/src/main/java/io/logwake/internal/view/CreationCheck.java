@@ -71,7 +71,7 @@ final class CreationCheck implements SqlWork.Action {
   /** A probe can fail where the query does not, on a row that a FILTER leaves out. */
   private boolean hasRow(String probe) throws SQLException {
     try {
-      return backend.transactions().tentatively(() -> backend.sql().text(probe).isPresent());
+      return backend.transactions().undoable(() -> backend.sql().text(probe).isPresent());
     } catch (SQLException e) {
       if (String.valueOf(e.getSQLState()).matches(INTERRUPTED)) {
         throw e;

@@ -50,6 +50,10 @@ record ViewBuild(
     @Nullable Boolean rewrites,
     QueryAnalyzer.@Nullable Analysis analysis) {
 
+  /** It names no mode or table, since those may change. */
+  private static final String COMMENT =
+      "A materialized view that Logwake keeps. It is read-only; logwake.views has its query and says how current it is.";
+
   private List<Relation> relations() {
     return analysis == null || mode.full() ? List.of() : analysis.plan().sources();
   }
@@ -117,6 +121,7 @@ record ViewBuild(
     views.store(id, program);
     if (plan != null) {
       views.noteRisks(id, RiskyExpressions.of(plan));
+      new ViewNullability(backend).note(id, plan, relations, captured);
     }
     views.set(id, CreationPhase.STARTING);
     for (StoredSource source : captured) {
@@ -151,6 +156,9 @@ record ViewBuild(
         },
         old);
     views.set(id, CreationPhase.ACTIVE);
+    if (old == null) {
+      backend.sql().run("COMMENT ON TABLE " + name.sql() + " IS '" + COMMENT + "'");
+    }
     if (reshapes) {
       new ChangeTableStatements(backend).renew(name);
     }

@@ -144,7 +144,7 @@ public record ViewCreation(Backend backend) {
   /** A plan tells the view's key, so that its records can be updates. */
   private QueryAnalyzer.@Nullable Analysis planIfAny(Name name, String query) throws SQLException {
     try {
-      return backend.transactions().tentatively(() -> analyze(name, query));
+      return backend.transactions().undoable(() -> analyze(name, query));
     } catch (SQLException e) {
       if (SqlState.INTERNAL.matches(e)) {
         LOG.warn("View {} gets no key", name, e);

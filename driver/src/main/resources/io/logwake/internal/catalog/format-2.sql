@@ -30,6 +30,7 @@ ALTER TABLE logwake.subscription ADD COLUMN IF NOT EXISTS with_user BOOLEAN DEFA
 ALTER TABLE logwake.subscription ADD COLUMN IF NOT EXISTS earliest BIGINT DEFAULT 0 NOT NULL;
 
 ALTER TABLE logwake.view_def ADD COLUMN IF NOT EXISTS rewrites BOOLEAN DEFAULT FALSE NOT NULL;
+ALTER TABLE logwake.view_def ADD COLUMN IF NOT EXISTS null_origins VARCHAR;
 -- Format 1 did not note when a capture began.
 UPDATE logwake.source_log SET history_since = CURRENT_TIMESTAMP, history_from = (SELECT last_position FROM logwake.log_end);
 

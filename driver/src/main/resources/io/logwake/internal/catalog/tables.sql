@@ -114,6 +114,7 @@ CREATE TABLE IF NOT EXISTS logwake.subscription(
   PRIMARY KEY(holder_id, source_id));
 
 -- resolved_query: the query as the database wrote it back at its creation, with each * expanded. rewrites: ENABLE QUERY REWRITE.
+-- null_origins: see ViewNullability.
 CREATE TABLE IF NOT EXISTS logwake.view_def(
   id INTEGER PRIMARY KEY,
   schema_name VARCHAR NOT NULL,
@@ -130,7 +131,8 @@ CREATE TABLE IF NOT EXISTS logwake.view_def(
   turn INTEGER NOT NULL,
   table_id INTEGER NOT NULL,
   phase VARCHAR NOT NULL,
-  rewrites BOOLEAN DEFAULT FALSE NOT NULL);
+  rewrites BOOLEAN DEFAULT FALSE NOT NULL,
+  null_origins VARCHAR);
 
 CREATE TABLE IF NOT EXISTS logwake.view_step(
   view_id INTEGER NOT NULL,

@@ -1,6 +1,5 @@
 package io.logwake.internal.db.h2.runtime;
 
-import io.logwake.internal.connection.SqlWork;
 import io.logwake.internal.db.RewriteSupport;
 import io.logwake.internal.sql.Name;
 import java.sql.ResultSetMetaData;
@@ -43,11 +42,6 @@ public record H2RewriteSupport(H2Transactions transactions, @Override Object dat
   @Override
   public boolean answered(int view, State before) throws SQLException {
     return transactions.sql.holds("SELECT logwake.answered(?, ?)", view, before.stamp());
-  }
-
-  @Override
-  public <T> T undoable(SqlWork<T> work) throws SQLException {
-    return work.run();
   }
 
   /** The scale of a quotient follows from its type. */

@@ -102,12 +102,12 @@ public final class RewriteCheck {
         return "the name " + name.name() + " means another table in this session";
       }
     }
-    return unreadable(session, view, catalog).orElse(stamp);
+    return obstacleInTables(session, view, catalog).orElse(stamp);
   }
 
   /** The query's own rights are checked when it is prepared, which a plain statement's never is. */
-  private Optional<String> unreadable(SessionLocal session, BoundView view, BoundCatalog catalog)
-      throws SQLException {
+  private Optional<String> obstacleInTables(
+      SessionLocal session, BoundView view, BoundCatalog catalog) throws SQLException {
     for (BoundSource source : OnReadBasis.sourcesOf(view, catalog)) {
       if (!source.isSettledOn(source.intact())) {
         return Optional.of("it has yet to follow a change to its tables");

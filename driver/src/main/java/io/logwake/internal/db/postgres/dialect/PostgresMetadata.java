@@ -239,8 +239,10 @@ public record PostgresMetadata(
   public Set<String> columnsWithoutNull(Name table) throws SQLException {
     return Set.copyOf(
         sql.list(
-            "SELECT attname FROM pg_catalog.pg_attribute WHERE attrelid = ?::regclass AND attnotnull",
+            "SELECT attname FROM pg_catalog.pg_attribute JOIN pg_catalog.pg_class c ON c.oid = attrelid JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace"
+                + " WHERE nspname = ? AND relname = ? AND attnotnull",
             row -> row.getString(1),
-            table.sql()));
+            table.schema(),
+            table.name()));
   }
 }

@@ -3,7 +3,6 @@ package io.logwake.internal.db.postgres.runtime;
 import static java.util.Objects.requireNonNullElse;
 
 import io.logwake.internal.connection.SqlRunner;
-import io.logwake.internal.connection.SqlWork;
 import io.logwake.internal.db.RewriteSupport;
 import io.logwake.internal.db.postgres.connection.DdlEpoch;
 import io.logwake.internal.db.postgres.connection.PhysicalConnection;
@@ -43,7 +42,6 @@ public final class PostgresRewriteSupport implements RewriteSupport {
   private final TransactionControl control;
   private final DatabaseContext context;
   private final Map<Question, Known> known = new HashMap<>();
-  private boolean undoes;
 
   public PostgresRewriteSupport(
       SqlRunner sql,
@@ -106,25 +104,6 @@ public final class PostgresRewriteSupport implements RewriteSupport {
       context.answers.add(view);
     }
     return stands;
-  }
-
-  @Override
-  public <T> T undoable(SqlWork<T> work) throws SQLException {
-    if (undoes) {
-      return work.run();
-    }
-    boolean idle = physical.isIdle();
-    undoes = !idle;
-    try {
-      return idle ? work.run() : control.underSavepoint("logwake_rewrite", work);
-    } catch (SQLException e) {
-      if (idle && !physical.isIdle()) {
-        SqlWork.cleanUp(e, sql.connection()::rollback);
-      }
-      throw e;
-    } finally {
-      undoes = false;
-    }
   }
 
   /** pgjdbc names the type of a column with a sequence after that. */

@@ -80,12 +80,17 @@ public record PostgresTransactions(
   }
 
   @Override
-  public <T> T tentatively(SqlWork<T> work) throws SQLException {
-    sql.run("SAVEPOINT logwake_try");
+  public <T> T undoable(SqlWork<T> work) throws SQLException {
+    if (!physical.isIdle()) {
+      return control.underSavepoint("logwake_try", work);
+    }
     try {
       return work.run();
-    } finally {
-      sql.run("ROLLBACK TO logwake_try; RELEASE logwake_try");
+    } catch (SQLException e) {
+      if (!physical.isIdle()) {
+        SqlWork.cleanUp(e, sql.connection()::rollback);
+      }
+      throw e;
     }
   }
 
