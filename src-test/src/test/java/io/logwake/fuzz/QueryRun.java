@@ -132,7 +132,8 @@ final class QueryRun {
               + "AS "
               + (indirect ? "SELECT * FROM ordinary" : query));
     } catch (SQLException e) {
-      if (isRefusal(e)) {
+      if (isRefusal(e)
+          || (query.contains("RECURSIVE") && e.getMessage().contains("present time"))) {
         System.out.println(e.getMessage());
         return Outcome.REFUSED;
       }

@@ -64,6 +64,12 @@ abstract class DatabaseCommand implements Callable<Integer> {
     return new ParameterException(spec.commandLine(), message);
   }
 
+  void requirePort(String option, int port) {
+    if (port < 0 || port > 0xFFFF) {
+      throw wrong(option + " must be from 0 to 65535");
+    }
+  }
+
   /** The database that the options name. It may ask for the password. */
   DatabaseLogin database() throws SQLException {
     return database(EMBEDDED.fileUrl(user != null));

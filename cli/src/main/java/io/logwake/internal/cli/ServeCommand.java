@@ -122,11 +122,9 @@ final class ServeCommand extends TrapSendingCommand {
 
   @Override
   public Integer call() throws Exception {
-    if (port < 0 || port > 0xFFFF) {
-      throw wrong("--port must be from 0 to 65535");
-    }
-    if (avaticaPort != null && (avaticaPort < 0 || avaticaPort > 0xFFFF)) {
-      throw wrong("--avatica-port must be from 0 to 65535");
+    requirePort("--port", port);
+    if (avaticaPort != null) {
+      requirePort("--avatica-port", avaticaPort);
     }
     if (mostProfiles < 1) {
       throw wrong("--max-profiles must be at least 1");

@@ -129,7 +129,7 @@ public record ViewCreation(Backend backend) {
     QueryAnalyzer.Analysis analysis = analyze(name, query);
     if (ClockRewrite.changesAtEachTick(analysis.plan()) && (mode.onRead() || !mode.deferred())) {
       throw SqlState.UNSUPPORTED.error(
-          "View %s uses the present time as a value, so its rows would change at every tick; only compare that with a row's values, use CURRENT_DATE, or give the view a schedule with REFRESH DEFERRED EVERY",
+          "View %s uses the present time as a value or in a recursive branch, so its rows would change at every tick; only compare that with a row's values, use CURRENT_DATE, or give the view a schedule with REFRESH DEFERRED EVERY",
           name);
     }
     for (Relation source : analysis.plan().sources()) {

@@ -132,7 +132,7 @@ class PostgresCommandsTest {
   @Test
   void theDemoLeavesOnlySchemaLogwake() throws SQLException {
     assertThat(run("demo")).as(err()).isZero();
-    assertThat(out()).contains("| UPDATE | Ada", "The view equals its query");
+    assertThat(out()).contains("| UPDATE | Ada", "The view equals its query", "volumes |");
     assertThat(err()).isEmpty();
     Client client = database.connect();
     assertThat(client.rows("SELECT nspname FROM pg_namespace WHERE nspname LIKE 'logwake%'"))
