@@ -264,7 +264,7 @@
         </plugins>
       </build>
     </profile>
-    <!-- Each benchmark runs in a JVM of its own. See docs/performance.md. -->
+    <!-- Each benchmark runs in a JVM of its own. See docs/internals/performance.md. -->
     <profile>
       <id>benchmark</id>
       <properties>

@@ -10,7 +10,7 @@
       <source>src/archive/THIRD-PARTY.txt</source>
     </file>
     <file>
-      <source>../docs/kafka.md</source>
+      <source>../docs/reference/kafka.md</source>
       <destName>README.md</destName>
     </file>
   </files>

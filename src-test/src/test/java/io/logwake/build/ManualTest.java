@@ -8,6 +8,7 @@ import io.logwake.harness.Client;
 import io.logwake.harness.Command;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.Jvm;
+import io.logwake.harness.Manual;
 import io.logwake.harness.TestDatabase;
 import io.logwake.internal.db.h2.dialect.H2Syntax;
 import io.logwake.internal.session.ConnectionSetting;
@@ -18,78 +19,99 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
-import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
+import java.util.Locale;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
-/** The manual's examples run, and its tables agree with the code. */
+/** The manual's examples run, its links lead somewhere, and its tables agree with the code. */
 class ManualTest {
-  private static final Path ROOT = Path.of(System.getProperty("project.root"));
-
-  private static List<String> matches(String page, String pattern) throws IOException {
-    return Pattern.compile(pattern)
-        .matcher(Files.readString(ROOT.resolve(page)))
-        .results()
-        .map(match -> match.group(1))
-        .toList();
-  }
-
-  /** Runs an example, whose last line is a comment with the result of its last statement. */
-  private static void run(Client client, String example) throws SQLException {
-    List<SqlPart> statements = SqlPart.split(example, H2Syntax.SYNTAX);
-    for (SqlPart statement : statements.subList(0, statements.size() - 1)) {
-      client.run(statement.text());
-    }
-    String shown = example.substring(example.lastIndexOf("-- ") + 3).strip().replace(" | ", ",");
-    assertThat(client.rows(statements.get(statements.size() - 1).text())).containsExactly(shown);
-  }
-
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "README.md",
-        "docs/sql.md",
-        "docs/streams.md",
-        "docs/history.md",
-        "docs/rewrite.md",
-        "docs/recipes/audit.md",
-        "docs/views.md",
-        "docs/schema-changes.md",
-        "docs/operations.md"
-      })
-  void sqlExamplesGiveWhatTheyShow(String page) throws Exception {
-    List<String> examples = matches(page, "(?s)```sql\n(.*?)```");
-    assertThat(examples).isNotEmpty();
-    for (String example : examples) {
-      try (TestDatabase database = new TestDatabase()) {
-        run(database.connect(), example);
+  /** Runs a page's examples in turn. Comments at the end of one are its last statement's rows. */
+  private static void runExamples(Client client, String page) throws Exception {
+    for (String example : Manual.blocks(page, "sql")) {
+      List<String> statements =
+          SqlPart.split(example, H2Syntax.SYNTAX).stream().map(SqlPart::text).toList();
+      List<String> shown =
+          example
+              .lines()
+              .filter(line -> line.startsWith("-- "))
+              .map(line -> line.substring(3).replace(" | ", ","))
+              .toList();
+      for (String statement :
+          statements.subList(0, statements.size() - (shown.isEmpty() ? 0 : 1))) {
+        client.run(statement);
+      }
+      if (!shown.isEmpty()) {
+        assertThat(client.rows(statements.get(statements.size() - 1))).as(example).isEqualTo(shown);
       }
     }
   }
 
-  @Test
-  void theAuditRecipeAlsoRunsOnPostgres() throws Exception {
-    try (TestDatabase database = TestDatabase.installed(Deployment.POSTGRES)) {
-      run(database.connect(), matches("docs/recipes/audit.md", "(?s)```sql\n(.*?)```").get(0));
+  /** What a new user tries first runs on both databases. */
+  static List<Arguments> pagesWithSql() throws IOException {
+    List<Arguments> runs = new ArrayList<>();
+    for (String page : Manual.pages()) {
+      if (!Manual.matches(page, "(?s)(```sql\n[^`]*\n-- )").isEmpty()) {
+        runs.add(Arguments.of(page, Deployment.MEMORY));
+        if (!page.startsWith("docs/reference")) {
+          runs.add(Arguments.of(page, Deployment.POSTGRES));
+        }
+      }
     }
+    return runs;
+  }
+
+  @ParameterizedTest
+  @MethodSource("pagesWithSql")
+  void sqlExamplesGiveWhatTheyShow(String page, Deployment deployment) throws Exception {
+    try (TestDatabase database = TestDatabase.installed(deployment)) {
+      runExamples(database.connect(), page);
+    }
+  }
+
+  @Test
+  void eachLinkHasItsTargetAndTheReadmeListsEachPage() throws IOException {
+    List<String> broken = new ArrayList<>();
+    for (String page : Manual.pages()) {
+      Path file = Manual.ROOT.resolve(page + ".md");
+      for (String link : Manual.matches(page, "\\]\\(((?!http)[^)\\s]+)\\)")) {
+        String[] parts = link.split("#", -1);
+        Path target = parts[0].isEmpty() ? file : file.resolveSibling(parts[0]);
+        if (!Files.exists(target) || (parts.length > 1 && !anchors(target).contains(parts[1]))) {
+          broken.add(page + ": " + link);
+        }
+      }
+    }
+    assertThat(broken).isEmpty();
+    assertThat(Manual.matches("README", "\\]\\(([\\w/-]+)\\.md\\)"))
+        .containsAll(Manual.pages().stream().filter(page -> !page.equals("README")).toList());
+  }
+
+  private static List<String> anchors(Path page) throws IOException {
+    return Files.readAllLines(page).stream()
+        .filter(line -> line.matches("#+ .*"))
+        .map(
+            line ->
+                line.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").strip().replace(' ', '-'))
+        .toList();
   }
 
   @Test
   void theJavaExampleReadsWhatTheSqlExampleWroteExactlyOnce(@TempDir Path folder) throws Exception {
     String url = "jdbc:logwake:h2:" + folder.resolve("logwake");
     try (Client client = new Client(DriverManager.getConnection(url))) {
-      run(client, matches("README.md", "(?s)```sql\n(.*?)```").get(0));
+      runExamples(client, "README");
     }
     Path source = folder.resolve("Example.java");
     Files.writeString(
         source,
         "import java.sql.*; class Example { public static void main(String[] a) throws Exception {"
-            + matches("README.md", "(?s)```java\n(.*?)```").get(0)
+            + Manual.block("README", "java")
             + "}}");
     assertThat(
             Command.run(folder, Jvm.command(Jvm.CLASS_PATH, source.toString(), List.of()))
@@ -103,9 +125,12 @@ class ManualTest {
 
   @Test
   void everyStateAndSettingIsListed() throws IOException {
-    assertThat(matches("docs/sql.md", "(?m)^\\| `([0-9A-Z]{5})` \\|"))
+    assertThat(Manual.matches("docs/reference/errors", "(?m)^\\| `([0-9A-Z]{5})` \\|"))
         .isEqualTo(Stream.of(SqlState.values()).map(SqlState::code).toList());
-    assertThat(matches("docs/sql.md", "(?m)^\\| (`logwake\\.\\w+` \\| [^|]* \\|) [^|]* \\|$"))
+    assertThat(
+            Manual.matches(
+                "docs/reference/connecting",
+                "(?m)^\\| (`logwake\\.\\w+` \\| [^|]* \\|) [^|]* \\|$"))
         .isEqualTo(
             Stream.of(ConnectionSetting.values())
                 .map(s -> "`" + s.key() + "` | `" + String.join("`, `", s.choices()) + "` |")
@@ -114,7 +139,8 @@ class ManualTest {
 
   @Test
   void statusRelationsHaveTheListedColumns() throws Exception {
-    List<String> rows = matches("docs/sql.md", "(?m)^\\| (`logwake\\.\\w+` \\| [^|]*) \\|$");
+    List<String> rows =
+        Manual.matches("docs/reference/operations", "(?m)^\\| (`logwake\\.\\w+` \\| [^|]*) \\|$");
     assertThat(rows).hasSize(9);
     try (TestDatabase database = new TestDatabase()) {
       Client client = database.connect();

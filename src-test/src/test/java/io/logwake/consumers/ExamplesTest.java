@@ -41,7 +41,8 @@ class ExamplesTest {
    * Commands run in this process, with {@code ./} as a folder of the test's, and on a free port.
    */
   @ParameterizedTest
-  @ValueSource(strings = {"replication", "spool", "serve"})
+  @ValueSource(
+      strings = {"docs/reference/replication", "docs/reference/spool", "docs/reference/serve"})
   void commands(String page) throws Exception {
     for (String cfg : Manual.blocks(page, "properties")) {
       Files.writeString(
@@ -73,7 +74,13 @@ class ExamplesTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"java-api", "publications", "recipes/cache", "recipes/outbox", "recipes/webhook"})
+      strings = {
+        "docs/reference/java-api",
+        "docs/reference/publications",
+        "docs/recipes/cache",
+        "docs/recipes/outbox",
+        "docs/recipes/webhook"
+      })
   void java(String page) throws Exception {
     for (String example : Manual.blocks(page, "java")) {
       try (TestDatabase database = new TestDatabase()) {
@@ -88,7 +95,7 @@ class ExamplesTest {
   @Test
   void webhook() throws Exception {
     try (Receiver receiver = new Receiver(0)) {
-      for (String line : Manual.block("webhooks", "sh").lines().toList()) {
+      for (String line : Manual.block("docs/reference/webhooks", "sh").lines().toList()) {
         Running command =
             new Running(
                 words(line.replace("8080", String.valueOf(receiver.port()))).stream()
@@ -100,7 +107,9 @@ class ExamplesTest {
       assertThat(receiver.requests)
           .map(request -> request.text().replaceAll(clock, "0"))
           .containsExactly(
-              Manual.block("webhooks", "json").replaceAll(clock, "0").replaceAll("\\s", ""));
+              Manual.block("docs/reference/webhooks", "json")
+                  .replaceAll(clock, "0")
+                  .replaceAll("\\s", ""));
     }
   }
 
@@ -115,7 +124,7 @@ class ExamplesTest {
   void traps() throws Exception {
     try (TestDatabase database = new TestDatabase();
         DatagramSocket receiver = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
-      run(Manual.block("snmp", "java"), database.url(), receiver.getLocalPort());
+      run(Manual.block("docs/reference/snmp", "java"), database.url(), receiver.getLocalPort());
       assertThat(new String(CommandsTest.receive(receiver), UTF_8))
           .contains("importer", "The nightly import has stopped");
     }

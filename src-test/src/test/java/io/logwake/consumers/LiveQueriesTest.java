@@ -339,7 +339,10 @@ class LiveQueriesTest {
   @Test
   void theManualsExampleGivesWhatItShows(@TempDir Path folder) throws Exception {
     List<String> lines =
-        Manual.block("live", "sh").replace("./shop", folder + "/shop").lines().toList();
+        Manual.block("docs/reference/live", "sh")
+            .replace("./shop", folder + "/shop")
+            .lines()
+            .toList();
     try (Running sql = new Running(words(lines.get(0)))) {
       assertThat(sql.code()).as(sql.said()).isZero();
     }

@@ -129,7 +129,8 @@ class OutsideToolsTest {
     try (InputStream mib = SnmpTraps.class.getResourceAsStream("/LOGWAKE-MIB.txt")) {
       Files.copy(mib, dir.resolve("LOGWAKE-MIB.txt"));
     }
-    Path settings = Files.writeString(dir.resolve("trapd.conf"), Manual.block("snmp", "conf"));
+    Path settings =
+        Files.writeString(dir.resolve("trapd.conf"), Manual.block("docs/reference/snmp", "conf"));
     Path log = Files.createFile(dir.resolve("log"));
     ProcessBuilder builder =
         new ProcessBuilder(

@@ -13,7 +13,9 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Databases that subscribe to one that has Logwake, as docs/postgresql.md sets them up. */
+/**
+ * Databases that subscribe to one that has Logwake, as docs/reference/postgresql.md sets them up.
+ */
 @Tag("psql")
 class SubscribersTest {
   private final PostgresServer server = PostgresServer.logical(false);

@@ -12,7 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * One case of a test script. The format is in docs/contributing.md.
+ * One case of a test script. The format is in docs/internals/contributing.md.
  *
  * @param options appended to the database's URL
  * @param directives those that stand before the first statement of the case, or of its file

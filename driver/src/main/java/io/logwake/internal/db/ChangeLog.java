@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Capture and the log. Each source has a table {@code logwake.log_<id>}; its columns are listed in
- * docs/architecture.md.
+ * docs/internals/stored-format.md.
  */
 public interface ChangeLog {
   /** Where a holder starts: after {@code position}, with the id of its snapshot or 0. */

@@ -109,7 +109,7 @@ class LivePagesTest {
    */
   @Test
   void theRecipesPageFollowsItsViewAndResumes() throws Exception {
-    String page = "recipes/live-page";
+    String page = "docs/recipes/live-page";
     List<String> setup = Manual.blocks(page, "sh").get(0).lines().toList();
     HttpServer site =
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);

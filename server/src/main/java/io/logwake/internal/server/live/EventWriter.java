@@ -12,7 +12,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spells events, as docs/live.md describes them. Those that hold a list are written item by item.
+ * Spells events, as docs/reference/live.md describes them. Those that hold a list are written item
+ * by item.
  */
 final class EventWriter {
   /** Browsers differ in how long they would wait before they connect again. */
