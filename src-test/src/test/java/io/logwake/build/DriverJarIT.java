@@ -71,7 +71,7 @@ class DriverJarIT {
         Client client = first.connect(url)) {
       createShop(client);
       client.run(
-          "CREATE MATERIALIZED VIEW revenue AS " + REVENUE,
+          "CREATE MATERIALIZED VIEW revenue ENABLE QUERY REWRITE AS " + REVENUE,
           "CREATE BOOKMARK dashboard FOR revenue",
           "UPDATE orders SET amount = 70 WHERE id = 1");
       assertThat(client.rows(CHANGES)).containsExactly("UPDATE,north,55,75");
@@ -83,7 +83,10 @@ class DriverJarIT {
     try (Application second = new Application(JAR);
         Client client = second.connect(url)) {
       client.run("INSERT INTO orders VALUES (4, 2, 2)", "DELETE FROM orders WHERE id = 2");
-      Oracle.verify(client, "revenue", REVENUE);
+      assertThat(client.rows(REVENUE)).containsExactlyInAnyOrder("north,70", "south,10");
+      assertThat(client.number("SELECT rewrites FROM logwake.views")).isEqualTo(1);
+      assertThat(client.rows("SELECT * FROM revenue"))
+          .containsExactlyInAnyOrder("north,70", "south,10");
       assertThat(client.rows(CHANGES))
           .containsExactly("UPDATE,north,55,75", "UPDATE,south,8,10", "UPDATE,north,75,70");
       assertThat(second.loaded())

@@ -9,6 +9,7 @@ import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
+import java.sql.Statement;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -48,6 +49,11 @@ class RewrittenStatementsTest {
         assertThat(answered.isClosed()).isTrue();
         assertThat(own.next()).isTrue();
         assertThat(own.getInt(2)).isEqualTo(4);
+      }
+      try (Statement updatable =
+          db.connection()
+              .createStatement(ResultSet.TYPE_FORWARD_ONLY, ResultSet.CONCUR_UPDATABLE)) {
+        assertThat(updatable.executeQuery(QUERY.replace("?", "'open'")).next()).isTrue();
       }
       db.commit();
       try (Client off =

@@ -9,7 +9,7 @@ import io.logwake.internal.db.TransactionTracker;
 import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.SqlState;
 import io.logwake.internal.sql.match.Mismatch;
-import io.logwake.internal.sql.match.Pin;
+import io.logwake.internal.sql.match.RequiredValue;
 import io.logwake.internal.sql.match.StatementMatch;
 import io.logwake.internal.sql.syntax.SqlPart;
 import java.io.Closeable;
@@ -20,6 +20,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -98,9 +99,11 @@ public final class QueryRewriter {
   private List<EnabledView> views() throws SQLException {
     long tick = support.tick();
     List<EnabledView> known = cache.views(tick);
-    return known != null
-        ? known
-        : cache.lookUp(tick, () -> backend.transactions().quietly(this::lookUp));
+    return known != null ? known : lookUpViews(tick);
+  }
+
+  private List<EnabledView> lookUpViews(long tick) throws SQLException {
+    return cache.lookUp(tick, () -> backend.transactions().quietly(this::lookUp));
   }
 
   private List<EnabledView> lookUp() throws SQLException {
@@ -119,21 +122,35 @@ public final class QueryRewriter {
     return views;
   }
 
-  /** The views that match, those with fewer groups first. */
   private List<Choice> choices(RewritableQuery query) throws SQLException {
     List<EnabledView> views = views();
+    List<Choice> choices =
+        matching(
+            views.stream()
+                .filter(
+                    view ->
+                        (!view.summarizes() || query.maySummarize())
+                            && query.names.get().containsAll(view.named()))
+                .toList(),
+            query.statement,
+            new HashMap<>());
+    query.unmatched = choices.isEmpty() ? views : null;
+    return choices;
+  }
+
+  /** The views that match, those with fewer groups first. Each other one gets its reason. */
+  private List<Choice> matching(
+      List<EnabledView> views, SqlPart statement, Map<Name, String> reasons) throws SQLException {
     List<Choice> choices = new ArrayList<>();
     for (EnabledView view : views) {
-      if ((!view.summarizes() || query.maySummarize())
-          && query.names.get().containsAll(view.named())) {
-        RewritePlanner planner = new RewritePlanner(backend, cache, view, query.statement);
-        RewritePlanner.Candidate candidate = planner.draft().candidate();
-        if (candidate != null) {
-          choices.add(new Choice(planner, candidate));
-        }
+      RewritePlanner planner = new RewritePlanner(backend, cache, view, statement);
+      RewritePlanner.Draft draft = draft(planner);
+      if (draft.candidate() == null) {
+        reasons.put(view.view().name(), draft.reason());
+      } else {
+        choices.add(new Choice(planner, draft.candidate()));
       }
     }
-    query.unmatched = choices.isEmpty() ? views : null;
     choices.sort(Comparator.comparingInt(choice -> choice.candidate().fineness()));
     return choices;
   }
@@ -146,11 +163,12 @@ public final class QueryRewriter {
         throw new Mismatch("a parameter is a stream");
       }
     }
-    for (Pin pin : hasValues ? choice.candidate().pins() : List.<Pin>of()) {
-      if (!pin.holdsFor(asked.get(pin.parameter()))) {
+    for (RequiredValue required :
+        hasValues ? choice.candidate().requiredValues() : List.<RequiredValue>of()) {
+      if (!required.holdsFor(asked.get(required.parameter()))) {
         throw new Mismatch(
             "parameter "
-                + pin.parameter()
+                + required.parameter()
                 + " does not have the value that the view's query has there");
       }
     }
@@ -236,22 +254,15 @@ public final class QueryRewriter {
 
   /** A query with a row for each enabled view: the SQL that would read it, or why none would. */
   public String explain(SqlPart statement, AskedQuery asked) throws SQLException {
-    RewriteCache.expireAll();
-    List<Choice> choices = new ArrayList<>();
+    // Another process may have enabled one just now.
+    List<EnabledView> views = lookUpViews(support.tick());
     Map<Name, String> reasons = new LinkedHashMap<>();
-    for (EnabledView view : views()) {
-      RewritePlanner planner = new RewritePlanner(backend, cache, view, statement);
-      RewritePlanner.Draft draft =
-          RewritableQuery.of(List.of(statement), Set::of) == null
-              ? new RewritePlanner.Draft(null, "the statement is no query")
-              : draft(planner);
-      if (draft.candidate() == null) {
-        reasons.put(view.view().name(), draft.reason());
-      } else {
-        choices.add(new Choice(planner, draft.candidate()));
-      }
+    List<Choice> choices = List.of();
+    if (RewritableQuery.of(List.of(statement), Set::of) == null) {
+      views.forEach(view -> reasons.put(view.view().name(), "the statement is no query"));
+    } else {
+      choices = matching(views, statement, reasons);
     }
-    choices.sort(Comparator.comparingInt(choice -> choice.candidate().fineness()));
     RewriteExplanation explanation = new RewriteExplanation(backend.metadata().naming().syntax());
     for (Choice choice : choices) {
       Name name = choice.planner().enabled().view().name();

@@ -7,7 +7,7 @@ import io.logwake.internal.sql.Name;
 import io.logwake.internal.sql.SqlState;
 import io.logwake.internal.sql.match.MatchCatalog;
 import io.logwake.internal.sql.match.Mismatch;
-import io.logwake.internal.sql.match.Pin;
+import io.logwake.internal.sql.match.RequiredValue;
 import io.logwake.internal.sql.match.RewritableView;
 import io.logwake.internal.sql.match.StatementMatch;
 import io.logwake.internal.sql.syntax.SqlPart;
@@ -32,7 +32,7 @@ record RewritePlanner(Backend backend, RewriteCache cache, EnabledView enabled, 
       boolean sessionFree,
       List<Name> unqualified,
       Set<String> commonTables,
-      List<Pin> pins) {}
+      List<RequiredValue> requiredValues) {}
 
   /** The outcome of the first step: a candidate, or else a reason. */
   record Draft(@Nullable Candidate candidate, String reason) {}
@@ -149,7 +149,7 @@ record RewritePlanner(Backend backend, RewriteCache cache, EnabledView enabled, 
         parsed.sessionFree(),
         match.unqualified(),
         match.commonTables(),
-        match.pins());
+        match.requiredValues());
   }
 
   private List<StatementMatch.Column> describe(StatementMatch.Text query, AskedQuery asked)

@@ -112,6 +112,16 @@ class LibrariesTest {
                   .limit(5)
                   .fetch(0))
           .isEqualTo(List.of(5, 7));
+
+      sql.execute("ALTER MATERIALIZED VIEW v ENABLE QUERY REWRITE");
+      assertThat(
+              sql.select(DSL.sum(DSL.field(DSL.unquotedName("a", "x"), Integer.class)))
+                  .from(DSL.table("t").as(DSL.unquotedName("a")))
+                  .fetchSingle(0, Integer.class))
+          .isEqualTo(7);
+      assertThat(
+              sql.resultQuery("SELECT rewrites FROM logwake.views").fetchSingle(0, Integer.class))
+          .isEqualTo(1);
     }
   }
 }

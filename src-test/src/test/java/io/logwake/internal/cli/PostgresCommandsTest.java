@@ -15,12 +15,15 @@ import io.logwake.internal.cli.process.ProcessEnvironment;
 import io.logwake.internal.cli.process.StopRequest;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The command line on PostgreSQL. It is tested here, and not in its module, for the server. */
 class PostgresCommandsTest {
@@ -50,6 +53,18 @@ class PostgresCommandsTest {
     assertThat(run("sql", "--format", "csv", "-c", script)).isEqualTo(1);
     assertThat(out().lines()).containsExactly("a,b,c,d", ";,';,';,TRUE");
     assertThat(err()).startsWith("error: -c, line 5: column").endsWith("[SQLSTATE 42703]\n");
+  }
+
+  @Test
+  void adviceCanBeRunAndThenAnswersItsQuery(@TempDir Path folder) throws Exception {
+    Client client = database.connect();
+    client.run("CREATE TABLE sale(shop INT, cents INT)", "INSERT INTO sale VALUES (1, 5), (2, 7)");
+    Path queries =
+        Files.writeString(folder.resolve("q.sql"), "SELECT SUM(cents) FROM sale WHERE shop = $1");
+    assertThat(run("advise", "-f", queries.toString())).as(err()).isZero();
+    client.run(out());
+    assertThat(client.number("SELECT SUM(cents) FROM sale WHERE shop = ?", 2)).isEqualTo(7);
+    assertThat(client.number("SELECT rewrites FROM logwake.views")).isEqualTo(1);
   }
 
   @Test

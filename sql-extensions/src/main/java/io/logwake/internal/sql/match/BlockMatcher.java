@@ -23,16 +23,16 @@ final class BlockMatcher {
   private static final int MOST_PAIRINGS = 24;
 
   private final RewritableView view;
-  private final Block viewed;
-  private final Block asked;
+  private final QueryBlock viewed;
+  private final QueryBlock asked;
   private final List<Source> paired;
-  private final Keys keys = new Keys();
-  private final List<Pin> pins = new ArrayList<>();
+  private final CanonicalTexts keys = new CanonicalTexts();
+  private final List<RequiredValue> requiredValues = new ArrayList<>();
 
   /** A query over the view, and the parameters' values for which that is right. */
-  record Match(ViewQueryWriter writer, List<Pin> pins) {}
+  record Match(ViewQueryWriter writer, List<RequiredValue> requiredValues) {}
 
-  private BlockMatcher(RewritableView view, Block asked, List<Source> paired) {
+  private BlockMatcher(RewritableView view, QueryBlock asked, List<Source> paired) {
     this.view = view;
     this.viewed = view.block;
     this.asked = asked;
@@ -41,7 +41,7 @@ final class BlockMatcher {
     keys.label(paired);
   }
 
-  static Match match(RewritableView view, Block asked) throws SQLException {
+  static Match match(RewritableView view, QueryBlock asked) throws SQLException {
     if (!kinds(view.block).equals(kinds(asked))) {
       throw new Mismatch("the query reads other tables, or joins them in another way");
     }
@@ -58,7 +58,7 @@ final class BlockMatcher {
     throw requireNonNull(first);
   }
 
-  private static List<String> kinds(Block block) {
+  private static List<String> kinds(QueryBlock block) {
     return block.sources().stream().map(Source::kind).sorted().toList();
   }
 
@@ -137,7 +137,7 @@ final class BlockMatcher {
         new ViewQueryWriter(
             view, asked, keys, new ViewQueryWriter.Rest(grain, filters, having, cut));
     writer.check();
-    return new Match(writer, pins);
+    return new Match(writer, requiredValues);
   }
 
   /**
@@ -171,11 +171,11 @@ final class BlockMatcher {
 
   /** The query's conditions that the view does not have. */
   private List<Term> filters() throws Mismatch {
-    Keys own = new Keys();
+    CanonicalTexts own = new CanonicalTexts();
     own.label(viewed.sources());
     own.label(paired);
     for (Term condition : asked.where()) {
-      if (Keys.equates(condition)) {
+      if (CanonicalTexts.equates(condition)) {
         own.unify(condition);
       }
     }
@@ -203,12 +203,12 @@ final class BlockMatcher {
     for (Term condition : needed) {
       String key = keys.of(condition);
       for (int i = 0; i < offered.size() && !offeredKeys.contains(key); i++) {
-        Optional<Pin> pin =
+        Optional<RequiredValue> required =
             met.contains(offeredKeys.get(i))
                 ? Optional.empty()
-                : Pin.of(condition, offered.get(i), keys);
-        if (pin.isPresent()) {
-          pins.add(pin.get());
+                : RequiredValue.of(condition, offered.get(i), keys);
+        if (required.isPresent()) {
+          requiredValues.add(required.get());
           key = offeredKeys.get(i);
         }
       }
@@ -232,7 +232,7 @@ final class BlockMatcher {
   }
 
   /** Whether each group of the first block lies within one of the second. */
-  private boolean determines(Block finer, Block coarser) throws Mismatch {
+  private boolean determines(QueryBlock finer, QueryBlock coarser) throws Mismatch {
     Set<String> groups = keys.set(finer.groups());
     for (Term group : coarser.groups()) {
       if (!groups.contains(keys.of(group)) && !keys.followsFromKey(group, groups)) {

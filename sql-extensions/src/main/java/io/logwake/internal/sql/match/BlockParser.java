@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
 
 /**
  * Reads the queries of one statement. A form whose meaning is not certain gives a {@link Mismatch}.
@@ -56,11 +57,23 @@ final class BlockParser {
   }
 
   /** The query that starts at a token, and that uses nothing of the statement around it. */
-  Block alone(int first) throws SQLException {
+  QueryBlock alone(int first) throws SQLException {
+    return parsedAt(
+        first,
+        () -> query(new Scope(null, true, catalog.naming())),
+        () -> tokens.atEnd() || tokens.sees(")"));
+  }
+
+  private interface Parse {
+    QueryBlock run() throws SQLException;
+  }
+
+  private QueryBlock parsedAt(int first, Parse parse, BooleanSupplier endsHere)
+      throws SQLException {
     tokens.moveTo(first);
     try {
-      Block block = query(new Scope(null, true, catalog.naming()));
-      if (!tokens.atEnd() && !tokens.sees(")")) {
+      QueryBlock block = parse.run();
+      if (!endsHere.getAsBoolean()) {
         throw unreadable();
       }
       return block;
@@ -94,22 +107,17 @@ final class BlockParser {
   }
 
   /** The same as {@link #alone} for one operand, without the order and the limit of the whole. */
-  Block operandAlone(int first) throws SQLException {
-    tokens.moveTo(first);
-    try {
-      Block block = select(new Scope(null, true, catalog.naming()));
-      boolean follows =
-          tokens.get(first - 1).in(SET_OPERATORS) || tokens.get(first - 2).in(SET_OPERATORS);
-      boolean ends =
-          tokens.atEnd() || tokens.peek().in(Set.of(")", "ORDER", "LIMIT", "OFFSET", "FETCH"));
-      if (!tokens.peek().in(SET_OPERATORS)
-          && !(follows && ends && !tokens.get(first - 1).is("("))) {
-        throw unreadable();
-      }
-      return block;
-    } catch (SQLException e) {
-      throw SqlState.SYNTAX.matches(e) ? unreadable() : e;
-    }
+  QueryBlock operandAlone(int first) throws SQLException {
+    boolean mayBeLast =
+        (tokens.get(first - 1).in(SET_OPERATORS) || tokens.get(first - 2).in(SET_OPERATORS))
+            && !tokens.get(first - 1).is("(");
+    Set<String> ends = Set.of(")", "ORDER", "LIMIT", "OFFSET", "FETCH");
+    return parsedAt(
+        first,
+        () -> select(new Scope(null, true, catalog.naming())),
+        () ->
+            tokens.peek().in(SET_OPERATORS)
+                || (mayBeLast && (tokens.atEnd() || tokens.peek().in(ends))));
   }
 
   private Mismatch unreadable() {
@@ -121,7 +129,7 @@ final class BlockParser {
             + " is not matched");
   }
 
-  Block query(Scope around) throws SQLException {
+  QueryBlock query(Scope around) throws SQLException {
     if (tokens.accept("WITH")) {
       do {
         String name = tokens.identifier("a name");
@@ -135,29 +143,30 @@ final class BlockParser {
     }
     boolean bracketed = tokens.sees("(");
     Scope scope = around.inner(false);
-    Block block = operand(scope, around);
+    QueryBlock block = operand(scope, around);
     if (tokens.peek().in(SET_OPERATORS) || (bracketed && !tokens.atEnd() && !tokens.sees(")"))) {
       scope = around.inner(true);
       scope.sources.add(setOperation(block, around));
-      block = Block.over(scope.sources.get(0));
+      block = QueryBlock.over(scope.sources.get(0));
     } else if (bracketed) {
       return block;
     }
-    List<Block.Sort> order = tokens.accept("ORDER", "BY") ? order(block.items(), scope) : List.of();
+    List<QueryBlock.Sort> order =
+        tokens.accept("ORDER", "BY") ? order(block.items(), scope) : List.of();
     return block.sorted(order, limit());
   }
 
-  private Block operand(Scope scope, Scope around) throws SQLException {
+  private QueryBlock operand(Scope scope, Scope around) throws SQLException {
     if (!tokens.accept("(")) {
       return select(scope);
     }
-    Block block = query(around.inner(false));
+    QueryBlock block = query(around.inner(false));
     tokens.expect(")");
     return block;
   }
 
   /** A derived table that stands for all the operands. */
-  private Source setOperation(Block first, Scope around) throws SQLException {
+  private Source setOperation(QueryBlock first, Scope around) throws SQLException {
     List<Source> operands = new ArrayList<>(List.of(derived(first)));
     StringBuilder key = new StringBuilder(operands.get(0).kind());
     while (tokens.peek().in(SET_OPERATORS)) {
@@ -168,19 +177,19 @@ final class BlockParser {
     }
     List<Field> fields =
         first.items().stream().map(item -> new Field(item.name(), null, true, false)).toList();
-    Block all =
-        new Block(
+    QueryBlock all =
+        new QueryBlock(
             operands, List.of(), false, List.of(), List.of(), List.of(), List.of(), List.of(),
             List.of(), "");
     return new Source(unnamed(key.toString(), fields), all, "");
   }
 
-  static Source derived(Block query) throws Mismatch {
+  static Source derived(QueryBlock query) throws Mismatch {
     List<Field> fields =
         query.items().stream()
             .map(item -> new Field(item.name(), item.value().type(), true, false))
             .toList();
-    return new Source(unnamed(new Keys().of(query), fields), query, "");
+    return new Source(unnamed(new CanonicalTexts().of(query), fields), query, "");
   }
 
   private static MatchCatalog.Table unnamed(String key, List<Field> fields) {
@@ -206,7 +215,7 @@ final class BlockParser {
         alias);
   }
 
-  private Block select(Scope scope) throws SQLException {
+  private QueryBlock select(Scope scope) throws SQLException {
     tokens.expect("SELECT");
     int list = tokens.index();
     tokens.skipUntil(
@@ -225,7 +234,7 @@ final class BlockParser {
     if (onList >= 0) {
       tokens.skipBrackets();
     }
-    List<Block.Item> items = new ArrayList<>();
+    List<QueryBlock.Item> items = new ArrayList<>();
     do {
       items.addAll(item(terms, listEnd));
     } while (tokens.accept(","));
@@ -249,7 +258,7 @@ final class BlockParser {
       } while (tokens.accept(","));
     }
     List<Term> having = tokens.accept("HAVING") ? references.condition().conjuncts() : List.of();
-    return new Block(
+    return new QueryBlock(
         scope.sources,
         items,
         distinct && onList < 0,
@@ -262,7 +271,7 @@ final class BlockParser {
         tokens.text(listEnd, fromEnd));
   }
 
-  private List<Block.Item> item(TermParser terms, int listEnd) throws SQLException {
+  private List<QueryBlock.Item> item(TermParser terms, int listEnd) throws SQLException {
     int first = tokens.index();
     tokens.skipUntil(() -> tokens.sees(",") || tokens.index() == listEnd);
     int end = tokens.index();
@@ -292,10 +301,10 @@ final class BlockParser {
     tokens.moveTo(end);
     Term value = Precedence.expression(row);
     String own = value.column() == null ? "" : value.column().field().name();
-    return List.of(new Block.Item(named ? last.identifier(catalog.naming()) : own, value));
+    return List.of(new QueryBlock.Item(named ? last.identifier(catalog.naming()) : own, value));
   }
 
-  private List<Block.Item> star(TermParser terms) throws SQLException {
+  private List<QueryBlock.Item> star(TermParser terms) throws SQLException {
     List<Source> sources = terms.scope().sources;
     if (!tokens.sees("*")) {
       sources = List.of(terms.scope().source(terms.path()).orElseThrow(this::unreadable));
@@ -306,20 +315,21 @@ final class BlockParser {
       throw new Mismatch("it has a * over a join with USING");
     }
     return sources.stream()
-        .flatMap(source -> Block.over(source).items().stream())
+        .flatMap(source -> QueryBlock.over(source).items().stream())
         .filter(item -> requireNonNull(item.value().column()).field().visible())
         .toList();
   }
 
-  private List<Block.Sort> order(List<Block.Item> items, Scope scope) throws SQLException {
+  private List<QueryBlock.Sort> order(List<QueryBlock.Item> items, Scope scope)
+      throws SQLException {
     ItemReferences references =
         new ItemReferences(this, items, new TermParser(this, tokens, scope));
-    List<Block.Sort> order = new ArrayList<>();
+    List<QueryBlock.Sort> order = new ArrayList<>();
     do {
       Term value = references.sortKey();
       String direction = !tokens.accept("ASC") && tokens.accept("DESC") ? " DESC" : "";
       order.add(
-          new Block.Sort(
+          new QueryBlock.Sort(
               value,
               direction + (tokens.accept("NULLS") ? " NULLS " + tokens.take().upper() : "")));
     } while (tokens.accept(","));

@@ -12,7 +12,7 @@ import java.util.Set;
  * Reads the expressions of GROUP BY, HAVING and ORDER BY, in which a name or a number may stand for
  * an item. The databases differ in where it does, so a name that could mean two things is refused.
  */
-record ItemReferences(BlockParser blocks, List<Block.Item> items, TermParser terms) {
+record ItemReferences(BlockParser blocks, List<QueryBlock.Item> items, TermParser terms) {
   private static final Set<String> DIRECTIONS = Token.words(", ASC DESC NULLS");
 
   Term sortKey() throws SQLException {
@@ -62,7 +62,7 @@ record ItemReferences(BlockParser blocks, List<Block.Item> items, TermParser ter
   private boolean mayBeImplied(Source.Column column) {
     return items.stream()
         .filter(item -> item.name().isEmpty())
-        .map(Block.Item::value)
+        .map(QueryBlock.Item::value)
         .anyMatch(
             value ->
                 value.text().equalsIgnoreCase(column.field().name())
@@ -93,7 +93,7 @@ record ItemReferences(BlockParser blocks, List<Block.Item> items, TermParser ter
     NamingRules naming = blocks.catalog.naming();
     return items.stream()
         .filter(item -> naming.same(item.name(), name))
-        .map(Block.Item::value)
+        .map(QueryBlock.Item::value)
         .toList();
   }
 

@@ -25,14 +25,18 @@ public final class RewritableView {
       Pattern.compile("(?is).*(zone|tz|epoch|\\d:\\d\\d.*[-+a-z]).*");
 
   final Name name;
-  final Block block;
+  final QueryBlock block;
   final List<String> columns;
   final List<ColumnType> types;
   final List<String> altered;
   private final Set<String> commonTables;
 
   private RewritableView(
-      Name name, Block block, List<String> columns, List<ColumnType> types, BlockParser parser) {
+      Name name,
+      QueryBlock block,
+      List<String> columns,
+      List<ColumnType> types,
+      BlockParser parser) {
     this.name = name;
     this.block = block;
     this.columns = columns;
@@ -55,7 +59,7 @@ public final class RewritableView {
       Name name, String query, List<String> columns, List<ColumnType> types, MatchCatalog catalog)
       throws SQLException {
     BlockParser parser = parser(query, catalog);
-    Block block = parse(parser);
+    QueryBlock block = parse(parser);
     if (block.items().size() != columns.size()) {
       throw new Mismatch("its table has other columns than its query");
     }
@@ -66,8 +70,8 @@ public final class RewritableView {
     return new BlockParser(SqlPart.split(query, catalog.naming().syntax()).get(0), catalog);
   }
 
-  private static Block parse(BlockParser parser) throws SQLException {
-    Block block = parser.alone(0);
+  private static QueryBlock parse(BlockParser parser) throws SQLException {
+    QueryBlock block = parser.alone(0);
     if (block.deep().anyMatch(term -> term.call() == Call.ANYTHING)) {
       throw new Mismatch("it calls a function that is not deterministic");
     }

@@ -18,7 +18,7 @@ final class Source {
   /** For a derived table, a name that stands for its query. */
   final MatchCatalog.Table table;
 
-  final @Nullable Block query;
+  final @Nullable QueryBlock query;
   final String alias;
 
   /** Empty for an inner join, whose conditions are in the WHERE clause. */
@@ -29,7 +29,7 @@ final class Source {
   /** The columns that USING has merged into others. */
   final Set<Integer> merged = new HashSet<>();
 
-  Source(MatchCatalog.Table table, @Nullable Block query, String alias) {
+  Source(MatchCatalog.Table table, @Nullable QueryBlock query, String alias) {
     this.table = table;
     this.query = query;
     this.alias = alias;

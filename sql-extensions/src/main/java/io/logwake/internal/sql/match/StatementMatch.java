@@ -70,7 +70,7 @@ public final class StatementMatch {
         int start = tokens.get(i).start();
         try {
           if (parts.stream().noneMatch(part -> part.start() <= start && start < part.end())) {
-            Block block = operands ? parser.operandAlone(i) : parser.alone(i);
+            QueryBlock block = operands ? parser.operandAlone(i) : parser.alone(i);
             Part found = new Part(start, tokens.peek(-1).end(), BlockMatcher.match(view, block));
             parts.removeIf(part -> start <= part.start() && part.end() <= found.end());
             parts.add(found);
@@ -115,8 +115,8 @@ public final class StatementMatch {
     }
   }
 
-  public List<Pin> pins() {
-    return parts.stream().flatMap(part -> part.match().pins().stream()).toList();
+  public List<RequiredValue> requiredValues() {
+    return parts.stream().flatMap(part -> part.match().requiredValues().stream()).toList();
   }
 
   /** The tables that the session must find by their names alone. */

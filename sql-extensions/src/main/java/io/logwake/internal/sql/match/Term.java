@@ -21,7 +21,7 @@ record Term(
     List<Term> parts,
     MatchCatalog.@Nullable Call call,
     Source.@Nullable Column column,
-    @Nullable Block query,
+    @Nullable QueryBlock query,
     int start,
     int end) {
   enum Kind {

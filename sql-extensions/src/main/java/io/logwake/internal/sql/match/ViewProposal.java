@@ -36,7 +36,7 @@ public record ViewProposal(
     Mismatch first = null;
     for (int start : parser.queryStarts()) {
       try {
-        Block block = parser.alone(start);
+        QueryBlock block = parser.alone(start);
         ViewProposal proposal =
             new Writer(statement.text(), block)
                 .write(parser.tokens.text(start, parser.tokens.index()));
@@ -54,7 +54,7 @@ public record ViewProposal(
     throw requireNonNull(first);
   }
 
-  private record Writer(String statement, Block block) {
+  private record Writer(String statement, QueryBlock block) {
     ViewProposal write(String whole) throws Mismatch {
       if (block.deep().noneMatch(Writer::varies)) {
         return new ViewProposal(whole, names(block.values()), List.of(), unindexed());

@@ -58,8 +58,8 @@ final class ViewQueryWriter {
   }
 
   private final RewritableView view;
-  private final Block asked;
-  private final Keys keys;
+  private final QueryBlock asked;
+  private final CanonicalTexts keys;
   private final Rest rest;
   private final Map<String, Integer> columns = new HashMap<>();
   private final Set<String> askedGroups;
@@ -70,7 +70,8 @@ final class ViewQueryWriter {
     String of(String sum, String count, Term call) throws SQLException;
   }
 
-  ViewQueryWriter(RewritableView view, Block asked, Keys keys, Rest rest) throws Mismatch {
+  ViewQueryWriter(RewritableView view, QueryBlock asked, CanonicalTexts keys, Rest rest)
+      throws Mismatch {
     this.view = view;
     this.asked = asked;
     this.keys = keys;
@@ -136,7 +137,7 @@ final class ViewQueryWriter {
   private List<String> order(List<String> values, boolean sorts) throws SQLException {
     List<String> order = new ArrayList<>();
     Set<String> sorted = new HashSet<>();
-    for (Block.Sort sort : asked.order()) {
+    for (QueryBlock.Sort sort : asked.order()) {
       String value = write(sort.value(), Place.RESULT);
       sorted.add(value);
       order.add(
@@ -288,7 +289,7 @@ final class ViewQueryWriter {
     if (!EXACT.contains(call.text()) || (addsUp(call) && readsFloats(call))) {
       throw new Mismatch("the query's " + call.text() + " depends on the order of the rows");
     }
-    return Keys.countsRows(call)
+    return CanonicalTexts.countsRows(call)
         ? "COUNT(*)"
             + String.join(" ", each(call.parts().subList(1, call.parts().size()), Place.ROW))
         : call.text() + String.join(" ", each(call.parts(), Place.ROW));

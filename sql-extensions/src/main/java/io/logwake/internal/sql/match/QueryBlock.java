@@ -12,7 +12,7 @@ import java.util.stream.Stream;
  * @param limit the tokens of LIMIT, OFFSET and FETCH
  * @param from the text of its FROM clause
  */
-record Block(
+record QueryBlock(
     List<Source> sources,
     List<Item> items,
     boolean distinct,
@@ -30,12 +30,12 @@ record Block(
   record Sort(Term value, String direction) {}
 
   /** All of a source's columns. */
-  static Block over(Source source) {
+  static QueryBlock over(Source source) {
     List<Item> items =
         source.columns().stream()
             .map(column -> new Item(column.field().name(), Term.of(column, 0, 0)))
             .toList();
-    return new Block(
+    return new QueryBlock(
         List.of(source),
         items,
         false,
@@ -48,8 +48,9 @@ record Block(
         "");
   }
 
-  Block sorted(List<Sort> sorts, List<Term> cut) {
-    return new Block(sources, items, distinct, distinctOn, where, groups, having, sorts, cut, from);
+  QueryBlock sorted(List<Sort> sorts, List<Term> cut) {
+    return new QueryBlock(
+        sources, items, distinct, distinctOn, where, groups, having, sorts, cut, from);
   }
 
   List<Term> values() {
@@ -91,6 +92,9 @@ record Block(
                 sources.stream().flatMap(source -> source.on.stream()))
             .flatMap(terms -> terms)
             .flatMap(Term::deep),
-        sources.stream().map(source -> source.query).filter(Objects::nonNull).flatMap(Block::deep));
+        sources.stream()
+            .map(source -> source.query)
+            .filter(Objects::nonNull)
+            .flatMap(QueryBlock::deep));
   }
 }

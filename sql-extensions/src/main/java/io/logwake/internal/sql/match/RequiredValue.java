@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param value a String, a BigDecimal or a Boolean
  */
-public record Pin(int parameter, Object value) {
+public record RequiredValue(int parameter, Object value) {
   private static final Set<String> PLAIN_CASTS = Token.words("VARCHAR INT INTEGER BIGINT BOOLEAN");
 
   /** Whether the application has set it to that, as a type that compares as the literal does. */
@@ -30,8 +30,8 @@ public record Pin(int parameter, Object value) {
     return value.equals(bound);
   }
 
-  /** The pin under which a query's condition is a view's, if both compare one column. */
-  static Optional<Pin> of(Term viewed, Term asked, Keys keys) throws Mismatch {
+  /** The value under which a query's condition is a view's, if both compare one column. */
+  static Optional<RequiredValue> of(Term viewed, Term asked, CanonicalTexts keys) throws Mismatch {
     if (viewed.kind() != Term.Kind.COMPARISON
         || asked.kind() != Term.Kind.COMPARISON
         || !viewed.text().equals(asked.text())) {
@@ -60,7 +60,7 @@ public record Pin(int parameter, Object value) {
       return Optional.empty();
     }
     int number = Integer.parseInt(parameter.text());
-    return value(literal.text(), type).map(value -> new Pin(number, value));
+    return value(literal.text(), type).map(value -> new RequiredValue(number, value));
   }
 
   private static Optional<Object> value(String literal, ColumnType type) {

@@ -16,7 +16,7 @@ import java.util.TreeSet;
  * Gives texts that are equal for two expressions only if those mean the same. Aliases, needless
  * brackets, and the order of tables and of conditions leave no trace in them.
  */
-final class Keys {
+final class CanonicalTexts {
   private final Map<Source, String> labels = new HashMap<>();
 
   /** For columns that are equal in every row, another of them. */
@@ -147,7 +147,7 @@ final class Keys {
   }
 
   /** Its tables, with the conditions of its outer joins. */
-  Set<String> tables(Block block) throws Mismatch {
+  Set<String> tables(QueryBlock block) throws Mismatch {
     Set<String> tables = new TreeSet<>();
     for (Source source : block.sources()) {
       tables.add(labels.get(source) + set(source.on));
@@ -155,20 +155,20 @@ final class Keys {
     return tables;
   }
 
-  List<String> order(Block block) throws Mismatch {
+  List<String> order(QueryBlock block) throws Mismatch {
     List<String> order = new ArrayList<>();
-    for (Block.Sort sort : block.order()) {
+    for (QueryBlock.Sort sort : block.order()) {
       order.add(of(sort.value()) + sort.direction());
     }
     return order;
   }
 
-  String limit(Block block) throws Mismatch {
+  String limit(QueryBlock block) throws Mismatch {
     return String.join(" ", all(block.limit()))
         .replaceFirst("^FETCH (?:FIRST|NEXT) (\\S+) ROWS? ONLY$", "LIMIT $1");
   }
 
-  String of(Block block) throws Mismatch {
+  String of(QueryBlock block) throws Mismatch {
     depth++;
     label(block.sources());
     String key =
