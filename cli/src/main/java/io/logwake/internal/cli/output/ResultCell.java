@@ -1,6 +1,7 @@
 package io.logwake.internal.cli.output;
 
 import com.fasterxml.jackson.core.io.SerializedString;
+import java.io.Serializable;
 import java.sql.Array;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -13,8 +14,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One value of a result as text, with what the formats need to know about it. */
-public record ResultCell(Kind kind, String text) {
+public record ResultCell(Kind kind, String text) implements Serializable {
   static final ResultCell NULL = new ResultCell(Kind.NULL, "NULL");
+  private static final int OBJECT_BYTES = 64;
   private static final Pattern JSON_NUMBER =
       Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][+-]?\\d+)?");
 
@@ -48,6 +50,15 @@ public record ResultCell(Kind kind, String text) {
       cells.add(read(rows, columns, i));
     }
     return cells;
+  }
+
+  /** Roughly the memory that a row takes. */
+  public static long bytes(List<ResultCell> row) {
+    long bytes = OBJECT_BYTES;
+    for (ResultCell cell : row) {
+      bytes += OBJECT_BYTES + 2L * cell.text.length();
+    }
+    return bytes;
   }
 
   /** Reads a column of the current row. Numbers keep the database's own digits. */

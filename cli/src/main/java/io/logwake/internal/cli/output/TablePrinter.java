@@ -17,6 +17,9 @@ final class TablePrinter implements RowPrinter {
   private static final int PAGE_ROWS = 1_000;
   private static final int PAGE_CHARS = 1 << 20;
 
+  /** Each line of each cell takes memory, however short it is. */
+  private static final int PAGE_LINES = 50_000;
+
   /** A longer value sticks out of its column, so that it does not pad every other row. */
   private static final int WIDEST = 100;
 
@@ -35,6 +38,7 @@ final class TablePrinter implements RowPrinter {
   private int[] widths = {};
   private boolean headerDue;
   private long chars;
+  private long lines;
   private long rows;
 
   TablePrinter(StandardOutput out) {
@@ -59,7 +63,8 @@ final class TablePrinter implements RowPrinter {
     page.add(row);
     rows++;
     chars += cells.stream().mapToLong(cell -> cell.text().length()).sum();
-    if (page.size() >= PAGE_ROWS || chars >= PAGE_CHARS) {
+    lines += row.stream().mapToLong(cell -> cell.lines().size()).sum();
+    if (page.size() >= PAGE_ROWS || chars >= PAGE_CHARS || lines >= PAGE_LINES) {
       writePage();
     }
   }
@@ -99,6 +104,7 @@ final class TablePrinter implements RowPrinter {
     }
     page.clear();
     chars = 0;
+    lines = 0;
   }
 
   private void writeHeader() throws IOException {

@@ -1,5 +1,6 @@
 package io.logwake.internal.connectors.db;
 
+import java.sql.Connection;
 import java.sql.SQLException;
 
 /** The settings that the consumers need in a database's sessions and transactions. */
@@ -14,6 +15,17 @@ public interface SessionSetup {
   default SqlClient.Step streamResults(SqlClient db) throws SQLException {
     return () -> {};
   }
+
+  /** Whether its driver obeys a fetch size outside a transaction too. */
+  default boolean fetchesInAutoCommit() {
+    return true;
+  }
+
+  /**
+   * Cancels a fetch or a commit that {@code Statement.cancel} does not reach. The connection is of
+   * the database's own driver, and any thread may call this.
+   */
+  default void cancelFetch(Connection connection) throws SQLException {}
 
   /** The locale of the money values in a database's records. */
   default String moneyLocale(SqlClient db) throws SQLException {

@@ -47,6 +47,22 @@ final class PostgresSessionSetup implements SessionSetup {
   }
 
   @Override
+  public boolean fetchesInAutoCommit() {
+    return false;
+  }
+
+  /** To pgjdbc a statement has ended with its first rows. This module is built without pgjdbc. */
+  @Override
+  public void cancelFetch(Connection connection) throws SQLException {
+    try {
+      Class<?> pgjdbc = Class.forName(connectionClass());
+      pgjdbc.getMethod("cancelQuery").invoke(connection.unwrap(pgjdbc));
+    } catch (ReflectiveOperationException e) {
+      throw e.getCause() instanceof SQLException cause ? cause : new SQLException(e);
+    }
+  }
+
+  @Override
   public String moneyLocale(SqlClient db) throws SQLException {
     return db.texts(MONEY).get(0);
   }
