@@ -20,6 +20,7 @@ public record DatabaseAdapter(
     ValueSpelling values,
     TypeRules types,
     TableAccess tables,
+    SequenceAccess sequences,
     SessionSetup session,
     LoginRules logins) {
   /** The service that supplies an adapter. */

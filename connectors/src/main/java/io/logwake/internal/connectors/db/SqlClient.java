@@ -83,6 +83,10 @@ public final class SqlClient {
     return adapter.tables();
   }
 
+  public SequenceAccess sequences() {
+    return adapter.sequences();
+  }
+
   public SessionSetup session() {
     return adapter.session();
   }

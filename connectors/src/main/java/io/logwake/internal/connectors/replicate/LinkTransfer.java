@@ -38,6 +38,7 @@ final class LinkTransfer {
   private @Nullable String origin;
 
   final RecopyPolicy recopies;
+  final SequenceAdvancer sequences;
   private final TransactionApplier applier;
   private boolean open;
   private long conflicts;
@@ -73,6 +74,8 @@ final class LinkTransfer {
     moneyLocale = new TargetTableSetup(from, to).moneyLocale(tables);
     exact = new ExactValueCheck(tables, from.values());
     applier = new TransactionApplier(tables, new EditWriter(this::overwrites, ownRows));
+    sequences = new SequenceAdvancer(from, to, tables, settings);
+    sequences.catchUp();
     if (link.position() > 0) {
       reader.resumeAfter(link.position());
     }
@@ -170,10 +173,12 @@ final class LinkTransfer {
     }
     edits.addAll(netting.edits());
     edits.forEach(ownRows::add);
+    sequences.note(edits);
     applier.add(edits);
     if (last.isLast()) {
       applier.finish();
       ownRows.write();
+      sequences.advance();
       link.commit(last.position());
       ownRows.committed();
       open = false;

@@ -2,6 +2,8 @@ package io.logwake.internal.connectors.replicate;
 
 import io.logwake.internal.sql.SqlState;
 import java.sql.SQLException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class ProgressReporter implements Consumer<String> {
   private final Consumer<String> report;
   private final AtomicReference<@Nullable String> restart = new AtomicReference<>();
+  private final Set<String> said = ConcurrentHashMap.newKeySet();
 
   public ProgressReporter(Consumer<String> report) {
     this.report = report;
@@ -22,6 +25,13 @@ public final class ProgressReporter implements Consumer<String> {
   SQLException restart(String reason) {
     restart.set(reason);
     return SqlState.SERIALIZATION.error(reason);
+  }
+
+  /** For a line that would otherwise come again with each batch, or each new connection. */
+  void once(String line) {
+    if (said.add(line)) {
+      report.accept(line);
+    }
   }
 
   @Override

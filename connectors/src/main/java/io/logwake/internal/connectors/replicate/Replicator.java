@@ -82,6 +82,10 @@ public final class Replicator implements ChangeSink {
   @Override
   public void accept(List<Change> changes) throws Exception {
     LinkTransfer open = requireNonNull(transfer);
+    if (changes.stream().anyMatch(Change::isLast)) {
+      writer.await();
+      open.sequences.readSource();
+    }
     writer.start(
         () -> {
           open.accept(changes);

@@ -110,7 +110,7 @@ record TargetTableSetup(SqlClient from, SqlClient to) {
   }
 
   /** Only a name that needs no quotes takes the target's letter case. */
-  private String local(String name) {
+  String local(String name) {
     return from.names().fold(name).equals(name)
         ? to.names().local(from.names().portable(name))
         : name;

@@ -12,6 +12,7 @@ public final class H2AdapterProvider implements DatabaseAdapter.Provider {
         new H2ValueSpelling(),
         H2TypeRules.RULES,
         new H2TableAccess(),
+        new H2SequenceAccess(),
         new H2SessionSetup(),
         new H2LoginRules());
   }

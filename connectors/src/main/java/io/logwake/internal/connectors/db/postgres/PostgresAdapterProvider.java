@@ -12,6 +12,7 @@ public final class PostgresAdapterProvider implements DatabaseAdapter.Provider {
         new PostgresValueSpelling(),
         PostgresTypeRules.RULES,
         new PostgresTableAccess(),
+        new PostgresSequenceAccess(),
         new PostgresSessionSetup(),
         new PostgresLoginRules());
   }
