@@ -137,8 +137,8 @@ class ReplicatedSequencesTest {
     for (Client db : List.of(from, to)) {
       db.run(
           "CREATE SEQUENCE orders_seq INCREMENT BY 50",
-          "CREATE SEQUENCE far START WITH " + (db == from ? 1_000_000 : 1),
-          "CREATE SEQUENCE behind START WITH " + (db == from ? 1 : 70),
+          "CREATE SEQUENCE far START WITH " + (db.equals(from) ? 1_000_000 : 1),
+          "CREATE SEQUENCE behind START WITH " + (db.equals(from) ? 1 : 70),
           "CREATE TABLE orders(id " + IDENTITY + " PRIMARY KEY)",
           "INSERT INTO orders VALUES (40)");
     }
@@ -185,9 +185,9 @@ class ReplicatedSequencesTest {
     for (Client db : List.of(from, to)) {
       db.run(
           "CREATE TABLE odd(id %s (START WITH %s INCREMENT BY 2) PRIMARY KEY)"
-              .formatted(IDENTITY, db == from ? 1 : 2),
+              .formatted(IDENTITY, db.equals(from) ? 1 : 2),
           "CREATE TABLE ranged(id %s (START WITH %s) PRIMARY KEY)"
-              .formatted(IDENTITY, db == from ? 1000 : 1));
+              .formatted(IDENTITY, db.equals(from) ? 1000 : 1));
     }
     replication("odd", "ranged").drain();
     Replication back =
