@@ -80,7 +80,7 @@ class LargeResultsTest {
   }
 
   static Stream<String> formats() {
-    return ALL ? Stream.of("table", "csv", "json") : Stream.of("table");
+    return ALL ? Stream.of("table", "csv", "json") : Stream.of("csv");
   }
 
   @ParameterizedTest
