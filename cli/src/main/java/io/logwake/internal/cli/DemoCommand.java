@@ -44,7 +44,7 @@ final class DemoCommand extends DatabaseCommand {
   public Integer call() throws Exception {
     requirePort("--port", port);
     String schema = "logwake_demo_" + UUID.randomUUID().toString().substring(0, 8);
-    DatabaseLogin database = database(EMBEDDED.memoryUrl() + schema);
+    DatabaseLogin database = database(EMBEDDED.memoryUrl(schema));
     StopRequest stop = environment.stop().get();
     // Bookmarks belong to no schema, so in a user's database the name has to be new as well.
     String bookmark = url == null ? "ticker" : schema;

@@ -68,7 +68,7 @@ final class TailCommand extends DatabaseCommand {
   /** It goes by the URL, so that wrong usage shows before any connection is made. */
   private void checkNames() {
     Syntax syntax =
-        DatabaseTypes.find(requireNonNullElse(url, EMBEDDED.memoryUrl()))
+        DatabaseTypes.find(requireNonNullElse(url, EMBEDDED.memoryUrl("")))
             .map(DatabaseType::syntax)
             .orElse(Syntax.PLAIN);
     if (source.equals(TailLoop.ALL) && bookmark == null) {

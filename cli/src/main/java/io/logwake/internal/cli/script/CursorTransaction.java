@@ -3,11 +3,9 @@ package io.logwake.internal.cli.script;
 import io.logwake.internal.connectors.db.SqlClient;
 import io.logwake.internal.session.LogwakeSession;
 import io.logwake.internal.session.ParsedScript;
-import io.logwake.internal.sql.SqlState;
 import io.logwake.internal.sql.syntax.SqlPart;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
-import java.sql.Statement;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -21,18 +19,15 @@ final class CursorTransaction implements AutoCloseable {
       Set.of("SELECT", "WITH", "VALUES", "TABLE", "(", "EXECUTE", "FETCH");
 
   private static final Set<String> WRITES = Set.of("INSERT", "UPDATE", "DELETE", "MERGE");
-  private static final String UNKNOWN_COLUMN = "42703";
 
   private final SqlClient db;
   private final LogwakeSession session;
-  private final ParsedScript.Item item;
   private boolean written;
   private boolean committed;
 
-  private CursorTransaction(SqlClient db, LogwakeSession session, ParsedScript.Item item) {
+  private CursorTransaction(SqlClient db, LogwakeSession session) {
     this.db = db;
     this.session = session;
-    this.item = item;
   }
 
   /** Begins one, unless the statement needs none, or the user has a transaction open. */
@@ -50,7 +45,7 @@ final class CursorTransaction implements AutoCloseable {
       return null;
     }
     db.connection().setAutoCommit(false);
-    return new CursorTransaction(db, session, item);
+    return new CursorTransaction(db, session);
   }
 
   private static boolean givesRows(SqlPart part) {
@@ -60,25 +55,6 @@ final class CursorTransaction implements AutoCloseable {
   /** A watch gives up its records with the first row, so a later row's failure would lose them. */
   private static boolean readsWatch(ParsedScript.Item item) {
     return item.calls().stream().anyMatch(call -> call.from() == null && call.moment() == null);
-  }
-
-  /**
-   * Begins again after the statement has failed, if that may help. Only a query in autocommit has
-   * Logwake mend a view that others' DDL has outdated, so the same is sent that way, for no rows.
-   */
-  boolean restartsAfter(SQLException failure) throws SQLException {
-    if (!(SqlState.WOULD_BREAK.matches(failure) || UNKNOWN_COLUMN.equals(failure.getSQLState()))
-        || !item.calls().isEmpty()) {
-      return false;
-    }
-    db.abandon();
-    try (Statement probe = db.connection().createStatement()) {
-      probe.execute("SELECT 1 FROM (" + item.part().text() + "\n) q LIMIT 0");
-    } catch (SQLException stillFailing) {
-      return false;
-    }
-    db.connection().setAutoCommit(false);
-    return true;
   }
 
   /** Whether the statement has changed or locked a row so far, which a SELECT may do too. */

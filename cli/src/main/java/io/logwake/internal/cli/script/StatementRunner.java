@@ -80,7 +80,10 @@ public final class StatementRunner {
         SqlClient.Step ended = () -> cancellable(null, false)) {
       cancellable(statement, false);
       statement.setFetchSize(FetchSize.FIRST);
-      boolean hasRows = execute(statement, sql, own);
+      boolean hasRows =
+          progress == null
+              ? statement.execute(sql)
+              : progress.during(sql, () -> statement.execute(sql));
       cancellable(statement, hasRows || own != null);
       if (type.mayChangeSyntax(sql)) {
         syntax = type.syntax(connection);
@@ -97,21 +100,6 @@ public final class StatementRunner {
     } catch (SQLException e) {
       throw new SQLException(
           PasswordFilter.withoutThoseOf(sql, syntax, StandardError.text(e)), e.getSQLState(), e);
-    }
-  }
-
-  private boolean execute(Statement statement, String sql, @Nullable CursorTransaction own)
-      throws SQLException {
-    try {
-      return progress == null
-          ? statement.execute(sql)
-          : progress.during(sql, () -> statement.execute(sql));
-    } catch (SQLException e) {
-      if (own == null || !own.restartsAfter(e)) {
-        throw e;
-      }
-      checkCancelled();
-      return statement.execute(sql);
     }
   }
 

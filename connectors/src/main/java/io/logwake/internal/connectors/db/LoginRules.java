@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 public interface LoginRules {
   /** A database that needs no server, so that the command line can use it without a URL. */
   interface Embedded extends LoginRules {
-    String memoryUrl();
+    String memoryUrl(String name);
 
     /** A file in the current folder, which several processes can open. */
     String fileUrl(boolean namedUser);

@@ -20,8 +20,8 @@ final class H2LoginRules implements LoginRules.Embedded {
           "(?is)\\s*(USER|PASSWORD|PASSWORD_HASH|AUTHREALM|IFEXISTS|INIT|TRACE_\\w+|DB_CLOSE_DELAY|CACHE_SIZE|WRITE_DELAY)\\s*=.*");
 
   @Override
-  public String memoryUrl() {
-    return "jdbc:logwake:h2:mem:";
+  public String memoryUrl(String name) {
+    return "jdbc:logwake:h2:mem:" + name;
   }
 
   /**

@@ -161,18 +161,22 @@ public record PostgresStatementRunner(
     }
 
     /**
-     * A query that is a transaction of its own need not wait for the background thread to mend a
-     * view, or to give a change table a new column.
+     * A query that begins its transaction need not wait for the background thread to mend a view,
+     * or to give a change table a new column.
      */
     private <T> SqlWork<T> mending(SqlWork<T> query) {
       return () -> {
+        boolean begins = physical.isIdle();
         try {
           return query.run();
         } catch (SQLException e) {
           if (!(SqlState.WOULD_BREAK.matches(e) || UNKNOWN_COLUMN.equals(e.getSQLState()))
               || parts.size() > 1
-              || !control.commitsAtOnce()) {
+              || !begins) {
             throw e;
+          }
+          if (!physical.isIdle()) {
+            SqlWork.cleanUp(e, sql.connection()::rollback);
           }
           SqlWork.cleanUp(e, ddl::mend);
           return query.run();

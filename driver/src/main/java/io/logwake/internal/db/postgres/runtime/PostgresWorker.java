@@ -191,6 +191,10 @@ final class PostgresWorker {
         endpoint.connections().stream().anyMatch(PhysicalConnection::mayBeInstalling);
     try {
       announcer.remind();
+      // Asking for the status would leave an error in the server's log.
+      if (installing && isUninstalled()) {
+        return BUSY_PAUSE_MS;
+      }
       Optional<Long> next = auxiliary.inBackground(this::work);
       if (next.isPresent()) {
         failures.worked();
