@@ -168,7 +168,6 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <h2.bindAddress>127.0.0.1</h2.bindAddress>
               <project.root>${maven.multiModuleProjectDirectory}</project.root>
@@ -195,11 +194,20 @@
     <profile>
       <id>clients</id>
       <modules>
+        <module>examples/shop</module>
+        <module>src-test/shop</module>
         <module>src-test/boot3</module>
         <module>src-test/boot4</module>
         <module>src-test/clients</module>
         <module>src-test/connect</module>
         <module>src-test/debezium</module>
+      </modules>
+    </profile>
+    <!-- For examples/shop/run. The example does not inherit from this POM, so that it can be copied. -->
+    <profile>
+      <id>example</id>
+      <modules>
+        <module>examples/shop</module>
       </modules>
     </profile>
     <profile>
@@ -235,6 +243,11 @@
             <version>3.5.0</version>
             <configuration>
               <java>
+                <includes>
+                  <include>src/main/java/**/*.java</include>
+                  <include>src/test/java/**/*.java</include>
+                  <include>examples/*/src/**/*.java</include>
+                </includes>
                 <googleJavaFormat>
                   <version>1.28.0</version>
                 </googleJavaFormat>

@@ -23,7 +23,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 
 /** One tab of a headless Chromium, which is driven through its DevTools protocol. */
-final class Chromium implements AutoCloseable {
+public final class Chromium implements AutoCloseable {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private final Process process;
@@ -55,7 +55,7 @@ final class Chromium implements AutoCloseable {
     return words;
   }
 
-  Chromium(Path folder) throws IOException {
+  public Chromium(Path folder) throws IOException {
     process =
         new ProcessBuilder(command(folder, "--remote-debugging-port=0", "about:blank"))
             .redirectErrorStream(true)
@@ -115,17 +115,17 @@ final class Chromium implements AutoCloseable {
     }
   }
 
-  void open(String url) throws Exception {
+  public void open(String url) throws Exception {
     call("Page.navigate", Map.of("url", url));
   }
 
   /** A script's value as text, or its failure. */
-  String evaluate(String script) throws Exception {
+  public String evaluate(String script) throws Exception {
     JsonNode reply = call("Runtime.evaluate", Map.of("expression", script));
     return reply.at("/result/result/value").asText(reply.toString());
   }
 
-  void await(String script, String expected) throws Exception {
+  public void await(String script, String expected) throws Exception {
     Polling.awaitPassing(() -> assertThat(evaluate(script)).as(script).isEqualTo(expected));
   }
 

@@ -1,0 +1,99 @@
+package io.logwake.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.logwake.harness.Command;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * What a new user does with a clone of the last commit, from another folder. Each test builds it
+ * anew, against a Maven repository that has nothing of Logwake's.
+ */
+@EnabledIfSystemProperty(named = "all", matches = "true")
+class GitCloneTest {
+  private static final Path ROOT = Path.of(System.getProperty("project.root"));
+  private static final String MAIN_JOB =
+      """
+      CREATE TABLE sale(region VARCHAR(20), amount INT);
+      INSERT INTO sale VALUES ('north', 55);
+      CREATE MATERIALIZED VIEW revenue AS SELECT region, SUM(amount) AS total FROM sale GROUP BY region;
+      CREATE BOOKMARK dashboard FOR revenue;
+      INSERT INTO sale VALUES ('north', 20);
+      SELECT _op, region, _old_total, total FROM CHANGES('revenue', 'dashboard');
+      """;
+
+  @TempDir Path folder;
+  private Path clone;
+  private Path elsewhere;
+  private Path repository;
+
+  @BeforeEach
+  void cloneTheCheckout() throws IOException {
+    clone = folder.resolve("the clone");
+    elsewhere = Files.createDirectory(folder.resolve("elsewhere"));
+    Command.run(folder, "git", "clone", "file://" + ROOT, clone.toString()).result();
+
+    Path downloads = Path.of(System.getProperty("localRepository"));
+    repository = folder.resolve("repository");
+    linkAllBut("io", downloads, repository);
+    linkAllBut("logwake", downloads.resolve("io"), repository.resolve("io"));
+  }
+
+  @Test
+  void theLauncherRunsTheMainJob() throws Exception {
+    String logwake = clone.resolve("logwake").toString();
+
+    assertThat(
+            Command.run(elsewhere, command(logwake, "sql", "--format", "csv", "-c", MAIN_JOB))
+                .result())
+        .contains("UPDATE,north,55,75");
+    assertThat(elsewhere.resolve("logwake.mv.db")).exists();
+  }
+
+  @Test
+  void theShopStartsWithOneCommand() throws Exception {
+    assertSells(clone.resolve("examples/shop/run"));
+
+    assertThat(repository.resolve("io/logwake")).doesNotExist();
+  }
+
+  @Test
+  void aCopyOfTheShopRunsOnTheInstalledDriver() throws Exception {
+    Command.run(clone, command("mvn", "-B", "install", "-DskipTests", "-pl", "driver", "-am"))
+        .result();
+    Path copy = Files.move(clone.resolve("examples/shop"), elsewhere.resolve("shop"));
+
+    assertSells(copy.resolve("run"));
+  }
+
+  private void assertSells(Path script) throws Exception {
+    try (RunningShop shop = new RunningShop(elsewhere, command(script.toString()))) {
+      ShopTest.sells(shop);
+    }
+  }
+
+  private ProcessBuilder command(String... words) {
+    ProcessBuilder command = new ProcessBuilder(words);
+    command
+        .environment()
+        .merge("MAVEN_OPTS", "-Dmaven.repo.local=" + repository, (old, own) -> old + " " + own);
+    return command;
+  }
+
+  /** Maven before 3.9 cannot chain one local repository to another. */
+  private static void linkAllBut(String name, Path from, Path to) throws IOException {
+    Files.createDirectory(to);
+    try (Stream<Path> entries = Files.list(from)) {
+      for (Path entry : entries.filter(path -> !path.endsWith(name)).toList()) {
+        Files.createSymbolicLink(to.resolve(entry.getFileName()), entry);
+      }
+    }
+  }
+}
