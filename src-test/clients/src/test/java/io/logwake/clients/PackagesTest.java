@@ -40,14 +40,12 @@ class PackagesTest {
                 folder.resolve("lw"), Path.of("logwake-" + VERSION, "bin", "logwake"))
             .toString();
 
-    assertThat(
-            Command.run(folder, logwake, "sql", "--format", "csv", "-c", example("sql")).result())
+    assertThat(launch(logwake, "sql", "--format", "csv", "-c", example("sql")).result())
         .contains("UPDATE,north,55,75");
-    assertThat(Command.run(folder, logwake, "--version").result())
-        .isEqualTo("logwake " + VERSION + "\n");
-    assertThat(Command.run(folder, logwake, "--help").result()).contains("uninstall");
-    assertThat(Command.run(folder, logwake, "sql", "-c", "SELECT nothing").exitCode()).isEqualTo(1);
-    assertThat(Command.run(folder, logwake, "nonsense").exitCode()).isEqualTo(2);
+    assertThat(launch(logwake, "--version").result()).isEqualTo("logwake " + VERSION + "\n");
+    assertThat(launch(logwake, "--help").result()).contains("uninstall");
+    assertThat(launch(logwake, "sql", "-c", "SELECT nothing").exitCode()).isEqualTo(1);
+    assertThat(launch(logwake, "nonsense").exitCode()).isEqualTo(2);
   }
 
   /** The class path is what the installed POMs ask for: no Calcite, and nothing optional. */
@@ -102,6 +100,13 @@ class PackagesTest {
           .contains("io.logwake/io/logwake/api/ChangeReader.html")
           .noneMatch(name -> name.contains("/internal/"));
     }
+  }
+
+  /** These runs are too short for the optimizing compiler to pay off. */
+  private Command launch(String... words) throws IOException {
+    ProcessBuilder launcher = new ProcessBuilder(words);
+    launcher.environment().put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+    return Command.run(folder, launcher);
   }
 
   private static Path jar(String module, String kind) {
