@@ -4,6 +4,7 @@ import io.logwake.internal.db.DatabaseTypes;
 import io.logwake.internal.session.ConnectionSettings;
 import io.logwake.jdbc.LogwakeDriver;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -18,7 +19,11 @@ public final class SpringBootDefaults
   @Override
   public void initialize(ConfigurableApplicationContext context) {
     ConfigurableEnvironment environment = context.getEnvironment();
-    environment.getPropertySources().addLast(new Defaults(environment));
+    Defaults defaults = new Defaults(environment);
+    environment.getPropertySources().addLast(defaults);
+    ConfigurableListableBeanFactory beans = context.getBeanFactory();
+    beans.addBeanPostProcessor(
+        new SpringTestDatabaseWrapper(beans, () -> defaults.url("spring.datasource")));
   }
 
   /** It answers when asked, since a test may set the URL after this was added. */

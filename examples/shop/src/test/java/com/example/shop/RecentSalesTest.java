@@ -7,15 +7,9 @@ import jakarta.persistence.EntityManager;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.data.jpa.test.autoconfigure.DataJpaTest;
-import org.springframework.boot.jdbc.test.autoconfigure.AutoConfigureTestDatabase;
-import org.springframework.boot.jdbc.test.autoconfigure.AutoConfigureTestDatabase.Replace;
 
-/**
- * Without {@code Replace.NONE}, Spring Boot swaps in a plain H2, on which Logwake's migration
- * fails. The URL keeps the test away from the application's own database.
- */
-@DataJpaTest(properties = "spring.datasource.url=jdbc:logwake:h2:mem:test;DB_CLOSE_ON_EXIT=FALSE")
-@AutoConfigureTestDatabase(replace = Replace.NONE)
+/** Spring Boot gives the test an H2 of its own, and Logwake's driver wraps that too. */
+@DataJpaTest
 class RecentSalesTest {
   @Autowired EntityManager entities;
   @Autowired RecentSalesRepository sales;
