@@ -4,14 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.harness.Command;
 import io.logwake.harness.Jvm;
+import io.logwake.harness.Manual;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.jar.JarFile;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -24,11 +23,7 @@ class PackagesTest {
   @TempDir Path folder;
 
   private static String example(String language) throws IOException {
-    Matcher block =
-        Pattern.compile("(?s)```" + language + "\n(.*?)```")
-            .matcher(Files.readString(ROOT.resolve("README.md")));
-    assertThat(block.find()).isTrue();
-    return block.group(1);
+    return String.join("\n", Manual.blocks("README", language));
   }
 
   @Test

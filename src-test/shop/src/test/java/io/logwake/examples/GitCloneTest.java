@@ -3,6 +3,7 @@ package io.logwake.examples;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.harness.Command;
+import io.logwake.harness.Manual;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,15 +20,6 @@ import org.junit.jupiter.api.io.TempDir;
 @EnabledIfSystemProperty(named = "all", matches = "true")
 class GitCloneTest {
   private static final Path ROOT = Path.of(System.getProperty("project.root"));
-  private static final String MAIN_JOB =
-      """
-      CREATE TABLE sale(region VARCHAR(20), amount INT);
-      INSERT INTO sale VALUES ('north', 55);
-      CREATE MATERIALIZED VIEW revenue AS SELECT region, SUM(amount) AS total FROM sale GROUP BY region;
-      CREATE BOOKMARK dashboard FOR revenue;
-      INSERT INTO sale VALUES ('north', 20);
-      SELECT _op, region, _old_total, total FROM CHANGES('revenue', 'dashboard');
-      """;
 
   @TempDir Path folder;
   private Path clone;
@@ -50,8 +42,10 @@ class GitCloneTest {
   void theLauncherRunsTheMainJob() throws Exception {
     String logwake = clone.resolve("logwake").toString();
 
+    String examples = String.join("\n", Manual.blocks("README", "sql"));
+
     assertThat(
-            Command.run(elsewhere, command(logwake, "sql", "--format", "csv", "-c", MAIN_JOB))
+            Command.run(elsewhere, command(logwake, "sql", "--format", "csv", "-c", examples))
                 .result())
         .contains("UPDATE,north,55,75");
     assertThat(elsewhere.resolve("logwake.mv.db")).exists();
