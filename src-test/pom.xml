@@ -199,7 +199,7 @@
         <h2.suite>
           HarnessTest#h2*, ScriptsTest, ChangedSettingsTest, PlainReaderTest, ClosingTest,
           H2OutsideToolsTest, RandomDdlTest#onH2,
-          BundledBatchesTest#random*+aDump*, UnseenCommitTest, DurabilityTest, CrashTest#onH2, CrashImagesTest,
+          BundledBatchesTest#random*+aDump*, UnseenCommitTest, DurabilityTest, RollbackRaceTest, CrashTest#onH2, CrashImagesTest,
           RecoveryTest#damage*+enums*+aTable*+rowsLeft*+*OverTcp, FileGrowthTest#theSpace*+numbers*
         </h2.suite>
         <!-- The manifest of the command line's jar brings that H2 too. -->

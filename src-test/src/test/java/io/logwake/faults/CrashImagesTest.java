@@ -66,7 +66,7 @@ class CrashImagesTest {
           verifyCopy(!durability.equals("database"));
         }
       }
-      assertThat(witness.failures()).isEmpty();
+      assertThat(witness.causes()).isEmpty();
       assertThat(witness.verify(owner)).isEqualTo(Witness.Loss.NONE);
     }
     System.out.printf(

@@ -19,10 +19,13 @@ import org.h2.store.fs.FileUtils;
 final class H2File {
   private H2File() {}
 
+  static Database database(Client client) throws SQLException {
+    return ((SessionLocal) client.connection().unwrap(JdbcConnection.class).getSession())
+        .getDatabase();
+  }
+
   static MVStore store(Client client) throws SQLException {
-    JdbcConnection h2 = client.connection().unwrap(JdbcConnection.class);
-    Database database = ((SessionLocal) h2.getSession()).getDatabase();
-    return database.getStore().getMvStore();
+    return database(client).getStore().getMvStore();
   }
 
   /** Copies it between two writes, as a crash would leave it, and returns the copy's name. */

@@ -70,7 +70,13 @@ final class DemoCommand extends DatabaseCommand {
     WebServer server =
         new WebServer(
             new WebServer.ServerSettings(
-                InetAddress.getByName("127.0.0.1"), port, Map.of(), 1, false, null, null),
+                InetAddress.getByAddress(new byte[] {127, 0, 0, 1}),
+                port,
+                Map.of(),
+                1,
+                false,
+                null,
+                null),
             report ->
                 messages.say(
                     report.replaceFirst(

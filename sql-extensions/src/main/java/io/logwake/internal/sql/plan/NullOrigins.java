@@ -37,7 +37,8 @@ public final class NullOrigins {
   private static final Optional<Set<Origin>> NEVER = Optional.of(Set.of());
 
   private final NamingRules naming;
-  private final Map<Input, Map<Integer, Optional<Set<Origin>>>> known = new IdentityHashMap<>();
+  private final IdentityHashMap<Input, Map<Integer, Optional<Set<Origin>>>> known =
+      new IdentityHashMap<>();
 
   private NullOrigins(NamingRules naming) {
     this.naming = naming;

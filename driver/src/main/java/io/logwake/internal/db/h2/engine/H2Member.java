@@ -57,6 +57,9 @@ public enum H2Member {
   SNAPSHOTS("mvstore.tx.Transaction", "Map transactionMaps"),
   ISOLATION("mvstore.tx.Transaction", "IsolationLevel isolationLevel"),
   UNDO_LOGS("mvstore.tx.TransactionStore", "MVMap[] undoLogs"),
+  UNDO_LOG_BUILDER("mvstore.tx.TransactionStore", "Builder undoLogBuilder"),
+  ROLLBACK_TARGET("mvstore.tx.RollbackDecisionMaker", "long toLogId"),
+  DROP_LAST_UNDO("mvstore.tx.TransactionStore", "removeUndoLogRecord(int)"),
   TRANSACTION_ID("mvstore.tx.TransactionStore", "getTransactionId(long)"),
   TRANSACTION_BY_ID("mvstore.tx.TransactionStore", "getTransaction(int)"),
   COMMIT("mvstore.tx.TransactionStore", "commit(Transaction, boolean)"),
@@ -186,6 +189,11 @@ public enum H2Member {
     } catch (IllegalAccessException e) {
       throw new LinkageError("Cannot call " + member, e);
     }
+  }
+
+  /** Whether an object has this field. */
+  public boolean belongsTo(Object target) {
+    return ((Field) requireNonNull(member)).getDeclaringClass().isInstance(target);
   }
 
   /** Whether this is the method that a frame of the stack runs. */

@@ -27,6 +27,7 @@ public final class DurableWriter {
   private final ObjectLookup objects;
   private final SpaceReuse space;
   private final LeakedPageReclaimer leaks;
+  private final UndoLogReplacer undoLogs;
   private final boolean writable;
 
   /** The sessions with {@code logwake.durability=database}, as far as they have shown it. */
@@ -44,6 +45,7 @@ public final class DurableWriter {
     this.objects = objects;
     this.space = new SpaceReuse(database);
     this.leaks = new LeakedPageReclaimer(store);
+    this.undoLogs = new UndoLogReplacer(database);
     this.writable = database.isPersistent() && !database.isReadOnly();
   }
 
@@ -142,11 +144,15 @@ public final class DurableWriter {
     }
   }
 
-  /** For the background thread: lets recovery find what H2 has written, and frees leaked space. */
+  /**
+   * For the background thread: lets recovery find what H2 has written, frees leaked space, and
+   * renews the undo logs.
+   */
   public void catchUp() {
     if (writable) {
       FileHeaderUpdater.of(store).await(store.getFileStore().lastChunkVersion());
       leaks.freeIfDue();
+      undoLogs.replaceIdle();
     }
   }
 

@@ -6,15 +6,18 @@ import io.logwake.internal.db.h2.schema.ObjectLookup;
 import java.util.Iterator;
 import org.h2.engine.Database;
 import org.h2.mvstore.MVMap;
+import org.h2.mvstore.MVStore;
 import org.h2.mvstore.tx.Transaction;
 import org.h2.mvstore.tx.TransactionStore;
 import org.h2.result.Row;
 import org.h2.table.Table;
 import org.h2.value.VersionedValue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Completes the commits that a crash interrupted. H2 2.5.252 finds them when it opens a database,
  * but leaves them half done: some of their rows are visible, and a write to any other never ends.
+ * It also keeps H2's rollback of the other transactions from undoing a commit.
  */
 public final class InterruptedCommitRecovery {
   private InterruptedCommitRecovery() {}
@@ -37,8 +40,30 @@ public final class InterruptedCommitRecovery {
           && transaction.getStatus() == Transaction.STATUS_OPEN
           && isWholeSeal(transaction, ends)) {
         transaction.commit();
+      } else if (transaction.getStatus() == Transaction.STATUS_OPEN
+          && hasLeftItsLastRow(transaction, database.getStore().getMvStore())) {
+        H2Member.DROP_LAST_UNDO.call(transactions, transaction.getId());
       }
     }
+  }
+
+  /**
+   * An undo record is there a moment before its row is changed, and a moment after that is rolled
+   * back. Another transaction may have committed a change to the row in such a moment.
+   */
+  private static boolean hasLeftItsLastRow(Transaction transaction, MVStore store) {
+    TransactionStore.Change change = lastChange(transaction);
+    return change != null
+        && !(store.openMap(change.mapName).get(change.key) instanceof VersionedValue<?> now
+            && !now.isCommitted()
+            && Integer.valueOf(transaction.getId())
+                .equals(H2Member.TRANSACTION_ID.call(null, now.getOperationId())));
+  }
+
+  private static TransactionStore.@Nullable Change lastChange(Transaction transaction) {
+    Iterator<TransactionStore.Change> last =
+        transaction.getChanges(Math.max(0, transaction.setSavepoint() - 1));
+    return last.hasNext() ? last.next() : null;
   }
 
   /**
@@ -48,12 +73,10 @@ public final class InterruptedCommitRecovery {
    */
   private static boolean isWholeSeal(Transaction transaction, Table ends) {
     MVMap<Object, VersionedValue<Object>> map = RowAccess.map(ends.getScanIndex(null));
-    Iterator<TransactionStore.Change> last =
-        transaction.getChanges(Math.max(0, transaction.setSavepoint() - 1));
-    if (!last.hasNext()) {
+    TransactionStore.Change change = lastChange(transaction);
+    if (change == null) {
       return false;
     }
-    TransactionStore.Change change = last.next();
     VersionedValue<Object> now = change.mapName.equals(map.getName()) ? map.get(change.key) : null;
     return now != null
         && change.value instanceof Row before
