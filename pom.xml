@@ -33,6 +33,10 @@
     <module.name>io.logwake.test</module.name>
     <!-- The tests are too short for the optimizing compiler to pay off. Huge pages are Linux's. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms256m -XX:ReservedCodeCacheSize=256m -XX:+IgnoreUnrecognizedVMOptions -XX:+UseTransparentHugePages</argLine>
+    <!-- Tests with these tags are left out. The profiles all, named and pgbouncer bring them back. -->
+    <tags.long>long</tags.long>
+    <tags.programs>pgbouncer,psql,curl,snmptrapd,terminal</tags.programs>
+    <excludedGroups>${tags.long},${tags.programs}</excludedGroups>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
   </properties>
 
@@ -202,6 +206,21 @@
         <module>src-test/connect</module>
         <module>src-test/debezium</module>
       </modules>
+    </profile>
+    <profile>
+      <id>all</id>
+      <activation><property><name>all</name></property></activation>
+      <properties><tags.long>no-tag</tags.long></properties>
+    </profile>
+    <profile>
+      <id>named</id>
+      <activation><property><name>test</name></property></activation>
+      <properties><tags.long>no-tag</tags.long></properties>
+    </profile>
+    <!-- The tests that need PgBouncer and other programs on the machine. -->
+    <profile>
+      <id>pgbouncer</id>
+      <properties><tags.programs>no-tag</tags.programs></properties>
     </profile>
     <!-- For examples/shop/run. The example does not inherit from this POM, so that it can be copied. -->
     <profile>

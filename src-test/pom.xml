@@ -14,11 +14,10 @@
   <properties>
     <!-- The driver is compiled against h2.version, and must run on older ones too. -->
     <h2.tested>${h2.version}</h2.tested>
+    <h2.skipsMiddle>true</h2.skipsMiddle>
     <postgres.embedded.version>18.3.0</postgres.embedded.version>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
-    <!-- Tests with these tags need those programs on the machine. The profile pgbouncer runs them. -->
-    <excludedGroups>pgbouncer,psql,curl,snmptrapd,terminal</excludedGroups>
     <!-- Each JVM has its own PostgreSQL, and often waits. This order starts the longest classes early. -->
     <forkCount>3</forkCount>
     <surefire.runOrder>reversealphabetical</surefire.runOrder>
@@ -187,12 +186,11 @@
       </build>
     </profile>
     <profile>
-      <id>pgbouncer</id>
-      <properties>
-        <excludedGroups/>
-      </properties>
+      <id>all</id>
+      <activation><property><name>all</name></property></activation>
+      <properties><h2.skipsMiddle>false</h2.skipsMiddle></properties>
     </profile>
-    <!-- The tests that rest on H2's internals, again on each older version that the driver accepts. -->
+    <!-- The tests that rest on H2's internals, again on the oldest version that the driver accepts, and with -Dall on each. -->
     <profile>
       <id>h2-versions</id>
       <properties>
@@ -204,6 +202,8 @@
         </h2.suite>
         <!-- The manifest of the command line's jar brings that H2 too. -->
         <h2.newest>com.h2database:h2,io.logwake:logwake-cli</h2.newest>
+        <!-- H2 2.5 has dropped an assertion on the file's length there, which fails while two threads write. -->
+        <h2.argLine>${argLine} -da:org.h2.mvstore.RandomAccessStore</h2.argLine>
         <h2.scripts>main-job|h2-|outside-h2|outside-columns|rights-h2|schema-guard|sealing|views-totals|views-transactions</h2.scripts>
       </properties>
       <build>
@@ -218,6 +218,7 @@
                 </goals>
                 <configuration>
                   <test>${h2.suite}</test>
+                  <argLine>${h2.argLine}</argLine>
                   <forkCount>2</forkCount>
                   <reportNameSuffix>h2-2.3.232</reportNameSuffix>
                   <classpathDependencyExcludes>${h2.newest}</classpathDependencyExcludes>
@@ -241,7 +242,9 @@
                   <goal>test</goal>
                 </goals>
                 <configuration>
+                  <skip>${h2.skipsMiddle}</skip>
                   <test>${h2.suite}</test>
+                  <argLine>${h2.argLine}</argLine>
                   <forkCount>2</forkCount>
                   <reportNameSuffix>h2-2.4.240</reportNameSuffix>
                   <classpathDependencyExcludes>${h2.newest}</classpathDependencyExcludes>

@@ -10,6 +10,7 @@ import io.logwake.connectors.Publication;
 import io.logwake.harness.Cells;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.LongRun;
 import io.logwake.harness.Polling;
 import io.logwake.harness.Seed;
 import io.logwake.harness.TestDatabase;
@@ -32,7 +33,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -44,6 +44,7 @@ import org.w3c.dom.Element;
  * With {@code -Dkills} each runs on both databases; without, on one, by turns.
  */
 @ExtendWith(Seed.class)
+@LongRun
 class ConsumerCrashTest {
   private static final String BALANCES = "SELECT id, balance FROM accounts";
 
@@ -336,7 +337,6 @@ class ConsumerCrashTest {
 
   /** H2 would lose its last second with the process, and with it the note of the batch. */
   @Test
-  @EnabledIfSystemProperty(named = "kills", matches = ".*")
   void aWebhookThatOwnsItsDatabaseKeepsItsIds() throws Exception {
     try (TestDatabase database = new TestDatabase(Deployment.FILE, ";WRITE_DELAY=60000");
         Receiver receiver = new Receiver(0)) {
@@ -380,7 +380,6 @@ class ConsumerCrashTest {
 
   @ParameterizedTest
   @MethodSource("mostlyH2")
-  @EnabledIfSystemProperty(named = "kills", matches = ".*")
   void aListenerTakesOverFromOneThatIsKilled(Deployment deployment) throws Exception {
     try (TestDatabase database = TestDatabase.installed(deployment);
         HikariDataSource pool = ListenerTest.pool(database.url())) {

@@ -10,7 +10,9 @@ import io.logwake.api.Listener;
 import io.logwake.faults.Heard;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.LongRun;
 import io.logwake.harness.Polling;
+import io.logwake.harness.Sample;
 import io.logwake.harness.TestDatabase;
 import io.logwake.harness.Wire;
 import io.logwake.jdbc.LogwakeDataSource;
@@ -23,7 +25,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -42,8 +43,7 @@ class ListenerTest {
   private final List<String> heard = new CopyOnWriteArrayList<>();
 
   static Stream<Deployment> deployments() {
-    return Stream.of(Deployment.POSTGRES, Deployment.TCP)
-        .limit(System.getProperty("all") == null ? 1 : 2);
+    return Stream.of(Deployment.POSTGRES, Deployment.TCP).limit(Sample.ALL ? 2 : 1);
   }
 
   ListenerTest(Deployment deployment) throws SQLException {
@@ -252,7 +252,7 @@ class ListenerTest {
   }
 
   @Test
-  @EnabledIfSystemProperty(named = "all", matches = ".*")
+  @LongRun
   void aHandlerMayTakeLongerThanTheLease() throws Exception {
     CountDownLatch release = new CountDownLatch(1);
     String token = "SELECT lock_token FROM logwake.holder WHERE kind = 'BOOKMARK'";
@@ -273,7 +273,7 @@ class ListenerTest {
 
   /** Its handler is still in a call when the other takes over, and must get no further one. */
   @Test
-  @EnabledIfSystemProperty(named = "all", matches = ".*")
+  @LongRun
   void oneThatIsCutOffStopsDelivering() throws Exception {
     db.run("INSERT INTO t VALUES (1)", "INSERT INTO t VALUES (2)");
     CountDownLatch release = new CountDownLatch(1);
@@ -297,7 +297,7 @@ class ListenerTest {
   }
 
   @Test
-  @EnabledIfSystemProperty(named = "all", matches = ".*")
+  @LongRun
   void aWatchThatOverflowsResets() throws Exception {
     try (Listener cache = Listener.watch(pool, "t", this::hear)) {
       db.run("INSERT INTO t SELECT x FROM " + db.range(1, 100_001));
@@ -308,7 +308,7 @@ class ListenerTest {
   }
 
   @Test
-  @EnabledIfSystemProperty(named = "all", matches = ".*")
+  @LongRun
   void anExpiredBookmarkIsRefused() throws Exception {
     db.run("ALTER BOOKMARK b SET MAX LAG 1 MILLISECONDS", "INSERT INTO t VALUES (1)");
     db.await("SELECT state FROM logwake.bookmarks", "EXPIRED");

@@ -2,6 +2,7 @@ package io.logwake.consumers;
 
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.Sample;
 import io.logwake.harness.TestDatabase;
 import io.logwake.internal.cli.Running;
 import java.io.IOException;
@@ -89,12 +90,10 @@ final class LiveServer implements AutoCloseable {
 
   /** For the slower tests, which take a database each unless {@code -Dall} is given. */
   static List<Deployment> h2OrAll() {
-    return Boolean.getBoolean("all")
-        ? List.of(Deployment.TCP, Deployment.POSTGRES)
-        : List.of(Deployment.TCP);
+    return Sample.ALL ? List.of(Deployment.TCP, Deployment.POSTGRES) : List.of(Deployment.TCP);
   }
 
   static List<Deployment> postgresOrAll() {
-    return Boolean.getBoolean("all") ? h2OrAll() : List.of(Deployment.POSTGRES);
+    return Sample.ALL ? h2OrAll() : List.of(Deployment.POSTGRES);
   }
 }

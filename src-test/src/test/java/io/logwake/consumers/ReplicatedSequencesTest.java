@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.logwake.connectors.Replication;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.Sample;
 import io.logwake.harness.TestDatabase;
 import io.logwake.harness.Threads;
 import java.sql.SQLException;
@@ -47,7 +48,7 @@ class ReplicatedSequencesTest {
   }
 
   private static List<Pair> pairs(int start, int end) {
-    return Boolean.getBoolean("all") ? PAIRS : PAIRS.subList(start, end);
+    return Sample.ALL ? PAIRS : PAIRS.subList(start, end);
   }
 
   private void open(Pair pair) throws SQLException {

@@ -7,6 +7,7 @@ import io.logwake.connectors.Replication;
 import io.logwake.connectors.Replication.OnExtraRows;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.Sample;
 import io.logwake.harness.TestDatabase;
 import io.logwake.harness.Threads;
 import java.sql.SQLException;
@@ -15,11 +16,12 @@ import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** No run, in either direction, undoes a committed change unasked. */
 @ParameterizedClass
-@CsvSource({"MEMORY,POSTGRES", "POSTGRES,MEMORY"})
+@MethodSource("variants")
 class TwoWayTest {
   private static final String ROWS = "SELECT * FROM o ORDER BY id";
 
@@ -162,5 +164,13 @@ class TwoWayTest {
     force(back());
     force(forth());
     settleAt("1,a", "2,MINE");
+  }
+
+  static List<Arguments> variants() {
+    return Sample.first(
+        1,
+        List.of(
+            Arguments.of(Deployment.MEMORY, Deployment.POSTGRES),
+            Arguments.of(Deployment.POSTGRES, Deployment.MEMORY)));
   }
 }

@@ -9,6 +9,7 @@ import io.logwake.connectors.Webhook;
 import io.logwake.connectors.WebhookSecret;
 import io.logwake.consumers.Receiver.Request;
 import io.logwake.harness.Client;
+import io.logwake.harness.LongRun;
 import io.logwake.harness.Polling;
 import io.logwake.harness.TestDatabase;
 import io.logwake.harness.Threads;
@@ -28,7 +29,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** A webhook's side of HTTP, and its command. Neither depends on the database. */
 class WebhookRequestsTest {
@@ -125,7 +125,7 @@ class WebhookRequestsTest {
   }
 
   @Test
-  @EnabledIfSystemProperty(named = "all", matches = ".*")
+  @LongRun
   void aDrainGivesUpAndSkipsNothing() throws Exception {
     receiver.answerAll(status(413));
     assertThatThrownBy(webhook::drain).hasMessageContainingAll("413", "--max-bytes", "6 attempts");
@@ -134,7 +134,7 @@ class WebhookRequestsTest {
   }
 
   @Test
-  @EnabledIfSystemProperty(named = "all", matches = ".*")
+  @LongRun
   void stoppingDoesNotWaitForAReceiverThatHangs() throws Exception {
     receiver.answerAll((request, exchange) -> new CountDownLatch(1).await());
     try (Threads threads = new Threads()) {
@@ -147,7 +147,7 @@ class WebhookRequestsTest {
   }
 
   @Test
-  @EnabledIfSystemProperty(named = "all", matches = ".*")
+  @LongRun
   void aDrainLeavesTheWorkToASenderThatLives() throws Exception {
     try (Threads threads = new Threads()) {
       threads.start(webhook::run);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.logwake.faults.Witness.Loss;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.LongRun;
 import io.logwake.harness.Seed;
 import io.logwake.harness.TestDatabase;
 import io.logwake.harness.server.PostgresServer;
@@ -73,6 +74,7 @@ class CrashTest {
 
   /** Kills the application and the server in turn. */
   @Test
+  @LongRun
   void onPostgres() throws Exception {
     PostgresServer server = PostgresServer.second();
     server.createDatabase("crashes");

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.logwake.faults.Witness.Loss;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.LongRun;
 import io.logwake.harness.Polling;
 import io.logwake.harness.Seed;
 import io.logwake.harness.TestDatabase;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Cuts the network between an application and its database. {@code -Dfaults} says how often. */
 @ExtendWith(Seed.class)
+@LongRun
 class CutConnectionTest {
   private static final int FAULTS = Integer.getInteger("faults", 1);
 

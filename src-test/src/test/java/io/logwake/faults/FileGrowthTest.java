@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.LongRun;
 import io.logwake.harness.Oracle;
 import io.logwake.harness.Polling;
 import io.logwake.harness.TestDatabase;
@@ -67,6 +68,7 @@ class FileGrowthTest {
 
   /** The crash comes after a write has overwritten old space, and before the header names it. */
   @Test
+  @LongRun
   void theFileStaysSmallBeforeAndAfterACrash() throws Exception {
     String url = "jdbc:logwake:h2:" + Quota.register() + folder.resolve("db");
     try (Client client = create(new Client(DriverManager.getConnection(url)));

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.logwake.faults.Witness.Loss;
 import io.logwake.harness.Client;
+import io.logwake.harness.LongRun;
 import io.logwake.harness.Oracle;
 import io.logwake.harness.Polling;
 import io.logwake.harness.Seed;
@@ -25,6 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Lets a database's files reach a limit, and lifts it again. {@code -Dfaults} says how often. */
 @ExtendWith(Seed.class)
+@LongRun
 class FullDiskTest {
   private static final int FAULTS = Integer.getInteger("faults", 1);
 

@@ -6,6 +6,7 @@ import io.logwake.bench.HugeTransaction;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.Jvm;
+import io.logwake.harness.LongRun;
 import io.logwake.harness.TestDatabase;
 import java.sql.DriverManager;
 import java.util.Scanner;
@@ -13,6 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The benchmarks of the same name time this with a million rows. */
+@LongRun
 class HugeTransactionTest {
   @ParameterizedTest
   @EnumSource(names = {"FILE", "POSTGRES"})

@@ -7,6 +7,7 @@ import io.logwake.api.Alert;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.Jvm;
+import io.logwake.harness.LongRun;
 import io.logwake.harness.Polling;
 import io.logwake.harness.TestDatabase;
 import java.io.File;
@@ -25,6 +26,7 @@ import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Test;
 
 /** An application that has used Logwake can be unloaded from a container that lives on. */
+@LongRun
 class RedeployTest {
   @Test
   void noThreadOrCacheKeepsItsClassLoader() throws Exception {

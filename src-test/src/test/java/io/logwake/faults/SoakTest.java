@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.faults.Soak.Sample;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.LongRun;
 import io.logwake.harness.Polling;
 import io.logwake.harness.Seed;
 import java.lang.management.ManagementFactory;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Runs H2 on file and PostgreSQL side by side, for {@code -Dminutes}, or else for two seconds. */
 @ExtendWith(Seed.class)
+@LongRun
 class SoakTest {
   private static final int MINUTES = Integer.getInteger("minutes", 0);
   private static final int STRETCHES = MINUTES == 0 ? 2 : 20;

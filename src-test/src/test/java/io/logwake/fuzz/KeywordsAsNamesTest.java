@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.Oracle;
+import io.logwake.harness.Sample;
 import io.logwake.harness.TestDatabase;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -39,7 +40,7 @@ class KeywordsAsNamesTest {
     List<String> refused = new ArrayList<>();
     int kept = 0;
     try (TestDatabase database = new TestDatabase(deployment)) {
-      for (String word : Boolean.getBoolean("all") ? WORDS : WORDS.subList(0, 1)) {
+      for (String word : Sample.ALL ? WORDS : WORDS.subList(0, 1)) {
         try (Client client = database.connect()) {
           kept += check(client, word, refused);
         }

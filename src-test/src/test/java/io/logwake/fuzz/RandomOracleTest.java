@@ -19,7 +19,7 @@ class RandomOracleTest {
   }
 
   static LongStream postgresSeeds() {
-    return seeds(2);
+    return seeds(1);
   }
 
   private static LongStream seeds(long usually) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.logwake.harness.Client;
 import io.logwake.harness.Oracle;
 import io.logwake.harness.Replay;
+import io.logwake.harness.Sample;
 import io.logwake.harness.server.PostgresServer;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -13,14 +14,14 @@ import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Tables that a logical-replication subscription fills. The machine's PostgreSQL may be 15, whose
  * worker can defer triggers; the embedded one is newer, and cannot.
  */
 @ParameterizedClass
-@ValueSource(booleans = {false, true})
+@MethodSource("variants")
 class SubscriptionTest {
   private static final String TABLES =
       "CREATE TABLE shop(id INT PRIMARY KEY, city TEXT); CREATE TABLE sale(id INT PRIMARY KEY, shop INT, cents INT)";
@@ -181,5 +182,9 @@ class SubscriptionTest {
         "INSERT,3",
         "INSERT,11",
         "RESET,NULL");
+  }
+
+  static List<Boolean> variants() {
+    return Sample.first(1, List.of(false, true));
   }
 }

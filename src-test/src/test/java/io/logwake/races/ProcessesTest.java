@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.Jvm;
+import io.logwake.harness.LongRun;
 import io.logwake.harness.Replay;
 import io.logwake.harness.TestDatabase;
 import java.io.IOException;
@@ -50,6 +51,7 @@ class ProcessesTest {
 
   @Test
   @Tag("pgbouncer")
+  @LongRun
   void alsoThroughPgBouncer() throws Exception {
     run(Deployment.PGBOUNCER, TRANSACTION_READ_COMMITTED);
   }

@@ -19,7 +19,10 @@ final class Scripts {
     void run(TestDatabase database, ScriptCase script, Deployment deployment) throws Exception;
   }
 
-  /** Otherwise only every second case of a file runs where that is slower than H2 in memory. */
+  /**
+   * Otherwise a slower database than H2 in memory gets a sample: every second of the cases that are
+   * for it alone, and every fifth of the others.
+   */
   private static final boolean ALL =
       Stream.of("all", "script", "case", "deployments")
           .anyMatch(name -> System.getProperty(name) != null);
@@ -42,7 +45,7 @@ final class Scripts {
           files.filter(f -> f.toFile().getName().matches("(" + names + ").*")).sorted().toList()) {
         int number = 0;
         for (ScriptCase script : ScriptCase.parse(file)) {
-          boolean sampled = number++ % 2 == 0 || ALL;
+          boolean sampled = number++ % (script.runsOn(Deployment.MEMORY) ? 5 : 2) == 0 || ALL;
           for (String each : deployments.split(",", -1)) {
             Deployment deployment = Deployment.valueOf(each);
             String name = file.getFileName() + ": " + script.title() + " (" + deployment + ")";

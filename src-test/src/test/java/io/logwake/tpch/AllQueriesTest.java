@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.Oracle;
+import io.logwake.harness.Sample;
 import io.logwake.harness.TestDatabase;
 import java.io.IOException;
 import java.io.InputStream;
@@ -40,7 +41,7 @@ class AllQueriesTest {
       Client client = database.connect();
       Queries.load(client, 0.001);
       for (int number = 1; number <= Queries.COUNT; number++) {
-        if (number % 4 == quarter || Boolean.getBoolean("all")) {
+        if (number % 4 == quarter || Sample.ALL) {
           String query = Queries.text(number);
           client.run("CREATE MATERIALIZED VIEW q" + number + " REFRESH " + mode + " AS " + query);
           Oracle.verifyColumns(client, "q" + number, query);

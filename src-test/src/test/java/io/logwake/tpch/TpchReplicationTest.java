@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.logwake.connectors.Replication;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.LongRun;
 import io.logwake.harness.TestDatabase;
 import io.logwake.harness.Threads;
 import java.sql.SQLException;
@@ -13,6 +14,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** TPC-H, with its foreign keys, goes from H2 to PostgreSQL and on to H2 while it is written. */
+@LongRun
 class TpchReplicationTest {
   private static final List<String> REFERENCES =
       List.of(

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.LongRun;
 import io.logwake.harness.TestDatabase;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Q1, Q5 and Q6 as views, under a program that does not know Logwake. It takes {@code -Dscale}. */
 @ParameterizedClass
 @EnumSource(names = {"FILE", "POSTGRES"})
+@LongRun
 class TpchTest {
   // Q5 sees about one order in 200, and every step must change its answer.
   private static final int ORDERS_PER_STEP = 600;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.logwake.harness.Cells;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.Sample;
 import io.logwake.harness.TestDatabase;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -16,11 +17,11 @@ import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** A plain read that is long enough to be fetched in several pages behaves as one result. */
 @ParameterizedClass
-@EnumSource(names = {"MEMORY", "TCP", "POSTGRES"})
+@MethodSource("variants")
 class LongReadTest {
   private static final int RECORDS = 12_000;
   private static final String READ = "SELECT id FROM CHANGES('items', b)";
@@ -163,5 +164,9 @@ class LongReadTest {
       assertThat(rows.isAfterLast()).as(sql).isTrue();
       assertThat(rows.getRow()).as(sql).isZero();
     }
+  }
+
+  static List<Deployment> variants() {
+    return Sample.first(2, List.of(Deployment.MEMORY, Deployment.POSTGRES, Deployment.TCP));
   }
 }

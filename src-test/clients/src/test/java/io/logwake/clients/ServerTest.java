@@ -8,6 +8,7 @@ import io.logwake.harness.Client;
 import io.logwake.harness.Command;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.Jvm;
+import io.logwake.harness.Sample;
 import io.logwake.harness.TestDatabase;
 import java.awt.image.BufferedImage;
 import java.io.BufferedReader;
@@ -23,7 +24,7 @@ import java.util.stream.Stream;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import sqlline.SqlLine;
 
 /** {@code logwake serve} from the unpacked archive, under sqlline and Chromium. */
@@ -37,7 +38,7 @@ class ServerTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @EnumSource(names = {"TCP", "POSTGRES"})
+  @MethodSource("variants")
   void sqllineWorksRemotelyAndThePageShowsIt(Deployment deployment) throws Exception {
     Command.run(
             folder,
@@ -171,5 +172,9 @@ class ServerTest {
     Matcher section = Pattern.compile("(?s)<section id=\"" + id + "\">.*?</section>").matcher(page);
     assertThat(section.find()).as(page).isTrue();
     return section.group();
+  }
+
+  static List<Deployment> variants() {
+    return Sample.first(1, List.of(Deployment.POSTGRES, Deployment.TCP));
   }
 }

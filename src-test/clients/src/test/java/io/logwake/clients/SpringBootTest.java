@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.logwake.harness.Command;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.Jvm;
+import io.logwake.harness.Sample;
 import io.logwake.harness.TestDatabase;
 import java.io.File;
 import java.nio.file.Files;
@@ -23,14 +24,14 @@ class SpringBootTest {
   private static final Path ROOT = Path.of(System.getProperty("project.root"));
   private static final String SEEN = "75 [INSERT north 50, UPDATE north 75] 75 by 1 rewrite";
 
-  /** Each version takes one database, or both with {@code -Dall}. */
+  /** A quick run leaves Boot 4 to the tests of the example shop. */
   static Stream<Arguments> applications() {
     return Stream.of(
-            Arguments.of("boot3", Deployment.FILE),
-            Arguments.of("boot4", Deployment.POSTGRES),
             Arguments.of("boot3", Deployment.POSTGRES),
+            Arguments.of("boot4", Deployment.POSTGRES),
+            Arguments.of("boot3", Deployment.FILE),
             Arguments.of("boot4", Deployment.FILE))
-        .limit(Boolean.getBoolean("all") ? 4 : 2);
+        .limit(Sample.ALL ? 4 : 1);
   }
 
   @ParameterizedTest

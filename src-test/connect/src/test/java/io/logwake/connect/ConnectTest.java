@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.LongRun;
 import io.logwake.harness.Seed;
 import io.logwake.harness.TestDatabase;
 import io.logwake.harness.Threads;
@@ -105,6 +106,7 @@ class ConnectTest {
 
   @Test
   @Order(1)
+  @LongRun
   void aWorkerIsKilledUnderLoadAndNothingIsLostOrRepeated() throws Exception {
     try (TestDatabase h2 = TestDatabase.patient(Deployment.TCP);
         TestDatabase postgres = TestDatabase.patient(Deployment.POSTGRES);

@@ -3,6 +3,7 @@ package io.logwake.examples;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.harness.Command;
+import io.logwake.harness.LongRun;
 import io.logwake.harness.Manual;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,14 +11,13 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * What a new user does with a clone of the last commit, from another folder. Each test builds it
  * anew, against a Maven repository that has nothing of Logwake's.
  */
-@EnabledIfSystemProperty(named = "all", matches = "true")
+@LongRun
 class GitCloneTest {
   private static final Path ROOT = Path.of(System.getProperty("project.root"));
 

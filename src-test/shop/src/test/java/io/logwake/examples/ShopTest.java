@@ -7,6 +7,7 @@ import io.logwake.clients.Chromium;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.Jvm;
+import io.logwake.harness.LongRun;
 import io.logwake.harness.Polling;
 import io.logwake.harness.TestDatabase;
 import java.io.IOException;
@@ -14,7 +15,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The jar of {@code examples/shop}, used as its README says. */
@@ -58,7 +58,7 @@ class ShopTest {
   }
 
   @Test
-  @EnabledIfSystemProperty(named = "all", matches = "true")
+  @LongRun
   void eachInstanceHearsEveryChangeAndOnePublishes() throws Exception {
     try (TestDatabase database = new TestDatabase(Deployment.POSTGRES);
         RunningShop first = start("--spring.datasource.url=" + database.url());
@@ -84,7 +84,7 @@ class ShopTest {
   }
 
   @Test
-  @EnabledIfSystemProperty(named = "all", matches = "true")
+  @LongRun
   void thePageShowsAllFour() throws Exception {
     try (RunningShop shop = start();
         Chromium browser = new Chromium(folder)) {

@@ -9,6 +9,7 @@ import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.Jvm;
 import io.logwake.harness.Polling;
+import io.logwake.harness.Sample;
 import io.logwake.harness.TestDatabase;
 import io.logwake.harness.Threads;
 import io.logwake.internal.cli.output.OutputFormat;
@@ -32,7 +33,6 @@ import org.junit.jupiter.params.provider.MethodSource;
  * without one. {@code -Dall} takes each format and each kind of statement through a small heap.
  */
 class LargeResultsTest {
-  private static final boolean ALL = Boolean.getBoolean("all");
 
   /** More rows than any fetch has, and more bytes than are held back. */
   private static final String MANY = "generate_series(1, 12000) x";
@@ -80,7 +80,7 @@ class LargeResultsTest {
   }
 
   static Stream<String> formats() {
-    return ALL ? Stream.of("table", "csv", "json") : Stream.of("csv");
+    return Sample.ALL ? Stream.of("table", "csv", "json") : Stream.of("csv");
   }
 
   @ParameterizedTest
@@ -89,7 +89,7 @@ class LargeResultsTest {
     String widening =
         "SELECT repeat('y', CASE WHEN x <= 100 THEN 3 ELSE 200000 END) FROM generate_series(1, 460) x";
     assertThat(inSmallHeap("sql", "--format", format, "-c", widening)).isEqualTo(460);
-    if (ALL) {
+    if (Sample.ALL) {
       String wide = "SELECT repeat('y', 1000000) FROM generate_series(1, 100)";
       for (String script :
           List.of(

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.harness.Jvm;
+import io.logwake.harness.LongRun;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,6 +46,7 @@ class ProcessTest {
   }
 
   @Test
+  @LongRun
   void aTailOutlivesTheProcessThatServedTheFileAndEndsOnSigterm() throws Exception {
     Process first = start("sql", "--format", "csv");
     send(
@@ -86,6 +88,7 @@ class ProcessTest {
   }
 
   @Test
+  @LongRun
   void scriptsAndResultsMayBeLargerThanTheHeap() throws Exception {
     Process sql = start("sql", "--url", "jdbc:h2:mem:;LAZY_QUERY_EXECUTION=TRUE");
     String comments = ("-- " + "x".repeat(1020) + "\n").repeat(1024);
