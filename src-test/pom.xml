@@ -15,6 +15,7 @@
     <!-- The driver is compiled against h2.version, and must run on older ones too. -->
     <h2.tested>${h2.version}</h2.tested>
     <h2.skipsMiddle>true</h2.skipsMiddle>
+    <h2.slow/>
     <postgres.embedded.version>18.3.0</postgres.embedded.version>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
@@ -188,18 +189,18 @@
     <profile>
       <id>all</id>
       <activation><property><name>all</name></property></activation>
-      <properties><h2.skipsMiddle>false</h2.skipsMiddle></properties>
+      <properties>
+        <h2.skipsMiddle>false</h2.skipsMiddle>
+        <h2.slow>, ChangedSettingsTest, H2OutsideToolsTest, RandomDdlTest#onH2, BundledBatchesTest#random*+aDump*, CrashTest#onH2,
+          CrashImagesTest, FileGrowthTest#theSpace*+numbers*</h2.slow>
+      </properties>
     </profile>
     <!-- The tests that rest on H2's internals, again on the oldest version that the driver accepts, and with -Dall on each. -->
     <profile>
       <id>h2-versions</id>
       <properties>
-        <h2.suite>
-          HarnessTest#h2*, ScriptsTest, ChangedSettingsTest, PlainReaderTest, ClosingTest,
-          H2OutsideToolsTest, RandomDdlTest#onH2,
-          BundledBatchesTest#random*+aDump*, UnseenCommitTest, DurabilityTest, RollbackRaceTest, CrashTest#onH2, CrashImagesTest,
-          RecoveryTest#damage*+enums*+aTable*+rowsLeft*+*OverTcp, FileGrowthTest#theSpace*+numbers*
-        </h2.suite>
+        <h2.suite>HarnessTest#h2*, ScriptsTest, PlainReaderTest, ClosingTest, UnseenCommitTest, DurabilityTest, RollbackRaceTest,
+          RecoveryTest#damage*+enums*+aTable*+rowsLeft*+*OverTcp${h2.slow}</h2.suite>
         <!-- The manifest of the command line's jar brings that H2 too. -->
         <h2.newest>com.h2database:h2,io.logwake:logwake-cli</h2.newest>
         <!-- H2 2.5 has dropped an assertion on the file's length there, which fails while two threads write. -->

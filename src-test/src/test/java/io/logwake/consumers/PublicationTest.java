@@ -10,6 +10,7 @@ import io.logwake.connectors.Composer;
 import io.logwake.connectors.Publication;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.LongRun;
 import io.logwake.harness.TestDatabase;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -279,6 +280,7 @@ class PublicationTest {
   }
 
   @Test
+  @LongRun
   void aComposerComesAndGoesByARegistryElsewhere() throws Exception {
     try (TestDatabase registry = new TestDatabase()) {
       Client entries = registry.connect();

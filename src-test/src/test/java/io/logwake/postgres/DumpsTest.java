@@ -4,16 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.Sample;
 import io.logwake.harness.TestDatabase;
 import io.logwake.harness.server.PostgresServer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Dumps of a part of a database, and restores into one that is in use. */
@@ -50,14 +53,18 @@ class DumpsTest {
     Estate.verify(second.connect());
   }
 
+  static List<String> loads() {
+    return Sample.first(
+        1,
+        List.of(
+            "pg_dump -a" + LOAD + "$SECOND",
+            "pg_dump -a --inserts" + LOAD + "-1 $SECOND",
+            "pg_dump -a -n public" + LOAD + "$SECOND",
+            "pg_dump -Fc -f all.dump; pg_restore -a -j2 -d $SECOND all.dump"));
+  }
+
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "pg_dump -a" + LOAD + "$SECOND",
-        "pg_dump -a --inserts" + LOAD + "-1 $SECOND",
-        "pg_dump -a -n public" + LOAD + "$SECOND",
-        "pg_dump -Fc -f all.dump; pg_restore -a -j2 -d $SECOND all.dump"
-      })
+  @MethodSource("loads")
   void dataIsLoadedIntoTheSameSchema(String load) throws Exception {
     Estate.create(first.connect());
     shell("pg_dump -s" + LOAD + "$SECOND");
@@ -68,8 +75,12 @@ class DumpsTest {
     Estate.verify(logwake);
   }
 
+  static List<String> options() {
+    return Sample.first(1, List.of("-j2", "", "-1"));
+  }
+
   @ParameterizedTest
-  @ValueSource(strings = {"", "-j2", "-1"})
+  @MethodSource("options")
   void aDumpIsRestoredOverItsOriginal(String option) throws Exception {
     Client logwake = first.connect();
     Estate.create(logwake);
@@ -81,13 +92,17 @@ class DumpsTest {
     Estate.verify(logwake);
   }
 
+  static List<String> restores() {
+    return Sample.first(
+        2,
+        List.of(
+            "pg_restore --clean --if-exists -d $PGDATABASE before.dump",
+            "pg_restore --clean -t sale -d $PGDATABASE before.dump",
+            "psql -qX -v ON_ERROR_STOP=1 -o /dev/null -f table.sql"));
+  }
+
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "pg_restore --clean --if-exists -d $PGDATABASE before.dump",
-        "pg_restore --clean -t sale -d $PGDATABASE before.dump",
-        "psql -qX -v ON_ERROR_STOP=1 -o /dev/null -f table.sql"
-      })
+  @MethodSource("restores")
   void aTableThatOnlyABookmarkFollowsIsRestored(String restore) throws Exception {
     Client logwake = first.connect();
     logwake.run(Estate.TABLES, Estate.ROWS);

@@ -20,7 +20,7 @@ final class Scripts {
   }
 
   /**
-   * Otherwise a slower database than H2 in memory gets a sample: every second of the cases that are
+   * Otherwise a slower database than H2 in memory gets a sample: every third of the cases that are
    * for it alone, and every fifth of the others.
    */
   private static final boolean ALL =
@@ -45,7 +45,7 @@ final class Scripts {
           files.filter(f -> f.toFile().getName().matches("(" + names + ").*")).sorted().toList()) {
         int number = 0;
         for (ScriptCase script : ScriptCase.parse(file)) {
-          boolean sampled = number++ % (script.runsOn(Deployment.MEMORY) ? 5 : 2) == 0 || ALL;
+          boolean sampled = number++ % (script.runsOn(Deployment.MEMORY) ? 5 : 3) == 0 || ALL;
           for (String each : deployments.split(",", -1)) {
             Deployment deployment = Deployment.valueOf(each);
             String name = file.getFileName() + ": " + script.title() + " (" + deployment + ")";

@@ -8,6 +8,7 @@ import io.logwake.harness.Client;
 import io.logwake.harness.Command;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.Jvm;
+import io.logwake.harness.LongRun;
 import io.logwake.harness.Manual;
 import io.logwake.harness.TestDatabase;
 import io.logwake.harness.Wire;
@@ -67,6 +68,7 @@ class LivePagesTest {
   }
 
   @Test
+  @LongRun
   void theStatusPageLeadsToATableThatOutlivesAKilledServer() throws Exception {
     try (TestDatabase database = TestDatabase.installed(Deployment.POSTGRES)) {
       Client db = database.connect();

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
 import io.logwake.harness.LongRun;
+import io.logwake.harness.Sample;
 import io.logwake.harness.Seed;
 import io.logwake.harness.TestDatabase;
 import io.logwake.harness.Threads;
@@ -40,7 +41,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The plug-in's archive in real workers: two in exactly-once mode, and one in the default mode. */
@@ -205,7 +206,7 @@ class ConnectTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"TCP", "POSTGRES"})
+  @MethodSource("databases")
   @Order(2)
   void itFollowsTypesSchemaChangesOutagesAndResets(Deployment deployment) throws Exception {
     String name = "life-" + deployment;
@@ -305,7 +306,7 @@ class ConnectTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"TCP", "POSTGRES"})
+  @MethodSource("databases")
   @Order(3)
   void oneTaskReadsSeveralSourcesWithAndWithoutKeys(Deployment deployment) throws Exception {
     String name = "few" + deployment;
@@ -519,5 +520,9 @@ class ConnectTest {
     plain.await(
         "records " + operations, () -> topic.read().operations().length() >= operations.length());
     assertThat(topic.operations()).isEqualTo(operations);
+  }
+
+  static List<Deployment> databases() {
+    return Sample.first(1, List.of(Deployment.POSTGRES, Deployment.TCP));
   }
 }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.LongRun;
 import io.logwake.harness.TestDatabase;
 import java.util.ArrayList;
 import java.util.List;
@@ -160,6 +161,7 @@ class SinkTypesTest {
   }
 
   @Test
+  @LongRun
   void usersOwnTypesNeedAnUntypedParameter() throws Exception {
     try (TestDatabase database = new TestDatabase(Deployment.POSTGRES, "&stringtype=unspecified");
         SteppedTask task = new SteppedTask(database, database.connect());

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.Sample;
 import io.logwake.harness.TestDatabase;
 import java.util.List;
 import java.util.Map;
@@ -16,11 +17,11 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Offsets, bookmarks and resets, through restarts and changes of the settings. */
 @ParameterizedClass
-@EnumSource(names = {"MEMORY", "POSTGRES"})
+@MethodSource("databases")
 class TaskTest {
   private static final String RESET = "ALTER BOOKMARK " + BOOKMARK + " RESET WITH SNAPSHOT";
 
@@ -283,5 +284,9 @@ class TaskTest {
     task.settles("rr");
     db.run("DELETE FROM t WHERE n = 1", RESET, "DELETE FROM t");
     assertThat(task.settles("trd")).extracting(SourceRecord::kafkaPartition).containsOnly(0);
+  }
+
+  static List<Deployment> databases() {
+    return Sample.first(1, List.of(Deployment.MEMORY, Deployment.POSTGRES));
   }
 }
