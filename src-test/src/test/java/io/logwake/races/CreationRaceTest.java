@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.Polling;
 import io.logwake.harness.Replay;
 import io.logwake.harness.Sessions;
 import io.logwake.harness.TestDatabase;
@@ -12,9 +13,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -127,6 +130,40 @@ class CreationRaceTest {
       owner.run("INSERT INTO t VALUES (1)");
       assertThat(owner.rows("SELECT lag_records FROM logwake.bookmarks"))
           .containsExactly("1", "1", "1", "1", "1");
+    }
+  }
+
+  /**
+   * H2 logs a snapshot before the statement commits. An open insert of its subscription holds that
+   * up.
+   */
+  @Test
+  void aReaderDoesNotPassASnapshotThatItsBookmarkIsAboutToGet() throws Exception {
+    try (TestDatabase database = TestDatabase.patient(Deployment.MEMORY);
+        Threads threads = new Threads()) {
+      Client owner = database.connect();
+      owner.run(
+          "CREATE TABLE busy(n INT)",
+          "CREATE TABLE added AS SELECT 7 AS n",
+          "CREATE BOOKMARK b FOR busy",
+          "CREATE BOOKMARK other FOR added");
+      long added = owner.number("SELECT id FROM logwake.source_def WHERE table_name = 'ADDED'");
+      Client obstacle = database.connectPlain().manual();
+      obstacle.update(
+          "INSERT INTO logwake.subscription(holder_id, source_id, since, snapshot_id, snapshot_purged) SELECT id, ?, 0, 0, 0 FROM logwake.holder WHERE name = 'B'",
+          added);
+      threads.start(() -> owner.run("ALTER BOOKMARK b ADD added WITH SNAPSHOT"));
+      Client reader = database.connect();
+      obstacle.await("SELECT COUNT(*) FROM logwake.log_" + added, "1");
+      reader.run("INSERT INTO busy VALUES (1)");
+      FutureTask<List<String>> read =
+          new FutureTask<>(() -> reader.rows("SELECT _source FROM CHANGES('*', b)"));
+      Thread reading = new Thread(read);
+      reading.start();
+      Polling.await(() -> read.isDone() || reading.getState() == Thread.State.TIMED_WAITING);
+      obstacle.connection().rollback();
+      threads.join();
+      assertThat(read.get()).containsExactly("PUBLIC.ADDED", "PUBLIC.BUSY");
     }
   }
 }

@@ -31,6 +31,7 @@ import io.logwake.internal.db.h2.log.FilterEvaluator;
 import io.logwake.internal.db.h2.log.Purger;
 import io.logwake.internal.db.h2.log.Sealer;
 import io.logwake.internal.db.h2.log.SnapshotLogger;
+import io.logwake.internal.db.h2.log.UnclaimedSnapshots;
 import io.logwake.internal.db.h2.log.WatchOwnerIds;
 import io.logwake.internal.db.h2.rights.LogAccess;
 import io.logwake.internal.db.h2.runtime.OnReadAnswer;
@@ -86,6 +87,7 @@ public final class OpenDatabase {
   public final LogAccess access;
   public final Sealer sealer;
   public final SnapshotLogger snapshots;
+  public final UnclaimedSnapshots unclaimed = new UnclaimedSnapshots();
   public final StaleViewRecomputer staleViews;
   public final DeferredRefresher refresher;
   public final OnReadRefresher onRead;

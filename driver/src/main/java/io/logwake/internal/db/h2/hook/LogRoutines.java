@@ -2,6 +2,7 @@ package io.logwake.internal.db.h2.hook;
 
 import io.logwake.internal.catalog.HolderCatalog;
 import io.logwake.internal.catalog.StoredHolder;
+import io.logwake.internal.connection.SqlWork;
 import io.logwake.internal.db.ChangeLog;
 import io.logwake.internal.db.h2.OpenDatabase;
 import io.logwake.internal.db.h2.engine.EngineInternals;
@@ -117,8 +118,20 @@ public class LogRoutines extends StatusRoutines {
     if (!OwnSessions.isOwn(session(connection))) {
       open.reconciler.runOrLeave(session(connection));
     }
-    long end = open.jobs.run(session(connection), open.sealer::seal);
-    renewSnapshots(open, session(connection));
+    return endForReader(open, session(connection), open.sealer::seal);
+  }
+
+  private static long endForReader(OpenDatabase open, SessionLocal reader, SqlWork<Long> sealing)
+      throws SQLException {
+    long end =
+        open.jobs.run(
+            reader,
+            () -> {
+              long sealed = sealing.run();
+              open.unclaimed.await(reader);
+              return sealed;
+            });
+    renewSnapshots(open, reader);
     return end;
   }
 
@@ -198,18 +211,22 @@ public class LogRoutines extends StatusRoutines {
 
   public static long await(Connection connection, long position, int millis) throws SQLException {
     OpenDatabase open = open(connection);
-    long end = open.jobs.run(session(connection), () -> open.sealer.await(position, millis));
-    renewSnapshots(open(connection), session(connection));
-    return end;
+    return endForReader(open, session(connection), () -> open.sealer.await(position, millis));
   }
 
   public static Long[] snapshot(Connection connection, Integer[] sources, boolean reset)
       throws SQLException {
     OpenDatabase open = admin(connection);
-    ChangeLog.Start start =
-        open.jobs.run(
-            session(connection),
-            () -> open.snapshots.log(List.of(sources), reset, LogWriter.Audience.ONE_HOLDER));
+    SqlWork<ChangeLog.Start> logging =
+        () -> {
+          ChangeLog.Start logged =
+              open.snapshots.log(List.of(sources), reset, LogWriter.Audience.ONE_HOLDER);
+          if (logged.snapshot() != 0) {
+            open.unclaimed.add(session(connection));
+          }
+          return logged;
+        };
+    ChangeLog.Start start = open.jobs.run(session(connection), () -> open.sealer.paused(logging));
     return new Long[] {start.position(), start.snapshot()};
   }
 
