@@ -264,3 +264,18 @@ SELECT source, name, ordinal, is_key FROM logwake.columns;
 -- expect: T,NOTE,1,FALSE;T,ID,2,TRUE
 SELECT bookmark, source, subset, acknowledged < {one} FROM logwake.subscriptions;
 -- expect: B,T,NULL,TRUE
+
+-- case: a transaction that was acknowledged in part does not begin again once that part is purged
+CREATE TABLE a(id INT PRIMARY KEY);
+CREATE TABLE z(id INT PRIMARY KEY);
+CREATE BOOKMARK b FOR a, z;
+BEGIN;
+INSERT INTO a VALUES (1);
+INSERT INTO z VALUES (2);
+COMMIT;
+SELECT MIN(_position) AS start FROM CHANGES('*', b);
+ACKNOWLEDGE b THROUGH {start};
+SELECT SUM(records) FROM logwake.sources;
+-- eventually: 1
+SELECT _first, _last FROM CHANGES('*', b);
+-- expect: FALSE,TRUE

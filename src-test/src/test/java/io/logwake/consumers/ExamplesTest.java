@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.logwake.harness.Deployment;
 import io.logwake.harness.Manual;
+import io.logwake.harness.Sample;
 import io.logwake.harness.TestDatabase;
 import io.logwake.internal.cli.Running;
 import java.io.ByteArrayOutputStream;
@@ -21,6 +23,8 @@ import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The examples on the consumers' pages run, and give what their closing comments show. */
@@ -72,22 +76,34 @@ class ExamplesTest {
     assertThat(output.lines()).containsSequence(shown(example, "# "));
   }
 
+  static List<Arguments> pagesWithJava() {
+    return Sample.first(
+        5,
+        List.of(
+            Arguments.of("docs/reference/java-api", Deployment.MEMORY),
+            Arguments.of("docs/reference/publications", Deployment.MEMORY),
+            Arguments.of("docs/recipes/cache", Deployment.MEMORY),
+            Arguments.of("docs/recipes/outbox", Deployment.MEMORY),
+            Arguments.of("docs/recipes/webhook", Deployment.MEMORY),
+            Arguments.of("docs/recipes/cache", Deployment.POSTGRES),
+            Arguments.of("docs/recipes/outbox", Deployment.POSTGRES),
+            Arguments.of("docs/recipes/webhook", Deployment.POSTGRES)));
+  }
+
+  /** The pages show H2's names, which PostgreSQL has in lower case. */
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "docs/reference/java-api",
-        "docs/reference/publications",
-        "docs/recipes/cache",
-        "docs/recipes/outbox",
-        "docs/recipes/webhook"
-      })
-  void java(String page) throws Exception {
+  @MethodSource("pagesWithJava")
+  void java(String page, Deployment deployment) throws Exception {
     for (String example : Manual.blocks(page, "java")) {
-      try (TestDatabase database = new TestDatabase()) {
+      try (TestDatabase database = TestDatabase.installed(deployment)) {
         database.connect().run(Manual.block(page, "sql"));
+        String shown =
+            deployment.isPostgres()
+                ? example.replace("\"ID\":2,\"PAID\"", "\"id\":2,\"paid\"")
+                : example;
         assertThat(run(example, database.url(), 0).lines())
             .isNotEmpty()
-            .isEqualTo(shown(example, "// "));
+            .isEqualTo(shown(shown, "// "));
       }
     }
   }
@@ -139,10 +155,11 @@ class ExamplesTest {
         import com.fasterxml.jackson.databind.*; import com.sun.net.httpserver.*; import javax.sql.DataSource;
         import java.util.*; import java.util.concurrent.*; import java.util.concurrent.atomic.*;
         public class Example { public static void run(String url, int port, java.io.PrintStream out) throws Exception {
-        var h2 = new org.h2.jdbcx.JdbcDataSource(); h2.setURL(url.replace("logwake:", ""));
-        DataSource dataSource = new io.logwake.jdbc.LogwakeDataSource(h2);
+        var pool = new com.zaxxer.hikari.HikariDataSource(); pool.setJdbcUrl(url); pool.setMinimumIdle(0);
+        DataSource dataSource = pool;
         String secretText = "whsec_" + "A".repeat(32);
-        %s}}"""
+        try (pool) { %s
+        }}}"""
                 .formatted(example));
     assertThat(
             ToolProvider.getSystemJavaCompiler()

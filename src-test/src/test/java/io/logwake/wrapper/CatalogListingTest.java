@@ -60,7 +60,7 @@ class CatalogListingTest {
     String logwake = folded("logwake");
     List<String> documented =
         List.of(
-            "alerts bookmarks columns log progress retention setting sources subscriptions views"
+            "alerts bookmarks columns log progress retention sources subscriptions views"
                 .split(" "));
     assertThat(values(metaData.getTables(null, logwake, "%", null), "TABLE_NAME"))
         .containsExactlyInAnyOrderElementsOf(documented);
@@ -73,7 +73,7 @@ class CatalogListingTest {
       if (tables.getType() != ResultSet.TYPE_FORWARD_ONLY) {
         assertThat(tables.last() && tables.isLast()).isTrue();
         assertThat(tables.getRow()).isEqualTo(documented.size());
-        assertThat(tables.absolute(-10) && tables.isFirst()).isTrue();
+        assertThat(tables.absolute(-9) && tables.isFirst()).isTrue();
         assertThat(tables.previous()).isFalse();
       }
     }

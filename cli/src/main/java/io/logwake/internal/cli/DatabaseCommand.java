@@ -120,6 +120,11 @@ abstract class DatabaseCommand implements Callable<Integer> {
     };
   }
 
+  /** A sentence, after a space, for a user who may have forgotten --url or be in another folder. */
+  String whichDatabase() throws IOException {
+    return url == null ? " Without --url, the database is " + EMBEDDED.file() + "." : "";
+  }
+
   /** Whether Logwake has ever been used in the database; if not, the user is told. */
   boolean usesLogwake(Connection connection) throws SQLException, IOException {
     try (ResultSet schemas = connection.getMetaData().getSchemas()) {
@@ -129,7 +134,9 @@ abstract class DatabaseCommand implements Callable<Integer> {
         }
       }
     }
-    out.line("This database has no schema logwake: nothing is captured, and there are no views.");
+    out.line(
+        "This database has no schema logwake: nothing is captured, and there are no views."
+            + whichDatabase());
     out.flush();
     return false;
   }

@@ -29,6 +29,8 @@ final class SqlCommand extends DatabaseCommand {
   /** What Java puts in an argument for bytes that are not text in the locale. */
   private static final char UNDECODED = 0xFFFD;
 
+  private static final String NO_TABLE_AT_ALL = "42S04";
+
   @Option(
       names = {"-f", "--file"},
       paramLabel = "FILE",
@@ -59,8 +61,15 @@ final class SqlCommand extends DatabaseCommand {
       } else if (environment.console() == null) {
         runFile(runner, "-");
       } else {
+        if (url == null) {
+          messages.say(whichDatabase().strip());
+        }
         new Shell(connection, runner, messages, history()).run();
       }
+    } catch (SQLException e) {
+      throw NO_TABLE_AT_ALL.equals(e.getSQLState())
+          ? new SQLException(e.getMessage() + whichDatabase(), NO_TABLE_AT_ALL, e)
+          : e;
     }
     return 0;
   }

@@ -255,7 +255,9 @@ public record BookmarkStatements(Backend backend) {
 
   public static SQLException unknown(String name) {
     return SqlState.UNKNOWN_BOOKMARK.error(
-        "There is no bookmark " + name + "; create it with CREATE BOOKMARK");
+        "There is no bookmark "
+            + name
+            + "; logwake.bookmarks lists those that exist, and CREATE BOOKMARK makes one");
   }
 
   public static SQLException orphaned(StoredHolder bookmark) {

@@ -27,7 +27,7 @@ final class CatalogRows implements InvocationHandler {
 
   private static final Set<String> DOCUMENTED =
       Token.words(
-          "alerts bookmarks columns log maintain progress retention setting sources subscriptions views");
+          "alerts bookmarks columns log maintain progress retention sources subscriptions views");
   private static final int NULLABLE = 11;
   private static final int IS_NULLABLE = 18;
 

@@ -38,7 +38,7 @@ public final class BookmarkLocks {
       throw SqlState.NO_TRANSACTION.error(
           "LOCK BOOKMARK "
               + name
-              + " would end at once in autocommit mode; turn autocommit off first");
+              + " would end at once in autocommit mode; send BEGIN first, or turn autocommit off");
     }
     forgetLostLocks();
     if (locks.containsKey(bookmark.id())) {

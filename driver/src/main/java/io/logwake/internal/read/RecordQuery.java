@@ -69,9 +69,10 @@ public final class RecordQuery {
             "u.op",
             "u.changed",
             "u.txn",
-            searches
-                ? edge(stream.parts(), "u", true)
-                : differs("LAG", "txn", stream.begunBefore(sql, after, through)),
+            (searches
+                    ? edge(stream.parts(), "u", true)
+                    : differs("LAG", "txn", stream.begunBefore(sql, after, through)))
+                + unlessBegunInPurged(after),
             searches
                 ? edge(stream.parts(), "u", false)
                 : differs("LEAD", "txn_end", stream.goesOnAfter(sql, after, through)),
@@ -82,6 +83,16 @@ public final class RecordQuery {
             "u.login");
     return "%s FROM (%s UNION ALL %s) u WHERE TRUE%s ORDER BY u.pos"
         .formatted(shape.json(common, "u.row_after", "u.row_before"), union, ddl, guard());
+  }
+
+  /** After an acknowledgement within a transaction, another source's part of it may be gone. */
+  private String unlessBegunInPurged(long after) {
+    StoredHolder holder = stream.holder();
+    return holder == null
+        ? ""
+        : (" AND (u.txn > %s OR u.txn > (SELECT MAX(GREATEST(l.purged, l.operations_purged, p.snapshot_purged))"
+                + " FROM logwake.subscription p JOIN logwake.source_log l ON l.source_id = p.source_id WHERE p.holder_id = %s))")
+            .formatted(after, holder.id());
   }
 
   /** All of one source's records, for a change table. */

@@ -39,7 +39,7 @@ final class CommandDispatcher {
     if (command instanceof Command.SetOrigin set) {
       if (set.local() && backend.transactions().commitsAtOnce()) {
         throw SqlState.NO_TRANSACTION.error(
-            "SET LOCAL CHANGE ORIGIN would end at once in autocommit mode; turn autocommit off first");
+            "SET LOCAL CHANGE ORIGIN would end at once in autocommit mode; send BEGIN first, or turn autocommit off");
       }
       session.setOrigin(origin(values.of(set.origin())), set.local());
       return StatementResult.of(0);

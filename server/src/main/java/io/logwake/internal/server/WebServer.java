@@ -208,7 +208,13 @@ public final class WebServer {
     } catch (Exception e) {
       String address = settings.host().getHostAddress() + " port " + port;
       String cause = requireNonNullElse(e.getCause(), e).getMessage();
-      throw new IOException("Cannot listen on " + address + ": " + cause, e);
+      throw new IOException(
+          "Cannot listen on "
+              + address
+              + ": "
+              + cause
+              + "; stop what is using it, or choose another with --port",
+          e);
     }
     return server.getURI().toString();
   }

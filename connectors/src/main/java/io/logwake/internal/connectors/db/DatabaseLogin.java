@@ -40,13 +40,21 @@ public final class DatabaseLogin {
 
   /** Connects, which creates an embedded database that is missing. */
   public Connection open() throws SQLException {
-    return connect(url, credentials);
+    return connectLocal(credentials);
   }
 
   public Connection openExisting() throws SQLException {
     Properties properties = (Properties) credentials.clone();
     rules.requireExisting(url, properties);
-    return connect(url, properties);
+    return connectLocal(properties);
+  }
+
+  private Connection connectLocal(Properties properties) throws SQLException {
+    try {
+      return connect(url, properties);
+    } catch (SQLException e) {
+      throw rules.explain(e);
+    }
   }
 
   /** Connects a remote client, as the user whom it names and as no other. */

@@ -1,5 +1,6 @@
 package io.logwake.internal.connectors.db;
 
+import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,9 @@ public interface LoginRules {
 
     /** A file in the current folder, which several processes can open. */
     String fileUrl(boolean namedUser);
+
+    /** Where that file is. */
+    String file() throws IOException;
   }
 
   /** Sets up the JVM of the command line, before the database's driver is loaded. */
@@ -19,6 +23,11 @@ public interface LoginRules {
 
   /** Keeps the database from answering a mistyped URL with a new, empty one. */
   default void requireExisting(String url, Properties properties) {}
+
+  /** A failure to connect, with its way out where the database names none. */
+  default SQLException explain(SQLException failure) {
+    return failure;
+  }
 
   /** The part of a message that names a missing database; null for any other failure. */
   default @Nullable String missingDatabase(SQLException failure) {

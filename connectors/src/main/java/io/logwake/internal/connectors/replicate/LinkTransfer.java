@@ -218,7 +218,7 @@ final class LinkTransfer {
       throw SqlState.CONFLICT.error(
           """
           Conflict in %s: the target's row is not as the %s at position %s of bookmark %s \
-          expects; mend the row, or choose to overwrite or skip"""
+          expects; mend the row, or choose to overwrite or skip with --on-conflict"""
               .formatted(table.name(), edit.kind(), edit.position(), link.bookmark.sql()));
     }
     if (policy == ConflictAction.SKIP) {

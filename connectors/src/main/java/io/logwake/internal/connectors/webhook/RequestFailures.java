@@ -43,7 +43,7 @@ final class RequestFailures {
     if (failure instanceof HttpTimeoutException) {
       cause = "the receiver did not answer in time";
     } else if (failure instanceof ConnectException) {
-      cause = "the receiver cannot be reached";
+      cause = "the receiver cannot be reached (check its address, and that it is running)";
     } else if (failure instanceof SSLException) {
       cause = "TLS failed (check the receiver's certificate, and Java's trust store)";
     } else {

@@ -122,16 +122,23 @@ final class LiveSource {
 
   private void run() {
     for (int failures = 0; goesOn(); ) {
+      boolean served = false;
       try (Connection connection = database.open();
           IsolationScope isolation = IsolationScope.readCommitted(connection)) {
         SqlClient db = new SqlClient(connection);
         LogReader.watch(db, table);
+        served = outage == null;
         while (isOutdated(db)) {
           LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
         }
       } catch (SQLException | IOException | RuntimeException | OutOfMemoryError e) {
         failures = outage == null ? 0 : failures + 1;
-        byte[] notice = report(e);
+        // H2 can replace a session in silence, without its watch. The next attempt tells if the
+        // source is gone.
+        byte[] notice =
+            served && e instanceof SQLException lost && SqlState.UNKNOWN_SOURCE.matches(lost)
+                ? EventWriter.notice("unavailable", "The source is being looked up again")
+                : report(e);
         if (!Arrays.equals(outage, notice)) {
           outage = notice;
           clients.forEach(client -> client.tell(notice));

@@ -3,6 +3,8 @@ package io.logwake.internal.connectors.db.h2;
 import static java.util.stream.Collectors.joining;
 
 import io.logwake.internal.connectors.db.LoginRules;
+import java.io.File;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Locale;
 import java.util.Properties;
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** H2 takes settings after semicolons, and creates a database that is missing. */
 final class H2LoginRules implements LoginRules.Embedded {
   private static final String NOT_FOUND = "90146";
+  private static final String IN_USE = "90020";
 
   /** The server's own connection has applied these; most would need an administrator again. */
   private static final Pattern LOGIN =
@@ -34,6 +37,12 @@ final class H2LoginRules implements LoginRules.Embedded {
     return "jdbc:logwake:h2:./logwake;AUTO_SERVER=TRUE" + (namedUser ? "" : ";TRACE_LEVEL_FILE=0");
   }
 
+  /** H2 follows a link that has the database's name, as one to the launcher may. */
+  @Override
+  public String file() throws IOException {
+    return new File("logwake").getCanonicalPath() + ".mv.db";
+  }
+
   /** H2 would serve a shared file on every interface. */
   @Override
   public void prepareProcess() {
@@ -45,6 +54,16 @@ final class H2LoginRules implements LoginRules.Embedded {
     if (!url.toUpperCase(Locale.ROOT).contains(";IFEXISTS=")) {
       properties.setProperty("IFEXISTS", "TRUE");
     }
+  }
+
+  @Override
+  public SQLException explain(SQLException failure) {
+    return IN_USE.equals(failure.getSQLState())
+        ? new SQLException(
+            "Another process has this H2 file open; stop that, or add ;AUTO_SERVER=TRUE to the URL of both, in quotes on a command line",
+            IN_USE,
+            failure)
+        : failure;
   }
 
   /** The rest would blame a setting that the user never gave. */

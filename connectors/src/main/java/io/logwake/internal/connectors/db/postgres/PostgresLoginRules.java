@@ -27,6 +27,14 @@ final class PostgresLoginRules implements LoginRules {
     DRIVER_LOG.setLevel(Level.OFF);
   }
 
+  @Override
+  public SQLException explain(SQLException failure) {
+    return "28000".equals(failure.getSQLState())
+        ? new SQLException(
+            failure.getMessage() + "; check the user's name, which --user gives", "28000", failure)
+        : failure;
+  }
+
   /** Once a statement has run a few times, the driver would spell values in the JVM's time zone. */
   @Override
   public String asText(String url) {
