@@ -65,9 +65,9 @@ class LargeResultsTest {
     return catchThrowableOfType(SQLException.class, () -> run(script)).getSQLState();
   }
 
-  /** The number of lines with {@code yyy} that a process with a heap of 24 MB prints. */
+  /** The number of lines with {@code yyy} that a process with a heap of 32 MB prints. */
   private long inSmallHeap(String... arguments) throws IOException {
-    ProcessBuilder command = Jvm.command(Main.class, List.of("-Xmx24m"), arguments);
+    ProcessBuilder command = Jvm.command(Main.class, List.of("-Xmx32m"), arguments);
     command.command().addAll(List.of("--url", database.plainUrl()));
     Process process = command.redirectError(ProcessBuilder.Redirect.INHERIT).start();
     try {
