@@ -117,3 +117,18 @@ SELECT * FROM counted;
 -- expect: 1
 SELECT _op, id FROM CHANGES('base', 'b', net => true);
 -- expect: RESET,NULL;INSERT,2
+
+-- case: a partition that is created through Logwake is known at once, also while another's DDL is being followed
+CREATE TABLE t(id INT PRIMARY KEY) PARTITION BY RANGE (id);
+CREATE BOOKMARK b FOR t;
+-- on: plain
+BEGIN;
+SELECT pg_advisory_xact_lock(logwake.lock_key('define'));
+-- on: main
+CREATE TABLE high PARTITION OF t FOR VALUES FROM (10) TO (20);
+-- on: plain
+INSERT INTO t VALUES (11);
+COMMIT; TRUNCATE high;
+-- on: main
+SELECT _op, id FROM CHANGES('t', b);
+-- ordered: INSERT,11;DELETE,11

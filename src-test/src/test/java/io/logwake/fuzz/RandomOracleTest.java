@@ -1,6 +1,7 @@
 package io.logwake.fuzz;
 
 import io.logwake.harness.Deployment;
+import io.logwake.harness.Sample;
 import io.logwake.harness.TestDatabase;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,11 +16,11 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class RandomOracleTest {
   static LongStream h2Seeds() {
-    return seeds(4);
+    return seeds(Sample.ALL ? 4 : 3);
   }
 
   static LongStream postgresSeeds() {
-    return seeds(1);
+    return seeds(Sample.ALL ? 2 : 1);
   }
 
   private static LongStream seeds(long usually) {

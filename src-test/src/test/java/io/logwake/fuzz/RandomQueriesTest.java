@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.logwake.harness.Client;
 import io.logwake.harness.Deployment;
+import io.logwake.harness.Sample;
 import io.logwake.harness.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,7 +29,7 @@ class RandomQueriesTest {
 
   @Test
   void onH2() throws Exception {
-    run(Deployment.MEMORY, 20);
+    run(Deployment.MEMORY, Sample.ALL ? 20 : 10);
   }
 
   @Test

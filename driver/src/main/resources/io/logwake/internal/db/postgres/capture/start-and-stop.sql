@@ -18,7 +18,7 @@ BEGIN
   PERFORM logwake.add_slots(source, array_agg(slot), array_agg(CASE WHEN enum_type IS NULL THEN logwake.column_type(relation, attnum, true) ELSE 'text' END))
   FROM logwake.source_column WHERE source_id = source;
   PERFORM logwake.limit_width(source), logwake.define_sealing(source), logwake.arm(source, relation);
-  INSERT INTO logwake.source_part SELECT * FROM logwake.parts_now(source, relation);
+  INSERT INTO logwake.source_part SELECT * FROM logwake.parts_now(source, relation) EXCEPT SELECT * FROM logwake.source_part WHERE source_id = source;
   PERFORM logwake.define_capture(source) WHERE EXISTS (SELECT FROM logwake.partitions(relation));
   UPDATE logwake.source_table t SET stamp = logwake.source_stamp(t) WHERE source_id = source;
   RETURN source;

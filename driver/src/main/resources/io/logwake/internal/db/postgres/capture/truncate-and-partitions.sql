@@ -69,6 +69,10 @@ BEGIN
     IF logwake.acquire(ARRAY[format('LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE', leaf)], patient)
         AND leaf IN (SELECT logwake.partitions_without_trigger(source, root)) THEN
       PERFORM logwake.create_truncate_triggers(source, leaf);
+      -- It has brought no rows. Noted only after a TRUNCATE, it would look as if that had been missed.
+      INSERT INTO logwake.source_part SELECT p.* FROM logwake.parts_now(source, leaf) p JOIN pg_class c ON c.oid = leaf
+      WHERE c.relpersistence = 'p' AND c.relfilenode = c.oid AND pg_relation_size(leaf) = 0
+        AND NOT EXISTS (SELECT FROM logwake.source_part WHERE source_id = source AND relation = leaf);
     END IF;
   END LOOP;
 END $$;
@@ -100,7 +104,7 @@ BEGIN
     FROM logwake.leaves(part) leaf, logwake.source_table WHERE source_id = source;
     PERFORM logwake.follow_partitions(source, true);
     IF attached THEN
-      INSERT INTO logwake.source_part SELECT * FROM logwake.parts_now(source, part);
+      INSERT INTO logwake.source_part SELECT * FROM logwake.parts_now(source, part) EXCEPT SELECT * FROM logwake.source_part WHERE source_id = source;
     ELSIF logwake.source_state(source) IS NULL THEN
       DELETE FROM logwake.source_part WHERE source_id = source AND relation IN (SELECT relation FROM logwake.parts_now(source, part));
     END IF;
