@@ -17,6 +17,7 @@
     <module>kafka</module>
     <module>server</module>
     <module>cli</module>
+    <module>src-test/harness</module>
     <module>src-test</module>
   </modules>
 

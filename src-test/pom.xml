@@ -40,6 +40,13 @@
   <dependencies>
     <dependency>
       <groupId>io.logwake</groupId>
+      <artifactId>logwake-test-harness</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.logwake</groupId>
       <artifactId>logwake-driver</artifactId>
       <scope>test</scope>
     </dependency>
@@ -138,18 +145,6 @@
         <configuration>
           <skipIfEmpty>true</skipIfEmpty>
         </configuration>
-        <executions>
-          <execution>
-            <goals>
-              <goal>test-jar</goal>
-            </goals>
-            <configuration>
-              <includes>
-                <include>io/logwake/harness/**</include>
-              </includes>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>

@@ -46,7 +46,7 @@
     </dependency>
     <dependency>
       <groupId>io.logwake</groupId>
-      <artifactId>logwake-tests</artifactId>
+      <artifactId>logwake-test-harness</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
       <type>test-jar</type>

@@ -34,7 +34,7 @@
   <dependencies>
     <dependency>
       <groupId>io.logwake</groupId>
-      <artifactId>logwake-tests</artifactId>
+      <artifactId>logwake-test-harness</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

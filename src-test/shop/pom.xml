@@ -33,6 +33,13 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.logwake</groupId>
+      <artifactId>logwake-test-harness</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.example</groupId>
       <artifactId>shop</artifactId>
       <version>1.0-SNAPSHOT</version>
@@ -55,10 +62,7 @@
   <build>
     <sourceDirectory>../../examples/shop/src/main/java</sourceDirectory>
     <plugins>
-      <!--
-        The harness's jar is made only after the system tests. With its sources instead, these tests
-        run while the other modules are still being compiled, which leaves a core idle.
-      -->
+      <!-- The tests with clients have the browser. -->
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <executions>
@@ -67,17 +71,12 @@
             <configuration>
               <compileSourceRoots>
                 <root>${project.basedir}/src/test/java</root>
-                <root>${project.basedir}/../src/test/java</root>
                 <root>${project.basedir}/../clients/src/test/java</root>
               </compileSourceRoots>
               <testIncludes>
                 <include>io/logwake/examples/**</include>
                 <include>io/logwake/clients/Chromium.java</include>
-                <include>io/logwake/harness/**</include>
               </testIncludes>
-              <testExcludes>
-                <exclude>io/logwake/harness/*Test.java</exclude>
-              </testExcludes>
             </configuration>
           </execution>
         </executions>
