@@ -59,6 +59,19 @@
     </dependency>
     <dependency>
       <groupId>io.logwake</groupId>
+      <artifactId>logwake-cli</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <type>pom</type>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.logwake</groupId>
       <artifactId>logwake-boot4</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
