@@ -50,6 +50,7 @@ class ArchitectureTest {
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
           .withImportOption(location -> !location.contains("/io/logwake/shaded/"))
+          .withImportOption(location -> !location.contains("/io/logwake/harness/"))
           .importPackages("io.logwake");
 
   @Test

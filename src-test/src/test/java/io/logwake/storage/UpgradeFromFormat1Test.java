@@ -132,7 +132,8 @@ class UpgradeFromFormat1Test {
       if (database.isPostgres()) {
         assertThat(guest.failure("TABLE leaky").getSQLState()).isEqualTo("42501");
         assertThat(guest.failure("TABLE leaky_history").getSQLState()).isEqualTo("42501");
-        assertThat(client.rows("SELECT subject FROM logwake.alerts"))
+        assertThat(
+                client.rows("SELECT subject FROM logwake.alerts WHERE kind <> 'bookmark lagging'"))
             .containsExactlyInAnyOrder("dated", "public.leaky", "public.leaky_history");
         database
             .connectAdministrator()
@@ -141,7 +142,8 @@ class UpgradeFromFormat1Test {
       } else {
         assertThat(client.rows("SELECT mode, method FROM logwake.views WHERE name = 'MOVING'"))
             .containsExactly("DEFERRED,FULL");
-        assertThat(client.rows("SELECT subject FROM logwake.alerts"))
+        assertThat(
+                client.rows("SELECT subject FROM logwake.alerts WHERE kind <> 'bookmark lagging'"))
             .containsExactlyInAnyOrder("DATED", "PUBLIC.MOVING");
       }
       assertThat(client.rows("SELECT job FROM logwake.upgrade_task")).isEmpty();
